@@ -1,0 +1,7 @@
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(anywarp_llvm INTERFACE)
+target_include_directories(anywarp_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(anywarp_llvm INTERFACE LLVM)

@@ -1,0 +1,27 @@
+set(ANYWARP_WARNINGS -Wall -Wextra -Werror -Wno-missing-designated-field-initializers)
+
+# anywarp_library(NAME [USES target...]): this folder's sources as the static library anywarp_NAME.
+function(anywarp_library name)
+  cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(anywarp_${name} STATIC ${sources})
+  target_include_directories(anywarp_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_compile_options(anywarp_${name} PRIVATE ${ANYWARP_WARNINGS})
+  target_link_libraries(anywarp_${name} PUBLIC fmt::fmt-header-only ${ARG_USES})
+  if(anywarp_llvm IN_LIST ARG_USES)
+    target_precompile_headers(anywarp_${name} PRIVATE
+      <llvm/IR/IRBuilder.h> <llvm/IR/Module.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/PassManager.h>
+      <llvm/Analysis/LoopInfo.h> <fmt/format.h>)
+  endif()
+endfunction()
+
+# anywarp_gtest(NAME [USES target...]): this folder's *_test.cpp files as the program NAME_test.
+function(anywarp_gtest name)
+  cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+  add_executable(${name}_test ${sources})
+  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_compile_options(${name}_test PRIVATE -O0)
+  target_link_libraries(${name}_test PRIVATE GTest::gtest_main GTest::gmock ${ARG_USES})
+  add_test(NAME ${name} COMMAND ${name}_test)
+endfunction()

@@ -1,0 +1,64 @@
+// What compiled kernels and the CPU device agree on.
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+
+namespace anywarp::abi {
+
+constexpr unsigned kWarpSize = 32;
+constexpr unsigned kMaxBlockThreads = 1024;
+/// Of a block's shared memory, its state, and a module's variables.
+constexpr std::size_t kArenaAlignment = 1024;
+
+struct BlockShape {
+  unsigned x = 1, y = 1, z = 1;
+
+  [[nodiscard]] unsigned threads() const { return x * y * z; }
+  auto operator<=>(const BlockShape&) const = default;
+};
+
+/// One running block. The device fills it in; compiled code reads it.
+struct BlockContext {
+  const std::byte* parameters;  ///< laid out as the kernel declares them
+  std::byte* globals;           ///< the module's .global variables
+  std::byte* constants;         ///< the module's .const variables
+  std::byte* shared;            ///< static shared memory, then dynamic; need not be cleared
+  std::byte* state;             ///< the threads' saved values and stacks; need not be cleared
+  void* device;                 ///< for the device's own services
+  std::uint64_t grid_id;
+  std::array<std::uint32_t, 3> block_index;
+  std::array<std::uint32_t, 3> grid_size;
+  std::uint32_t dynamic_shared_bytes;
+  std::uint32_t multiprocessor;
+  std::uint32_t multiprocessor_count;
+  /// 0 to start a block, 1 to continue one that has yielded.
+  std::uint32_t resuming;
+};
+
+enum class BlockStatus : std::uint32_t {
+  kDone,
+  /// Its threads poll memory. The context, shared memory and state must stay where they are until
+  /// the block is continued, on any worker.
+  kYielded,
+  /// Every thread waits at a barrier or collective that can never complete.
+  kDeadlocked,
+};
+
+using BlockFunction = BlockStatus (*)(BlockContext*);
+
+/// Why a kernel stops itself: the argument of the `trap` service.
+enum class Trap : std::uint32_t { kInstruction, kStackOverflow, kBadFunctionPointer };
+
+/// A service is a function of the device that kernels call, one thread at a time:
+///
+///     Result anywarp_service_NAME(BlockContext*, std::uint32_t thread, Arguments...)
+///
+/// A call to a PTX function that its module declares but does not define (vprintf, malloc, free,
+/// __assertfail) is a call to the service of that name. Scalars pass as integers of their size, and
+/// arrays as pointers to their bytes. There is also `void trap(Trap)`, which does not return.
+constexpr const char* kServicePrefix = "anywarp_service_";
+
+}  // namespace anywarp::abi
