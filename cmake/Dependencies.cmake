@@ -5,3 +5,7 @@ find_package(Threads REQUIRED)
 add_library(anywarp_llvm INTERFACE)
 target_include_directories(anywarp_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(anywarp_llvm INTERFACE LLVM)
+
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+add_library(anywarp_xxhash INTERFACE)
+target_include_directories(anywarp_xxhash SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})

@@ -16,5 +16,6 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 # The build folder has the layout of an installed tree.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(ANYWARP_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 
 add_compile_definitions(ANYWARP_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,43 @@
+/* CUDA's qualifiers. Outside CUDA source those that name a place expand to nothing. */
+#pragma once
+
+#ifdef __CUDA__
+#define __host__ __attribute__((host))
+#define __device__ __attribute__((device))
+#define __global__ __attribute__((global))
+#define __shared__ __attribute__((shared))
+#define __constant__ __attribute__((constant))
+#define __grid_constant__ __attribute__((grid_constant))
+#define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+/* Clang would ignore the attribute, and the variable would silently live on the host alone. */
+#define __managed__ _Pragma("GCC error \"anywarp does not support __managed__ variables\"")
+/* __noinline__ is one of Clang's keywords. */
+#else
+#define __host__
+#define __device__
+#define __global__
+#define __shared__
+#define __constant__
+#define __grid_constant__
+#define __launch_bounds__(...)
+#define __managed__
+#endif
+
+#define __forceinline__ __inline__ __attribute__((always_inline))
+#define __inline_hint__
+#define __maxnreg__(registers)
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__(bytes) __align__(bytes)
+
+#define CUDARTAPI
+#define CUDART_CB
+
+/* How the headers here define small functions. `nodebug` gives their code the caller's line. */
+#ifdef __CUDA__
+#define ANYWARP_DEVICE_INLINE __device__ __inline__ __attribute__((always_inline, nodebug))
+#define ANYWARP_INLINE __host__ ANYWARP_DEVICE_INLINE
+#elif defined(__cplusplus)
+#define ANYWARP_INLINE inline
+#else
+#define ANYWARP_INLINE static __inline__
+#endif
