@@ -1,0 +1,23 @@
+// A PTX kernel as thread IR (see abi/thread_ir.h).
+#pragma once
+
+#include <memory>
+#include <string>
+
+namespace llvm {
+class LLVMContext;
+class Module;
+}  // namespace llvm
+
+namespace anywarp::ptx {
+struct Module;
+}
+
+namespace anywarp::lower {
+
+/// The kernel and the functions it reaches, with no data layout or triple. Throws ptx::Error if
+/// there is no such kernel, or if it reaches PTX that is malformed or unsupported.
+std::unique_ptr<llvm::Module> lower_kernel(llvm::LLVMContext& context, const ptx::Module& module,
+                                           const std::string& kernel);
+
+}  // namespace anywarp::lower

@@ -1,0 +1,178 @@
+// The syntax tree of a PTX module, with every name resolved.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "ptx/types.h"
+
+namespace anywarp::ptx {
+
+enum class Linkage : std::uint8_t { kInternal, kExtern, kVisible, kWeak, kCommon };
+
+/// An entry of Module::variables or Module::functions.
+struct Symbol {
+  bool is_function = false;
+  std::uint32_t index = 0;
+};
+
+/// Part of an initial value that holds bytes of an address.
+struct Relocation {
+  std::size_t offset = 0;
+  std::uint8_t size = 8;
+  std::uint8_t first_byte = 0;  ///< of the address
+  Symbol target;
+  std::int64_t addend = 0;
+};
+
+struct Variable {
+  std::string_view name;
+  Space space = Space::kGlobal;
+  Type type = Type::kB8;
+  Linkage linkage = Linkage::kInternal;
+  std::uint8_t vector_size = 1;
+  bool is_array = false;
+  bool is_managed = false;
+  std::uint32_t range = 0;  ///< N of `%r<N>`, or 0
+  std::uint32_t line = 0;
+  std::size_t alignment = 1;
+  std::size_t size = 0;                  ///< in bytes; 0 for an array of unknown size
+  std::vector<std::byte> initial_bytes;  ///< the bytes after these are zero
+  std::vector<Relocation> relocations;
+
+  [[nodiscard]] bool is_dynamic_shared() const {
+    return space == Space::kShared && linkage == Linkage::kExtern && size == 0;
+  }
+};
+
+struct Operand {
+  enum class Kind : std::uint8_t {
+    kRegister,   ///< Function::variables[index], number `count` of its range
+    kLocal,      ///< the .param or .local Function::variables[index], plus `value`
+    kVariable,   ///< Module::variables[index], plus `value`
+    kFunction,   ///< Module::functions[index]
+    kLabel,      ///< Function::labels[index]
+    kPrototype,  ///< the label of a .callprototype or .calltargets
+    kTargets,    ///< Function::branch_targets[index]
+    kName,       ///< Function::names[index]: a special register, or undeclared
+    kInteger,    ///< `value`
+    kFloat32,    ///< `value` holds the bits
+    kFloat64,
+    kSink,  ///< _
+    // These have `count` parts, which start at Function::operands[index].
+    kAddress,  ///< [a + value], or a texture's [a, b]
+    kVector,   ///< {a, b}
+    kList,     ///< (a, b)
+    kPair,     ///< a|b
+  };
+  static constexpr std::uint8_t kWhole = 0xff;
+
+  Kind kind = Kind::kSink;
+  bool negated = false;             ///< !p
+  std::uint8_t component = kWhole;  ///< .x to .w of a vector register
+  std::uint32_t index = 0;
+  std::uint32_t count = 0;
+  std::int64_t value = 0;
+};
+
+/// A `.loc`.
+struct Location {
+  static constexpr std::uint32_t kNone = 0xffffffff;
+
+  std::uint32_t file = 0;
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;
+  std::uint32_t inlined_at = kNone;  ///< an earlier entry of Function::locations
+  std::string_view function_label;   ///< a key of Module::debug_strings, if inlined
+};
+
+struct Instruction {
+  static constexpr std::uint32_t kUnguarded = 0xffffffff;
+
+  std::string_view opcode;           ///< with its modifiers
+  std::uint32_t guard = kUnguarded;  ///< in Function::operands
+  std::uint32_t first_operand = 0;
+  std::uint32_t operand_count = 0;
+  std::uint32_t line = 0;
+  std::uint32_t location = Location::kNone;
+};
+
+struct Function {
+  using Shape = std::array<std::uint32_t, 3>;
+
+  std::string_view name;
+  Linkage linkage = Linkage::kInternal;
+  bool is_kernel = false;
+  bool is_defined = false;
+  bool address_taken = false;  ///< anywhere in the module
+  bool calls_indirectly = false;
+  std::uint32_t line = 0;
+  std::optional<Shape> max_shape;       ///< .maxntid
+  std::optional<Shape> required_shape;  ///< .reqntid
+
+  std::uint32_t result_count = 0;
+  std::uint32_t parameter_count = 0;
+  /// Results, parameters, then the .reg, .param and .local variables of all its scopes.
+  std::vector<Variable> variables;
+  std::vector<Instruction> instructions;
+  std::vector<Operand> operands;
+  std::vector<std::uint32_t> labels;    ///< the instruction that each stands before, ascending
+  std::vector<Operand> branch_targets;  ///< each a kList of labels
+  std::vector<std::string_view> names;
+  std::vector<Location> locations;
+  std::vector<Symbol> references;  ///< what its instructions name; may repeat
+
+  [[nodiscard]] std::span<const Variable> results() const {
+    return std::span(variables).first(result_count);
+  }
+  [[nodiscard]] std::span<const Variable> parameters() const {
+    return std::span(variables).subspan(result_count, parameter_count);
+  }
+  [[nodiscard]] std::span<const Operand> operands_of(const Instruction& instruction) const {
+    return std::span(operands).subspan(instruction.first_operand, instruction.operand_count);
+  }
+  [[nodiscard]] std::span<const Operand> parts_of(const Operand& operand) const {
+    return std::span(operands).subspan(operand.index, operand.count);
+  }
+};
+
+struct Module {
+  std::string name;
+  std::shared_ptr<const std::string> text;  ///< every string_view here points into it
+  unsigned version = 0;                     ///< 85 for `.version 8.5`
+  unsigned architecture = 0;                ///< 80 for `.target sm_80`
+
+  /// All .global, .const and .shared variables, also those declared inside functions.
+  std::vector<Variable> variables;
+  std::vector<Function> functions;
+  std::unordered_map<std::string_view, Symbol> symbols;  ///< the names at module scope
+  std::map<std::uint32_t, std::string> files;            ///< by `.file` number
+  std::map<std::string_view, std::string> debug_strings;
+
+  /// These give null if the module does not define the name.
+  [[nodiscard]] const Function* find_kernel(std::string_view kernel) const;
+  [[nodiscard]] const Variable* find_variable(std::string_view variable) const;
+
+  [[nodiscard]] std::uint32_t index_of(const Function& function) const {
+    return static_cast<std::uint32_t>(&function - functions.data());
+  }
+  [[nodiscard]] std::uint32_t index_of(const Variable& variable) const {
+    return static_cast<std::uint32_t>(&variable - variables.data());
+  }
+
+  /// These throw an Error.
+  [[noreturn]] void fail(std::uint32_t line, std::string_view message) const;
+  [[noreturn]] void fail(const Function& function, const Instruction& instruction,
+                         std::string_view message) const;
+};
+
+}  // namespace anywarp::ptx
