@@ -1,0 +1,165 @@
+// The bundle: one translation unit's device code, which the compiler embeds and the runtime loads.
+//
+//     header    8 bytes of magic, u32 version, u32 section count, u64 size of the whole bundle
+//     sections  each: u32 kind, u32 architecture, u32 flags, u32 zero, u64 size,
+//               then the bytes, then 1 to 8 zeros, up to a multiple of 8
+//
+// Numbers are little-endian. Readers skip sections of a kind that they do not know, so a new kind
+// needs no new version.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace anywarp::abi {
+
+constexpr std::string_view kBundleMagic{"\177ANYWARP", 8};
+constexpr std::uint32_t kBundleVersion = 1;
+
+enum class SectionKind : std::uint32_t {
+  kPtx = 1,
+  /// What the PTX of the same architecture does not say: array extents, inline chains.
+  kSideTable = 2,
+};
+
+struct Section {
+  SectionKind kind = SectionKind::kPtx;
+  std::uint32_t architecture = 80;  ///< as in sm_80
+  bool relocatable = false;         ///< built with -rdc, so linked with the others when loaded
+  std::string_view bytes;           ///< in a bundle that was read, followed by a zero
+};
+
+class BundleError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+namespace bundle_format {
+
+static_assert(std::endian::native == std::endian::little);
+
+struct Header {
+  std::uint64_t magic;
+  std::uint32_t version;
+  std::uint32_t section_count;
+  std::uint64_t size;
+};
+
+struct SectionHeader {
+  SectionKind kind;
+  std::uint32_t architecture;
+  std::uint32_t flags;
+  std::uint32_t reserved;
+  std::uint64_t size;
+};
+
+constexpr std::uint32_t kRelocatable = 1;
+
+constexpr std::uint64_t padded(std::uint64_t size) { return (size + 8) / 8 * 8; }
+
+template <class T>
+T load(std::string_view bytes) {
+  if (bytes.size() < sizeof(T)) throw BundleError("the device code is cut short");
+  T value;
+  std::memcpy(&value, bytes.data(), sizeof value);
+  return value;
+}
+
+template <class T>
+std::string_view bytes_of(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+/// Reads no further than the first byte that differs.
+inline bool starts_with(const void* image, std::string_view magic) {
+  return std::strncmp(static_cast<const char*>(image), magic.data(), magic.size()) == 0;
+}
+
+}  // namespace bundle_format
+
+inline std::string write_bundle(const std::vector<Section>& sections) {
+  using namespace bundle_format;
+  std::string body;
+  for (const Section& section : sections) {
+    body +=
+        bytes_of(SectionHeader{section.kind, section.architecture,
+                               section.relocatable ? kRelocatable : 0, 0, section.bytes.size()});
+    body += section.bytes;
+    body.resize(padded(body.size()));
+  }
+  const Header header{load<std::uint64_t>(kBundleMagic), kBundleVersion,
+                      static_cast<std::uint32_t>(sections.size()), sizeof(Header) + body.size()};
+  return std::string(bytes_of(header)) + body;
+}
+
+inline bool is_bundle(const void* image) { return bundle_format::starts_with(image, kBundleMagic); }
+
+/// Throws if `image` is an ELF file (a cubin) or a fat binary, which anywarp does not read.
+inline void reject_foreign_image(const void* image) {
+  using bundle_format::starts_with;
+  if (starts_with(image, "\177ELF") || starts_with(image, "\x50\xED\x55\xBA")) {
+    throw BundleError(
+        "the device code is a cubin or fat binary from NVIDIA's compiler; "
+        "rebuild it from source with anywarp-cc");
+  }
+}
+
+/// The sections point into `bytes`.
+inline std::vector<Section> read_bundle(std::string_view bytes) {
+  using namespace bundle_format;
+  const auto header = load<Header>(bytes);
+  reject_foreign_image(bytes.data());
+  if (!bytes.starts_with(kBundleMagic)) {
+    throw BundleError("the device code was not made by anywarp-cc; rebuild it from source");
+  }
+  if (header.version > kBundleVersion) {
+    throw BundleError("the device code has format " + std::to_string(header.version) +
+                      ", and this anywarp reads up to " + std::to_string(kBundleVersion) +
+                      "; upgrade anywarp or rebuild the program");
+  }
+  if (header.size < sizeof header || header.size > bytes.size()) {
+    throw BundleError("the device code is cut short");
+  }
+  bytes = bytes.substr(sizeof header, header.size - sizeof header);
+  std::vector<Section> sections;
+  for (std::uint32_t i = 0; i < header.section_count; ++i) {
+    const auto section = load<SectionHeader>(bytes);
+    bytes.remove_prefix(sizeof section);
+    if (section.size >= bytes.size() || padded(section.size) > bytes.size() ||
+        bytes[section.size] != '\0') {
+      throw BundleError("the device code is damaged");
+    }
+    sections.push_back({section.kind, section.architecture, (section.flags & kRelocatable) != 0,
+                        bytes.substr(0, section.size)});
+    bytes.remove_prefix(padded(section.size));
+  }
+  return sections;
+}
+
+/// For a bundle inside a program, where only its header tells its size.
+inline std::vector<Section> read_embedded_bundle(const void* image) {
+  using bundle_format::Header;
+  reject_foreign_image(image);
+  if (!is_bundle(image)) {
+    throw BundleError("the device code was not made by anywarp-cc; rebuild it from source");
+  }
+  const auto* bytes = static_cast<const char*>(image);
+  return read_bundle({bytes, bundle_format::load<Header>({bytes, sizeof(Header)}).size});
+}
+
+/// The newest PTX that a device of `architecture` can run, or null.
+inline const Section* best_ptx(const std::vector<Section>& sections, std::uint32_t architecture) {
+  const Section* best = nullptr;
+  for (const Section& section : sections) {
+    if (section.kind != SectionKind::kPtx || section.architecture > architecture) continue;
+    if (best == nullptr || section.architecture > best->architecture) best = &section;
+  }
+  return best;
+}
+
+}  // namespace anywarp::abi
