@@ -12,6 +12,8 @@ constexpr unsigned kWarpSize = 32;
 constexpr unsigned kMaxBlockThreads = 1024;
 /// Of a block's shared memory, its state, and a module's variables.
 constexpr std::size_t kArenaAlignment = 1024;
+/// Vector code may read and rewrite this many bytes before and after a block's shared memory.
+constexpr std::size_t kSharedSlack = 4096;
 
 struct BlockShape {
   unsigned x = 1, y = 1, z = 1;
