@@ -1,0 +1,56 @@
+# Retargets OCML from AMD's GPUs to PTX, links it under PARTS and writes the optimised OUTPUT.
+# OCML's definitions are weak, so one of the same name in PARTS replaces it.
+cmake_minimum_required(VERSION 3.25)
+
+function(run tool)
+  execute_process(COMMAND ${TOOLS}/${tool} ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+function(rewrite pattern replacement)
+  string(REGEX REPLACE "${pattern}" "${replacement}" ir "${ir}")
+  set(ir "${ir}" PARENT_SCOPE)
+endfunction()
+
+# The result serves every architecture and both denormal modes.
+macro(drop_target_attributes)
+  rewrite(" \"(target-cpu|target-features|frame-pointer|denormal-fp-math[^\"]*)\"=\"[^\"]*\"" "")
+  rewrite("\n!(llvm.module.flags|llvm.ident|opencl.ocl.version|nvvmir.version) [^\n]*" "")
+endmacro()
+
+run(opt -passes=sroa,scalarizer -S ${OCML} -o ocml.ll)
+file(READ ocml.ll ir)
+drop_target_attributes()
+rewrite("\ntarget (triple|datalayout) [^\n]*" "")
+rewrite(",? addrspace\\([45]\\)" "")
+rewrite("{ convergent " "{ nofree ")
+
+# AMD's instructions, and those that NVPTX lacks, become calls to primitives.cpp.
+rewrite("@llvm.amdgcn.class.(f32|f64)\\(" "@llvm.is.fpclass.\\1(")
+rewrite("@llvm.((amdgcn[.][a-z0-9.]+|exp|exp2|log|log2|log10|sqrt|ldexp|canonicalize)[.]f(32|64))"
+  "@primitive.\\1")
+
+# Double-word arithmetic needs each rounding where it is written, whatever the user's flags say:
+# NVPTX fuses a plain fmul with an fadd, and may make a plain fdiv approximate.
+rewrite("= f(mul|div) (float) ([^\n]+), ([^ ,!\n]+)(, !fpmath ![0-9]+)?\n"
+  "= call float @llvm.nvvm.\\1.rn.f(float \\3, float \\4)\n")
+rewrite("= fmul double ([^,\n]+), ([^ ,\n]+)"
+  "= call double @llvm.nvvm.mul.rn.d(double \\1, double \\2)")
+rewrite("call (float|double) @llvm.fmuladd" "call \\1 @llvm.fma")
+file(WRITE ocml.ll "${ir}")
+
+run(llvm-link --suppress-warnings ${PARTS} ocml.ll -o linked.bc)
+# Reflection stays in, to be answered by the user's -ftz and -arch.
+run(opt "-passes=internalize,default<O2>" -nvvm-reflect-enable=false -inline-threshold=100000
+  -vectorize-slp=false -vectorize-loops=false
+  "-internalize-public-api-list=__nv_*,[a-oq-z]*,pow*" -S linked.bc -o libmath.ll)
+
+file(READ libmath.ll ir)
+string(REGEX MATCHALL "\ndeclare [^@]*@(_|primitive|llvm.amdgcn)[^(]*" missing "${ir}")
+if(missing)
+  message(FATAL_ERROR "This version of ${OCML} needs what primitives.cpp lacks: ${missing}")
+endif()
+drop_target_attributes()
+file(WRITE libmath.ll "${ir}")
+cmake_path(GET OUTPUT PARENT_PATH folder)
+file(MAKE_DIRECTORY ${folder})
+run(llvm-as libmath.ll -o ${OUTPUT})
