@@ -4,6 +4,7 @@ set(ANYWARP_WARNINGS -Wall -Wextra -Werror -Wno-missing-designated-field-initial
 function(anywarp_library name)
   cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(anywarp_${name} STATIC ${sources})
   target_include_directories(anywarp_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_compile_options(anywarp_${name} PRIVATE ${ANYWARP_WARNINGS})
@@ -13,6 +14,15 @@ function(anywarp_library name)
       <llvm/IR/IRBuilder.h> <llvm/IR/Module.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/PassManager.h>
       <llvm/Analysis/LoopInfo.h> <fmt/format.h>)
   endif()
+endfunction()
+
+# anywarp_tool(NAME [USES target...]): this folder's main.cpp as the installed program NAME.
+function(anywarp_tool name)
+  cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
+  add_executable(${name} main.cpp)
+  target_compile_options(${name} PRIVATE ${ANYWARP_WARNINGS})
+  target_link_libraries(${name} PRIVATE ${ARG_USES})
+  install(TARGETS ${name})
 endfunction()
 
 # anywarp_gtest(NAME [USES target...]): this folder's *_test.cpp files as the program NAME_test.

@@ -1,14 +1,36 @@
 /* The runtime API and, in CUDA source, the device language. anywarp-cc includes it implicitly. */
 #pragma once
 
-/* Device math is declared first: Clang would take the standard library's constexpr functions for
-   device functions too, and then refuse ours. */
+#include "host_defines.h"
+
 #ifdef __CUDA__
+#pragma clang system_header
+
+/* These come before any standard header, in this order: Clang would take the standard library's
+   constexpr functions for device functions too, and then refuse ours. */
+#include "anywarp/device_libc.h"
 #include "anywarp/math.h"
+
+/* Programs count on these, as nvcc includes them. */
+#include <limits.h>
+#include <string.h>
+#include <time.h>
+#include <new>
+
+#include "anywarp/atomics.h"
+#include "anywarp/builtin_variables.h"
+#include "anywarp/integer_intrinsics.h"
+#include "anywarp/memory.h"
+#include "anywarp/min_max.h"
+#include "anywarp/simd_intrinsics.h"
+#include "anywarp/synchronization.h"
+#include "anywarp/warp.h"
+#if defined(__CUDACC_RDC__) && !defined(__CUDA_ARCH__)
+#include "anywarp/relocatable.h"
+#endif
 #endif
 
 #include "cuda_runtime_api.h"
-#include "host_defines.h"
 #include "vector_functions.h"
 #include "vector_types.h"
 

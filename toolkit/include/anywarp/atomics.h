@@ -30,45 +30,45 @@
     return old;                                                          \
   }
 
-#define ANYWARP_ATOMIC_WITH(name, T, builtin, instruction, constraint, operand)       \
-  static ANYWARP_DEVICE_INLINE T name(T* address, T value) {                          \
-    ANYWARP_IN_PROGRAM_ORDER(T, __anywarp::builtin(address, operand))                 \
-  }                                                                                   \
-  ANYWARP_SCOPED_ATOMIC(name##_block, T, "cta." instruction, constraint, operand)     \
-  ANYWARP_SCOPED_ATOMIC(name##_system, T, "sys." instruction, constraint, operand)
+#define ANYWARP_ATOMIC_WITH(name, T, builtin, instruction, constraint, operand)            \
+  static ANYWARP_DEVICE_INLINE T name(T* address, T value){ANYWARP_IN_PROGRAM_ORDER(       \
+      T, __anywarp::builtin(address, operand))} ANYWARP_SCOPED_ATOMIC(name##_block, T,     \
+                                                                      "cta." instruction,  \
+                                                                      constraint, operand) \
+      ANYWARP_SCOPED_ATOMIC(name##_system, T, "sys." instruction, constraint, operand)
 
 #define ANYWARP_ATOMIC(name, T, builtin, instruction, constraint) \
   ANYWARP_ATOMIC_WITH(name, T, builtin, instruction, constraint, value)
 
-#define ANYWARP_SCOPED_CAS(name, T, instruction, constraint)                 \
-  static ANYWARP_DEVICE_INLINE T name(T* address, T expected, T desired) {   \
-    T old;                                                                   \
-    asm volatile(ANYWARP_ATOM instruction " %0, [%1], %2, %3;"               \
-                 : "=" constraint(old)                                       \
-                 : "l"(address), constraint(expected), constraint(desired)   \
-                 : "memory");                                                \
-    return old;                                                              \
+#define ANYWARP_SCOPED_CAS(name, T, instruction, constraint)               \
+  static ANYWARP_DEVICE_INLINE T name(T* address, T expected, T desired) { \
+    T old;                                                                 \
+    asm volatile(ANYWARP_ATOM instruction " %0, [%1], %2, %3;"             \
+                 : "=" constraint(old)                                     \
+                 : "l"(address), constraint(expected), constraint(desired) \
+                 : "memory");                                              \
+    return old;                                                            \
   }
 
-#define ANYWARP_CAS(T, instruction, constraint)                                          \
-  static ANYWARP_DEVICE_INLINE T atomicCAS(T* address, T expected, T desired) {          \
-    ANYWARP_IN_PROGRAM_ORDER(T, __anywarp::compare_exchange(address, expected, desired)) \
-  }                                                                                      \
-  ANYWARP_SCOPED_CAS(atomicCAS_block, T, "cta." instruction, constraint)                 \
-  ANYWARP_SCOPED_CAS(atomicCAS_system, T, "sys." instruction, constraint)
+#define ANYWARP_CAS(T, instruction, constraint)                                                    \
+  static ANYWARP_DEVICE_INLINE T atomicCAS(T* address, T expected,                                 \
+                                           T desired){ANYWARP_IN_PROGRAM_ORDER(                    \
+      T, __anywarp::compare_exchange(address, expected,                                            \
+                                     desired))} ANYWARP_SCOPED_CAS(atomicCAS_block, T,             \
+                                                                   "cta." instruction, constraint) \
+      ANYWARP_SCOPED_CAS(atomicCAS_system, T, "sys." instruction, constraint)
 
-#define ANYWARP_INTEGER_ATOMICS(T, sign, bits, constraint)                  \
-  ANYWARP_ATOMIC(atomicMin, T, fetch_min, "min." #sign #bits, constraint)   \
-  ANYWARP_ATOMIC(atomicMax, T, fetch_max, "max." #sign #bits, constraint)   \
-  ANYWARP_ATOMIC(atomicAnd, T, fetch_and, "and.b" #bits, constraint)        \
-  ANYWARP_ATOMIC(atomicOr, T, fetch_or, "or.b" #bits, constraint)           \
+#define ANYWARP_INTEGER_ATOMICS(T, sign, bits, constraint)                \
+  ANYWARP_ATOMIC(atomicMin, T, fetch_min, "min." #sign #bits, constraint) \
+  ANYWARP_ATOMIC(atomicMax, T, fetch_max, "max." #sign #bits, constraint) \
+  ANYWARP_ATOMIC(atomicAnd, T, fetch_and, "and.b" #bits, constraint)      \
+  ANYWARP_ATOMIC(atomicOr, T, fetch_or, "or.b" #bits, constraint)         \
   ANYWARP_ATOMIC(atomicXor, T, fetch_xor, "xor.b" #bits, constraint)
 
-#define ANYWARP_FETCH(operation)                                         \
-  template <class Value>                                                 \
-  ANYWARP_DEVICE_INLINE Value operation(Value* address, Value value) {   \
-    return __scoped_atomic_##operation(address, value, __ATOMIC_RELAXED, \
-                                       __MEMORY_SCOPE_DEVICE);           \
+#define ANYWARP_FETCH(operation)                                                                 \
+  template <class Value>                                                                         \
+  ANYWARP_DEVICE_INLINE Value operation(Value* address, Value value) {                           \
+    return __scoped_atomic_##operation(address, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE); \
   }
 
 namespace __anywarp {

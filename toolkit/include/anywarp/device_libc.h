@@ -22,8 +22,8 @@ static ANYWARP_DEVICE_INLINE void __assert_fail(const char* condition, const cha
 
 #ifdef __CUDA_ARCH__
 // Virtual tables name these two.
-__device__ __attribute__((weak)) void __cxa_pure_virtual() { __builtin_trap(); }
-__device__ __attribute__((weak)) void __cxa_deleted_virtual() { __builtin_trap(); }
+inline __device__ void __cxa_pure_virtual() { __builtin_trap(); }
+inline __device__ void __cxa_deleted_virtual() { __builtin_trap(); }
 #endif
 }
 

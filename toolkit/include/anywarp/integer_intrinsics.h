@@ -78,13 +78,13 @@ ANYWARP_INTRINSIC unsigned int __usad(unsigned int x, unsigned int y, unsigned i
 }
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 610
-#define ANYWARP_DOT_PRODUCT(name, instruction, T, Left, Right)                               \
-  ANYWARP_INTRINSIC T name(T x, T y, T sum) {                                                \
-    asm(instruction " %0, %1, %2, %0;" : "+r"(sum) : "r"(x), "r"(y));                        \
-    return sum;                                                                              \
-  }                                                                                          \
-  ANYWARP_INTRINSIC T name(Left x, Right y, T sum) {                                         \
-    return name(__builtin_bit_cast(T, x), __builtin_bit_cast(T, y), sum);                    \
+#define ANYWARP_DOT_PRODUCT(name, instruction, T, Left, Right)            \
+  ANYWARP_INTRINSIC T name(T x, T y, T sum) {                             \
+    asm(instruction " %0, %1, %2, %0;" : "+r"(sum) : "r"(x), "r"(y));     \
+    return sum;                                                           \
+  }                                                                       \
+  ANYWARP_INTRINSIC T name(Left x, Right y, T sum) {                      \
+    return name(__builtin_bit_cast(T, x), __builtin_bit_cast(T, y), sum); \
   }
 
 ANYWARP_DOT_PRODUCT(__dp4a, "dp4a.s32.s32", int, char4, char4)

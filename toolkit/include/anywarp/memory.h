@@ -5,15 +5,15 @@
 
 #include "../vector_types.h"
 
-#define ANYWARP_SPACE(Name, name, ptx_name, number)                                       \
-  static ANYWARP_DEVICE_INLINE unsigned int __is##Name(const void* pointer) {             \
-    return __nvvm_isspacep_##ptx_name(pointer);                                           \
-  }                                                                                       \
-  static ANYWARP_DEVICE_INLINE size_t __cvta_generic_to_##name(const void* pointer) {     \
-    return (size_t)(const __attribute__((address_space(number))) void*)pointer;           \
-  }                                                                                       \
-  static ANYWARP_DEVICE_INLINE void* __cvta_##name##_to_generic(size_t address) {         \
-    return (void*)(__attribute__((address_space(number))) void*)address;                  \
+#define ANYWARP_SPACE(Name, name, ptx_name, number)                                   \
+  static ANYWARP_DEVICE_INLINE unsigned int __is##Name(const void* pointer) {         \
+    return __nvvm_isspacep_##ptx_name(pointer);                                       \
+  }                                                                                   \
+  static ANYWARP_DEVICE_INLINE size_t __cvta_generic_to_##name(const void* pointer) { \
+    return (size_t)(const __attribute__((address_space(number))) void*)pointer;       \
+  }                                                                                   \
+  static ANYWARP_DEVICE_INLINE void* __cvta_##name##_to_generic(size_t address) {     \
+    return (void*)(__attribute__((address_space(number))) void*)address;              \
   }
 
 ANYWARP_SPACE(Global, global, global, 1)
@@ -29,14 +29,14 @@ namespace __anywarp {
 template <size_t kBytes, size_t kAlignment>
 struct Access;
 
-#define ANYWARP_HINTED_LOAD(hint, type, registers, ...)                          \
-  static ANYWARP_DEVICE_INLINE Bits ld##hint(const void* address) {              \
-    Register bits;                                                               \
-    asm volatile("ld.global." #hint type " " registers ", [%[address]];"         \
-                 : __VA_ARGS__                                                   \
-                 : [address] "l"(__cvta_generic_to_global(address))              \
-                 : "memory");                                                    \
-    return bits;                                                                 \
+#define ANYWARP_HINTED_LOAD(hint, type, registers, ...)                  \
+  static ANYWARP_DEVICE_INLINE Bits ld##hint(const void* address) {      \
+    Register bits;                                                       \
+    asm volatile("ld.global." #hint type " " registers ", [%[address]];" \
+                 : __VA_ARGS__                                           \
+                 : [address] "l"(__cvta_generic_to_global(address))      \
+                 : "memory");                                            \
+    return bits;                                                         \
   }
 #define ANYWARP_HINTED_STORE(hint, type, registers, ...)                         \
   static ANYWARP_DEVICE_INLINE void st##hint(void* address, Register bits) {     \
@@ -80,18 +80,18 @@ struct Same {
 
 }  // namespace __anywarp
 
-#define ANYWARP_LOAD(name)                                                               \
+#define ANYWARP_LOAD(name)                                                                \
   template <class Value, class Access = __anywarp::Access<sizeof(Value), alignof(Value)>, \
-            class = typename Access::Bits>                                               \
-  static ANYWARP_DEVICE_INLINE Value __##name(const Value* address) {                    \
-    return __builtin_bit_cast(Value, Access::name(address));                             \
+            class = typename Access::Bits>                                                \
+  static ANYWARP_DEVICE_INLINE Value __##name(const Value* address) {                     \
+    return __builtin_bit_cast(Value, Access::name(address));                              \
   }
-#define ANYWARP_STORE(name)                                                              \
-  template <class Value, class Access = __anywarp::Access<sizeof(Value), alignof(Value)>, \
-            class Bits = typename Access::Bits>                                          \
-  static ANYWARP_DEVICE_INLINE void __##name(Value* address,                             \
+#define ANYWARP_STORE(name)                                                                 \
+  template <class Value, class Access = __anywarp::Access<sizeof(Value), alignof(Value)>,   \
+            class Bits = typename Access::Bits>                                             \
+  static ANYWARP_DEVICE_INLINE void __##name(Value* address,                                \
                                              typename __anywarp::Same<Value>::Type value) { \
-    Access::name(address, __builtin_bit_cast(Bits, value));                              \
+    Access::name(address, __builtin_bit_cast(Bits, value));                                 \
   }
 
 ANYWARP_LOAD(ldg)

@@ -3,12 +3,12 @@
 
 #include "../host_defines.h"
 
-#define ANYWARP_ORDERED(min, max, Result, Left, Right)                 \
-  static ANYWARP_INLINE Result min(Left x, Right y) {                  \
-    return static_cast<Result>(y) < static_cast<Result>(x) ? y : x;    \
-  }                                                                    \
-  static ANYWARP_INLINE Result max(Left x, Right y) {                  \
-    return static_cast<Result>(x) < static_cast<Result>(y) ? y : x;    \
+#define ANYWARP_ORDERED(min, max, Result, Left, Right)              \
+  static ANYWARP_INLINE Result min(Left x, Right y) {               \
+    return static_cast<Result>(y) < static_cast<Result>(x) ? y : x; \
+  }                                                                 \
+  static ANYWARP_INLINE Result max(Left x, Right y) {               \
+    return static_cast<Result>(x) < static_cast<Result>(y) ? y : x; \
   }
 
 #define ANYWARP_INTEGER_MIN_MAX(T)                              \

@@ -32,8 +32,8 @@ ANYWARP_INLINE int distance(int x, int y) { return x < y ? y - x : x - y; }
     }                                                                                     \
     return sum;                                                                           \
   }
-#define ANYWARP_SUM(name, is_signed, term)               \
-  ANYWARP_SUM_OF_ELEMENTS(name##2, 16, is_signed, term)  \
+#define ANYWARP_SUM(name, is_signed, term)              \
+  ANYWARP_SUM_OF_ELEMENTS(name##2, 16, is_signed, term) \
   ANYWARP_SUM_OF_ELEMENTS(name##4, 8, is_signed, term)
 #define ANYWARP_EACH(name, is_signed, result) \
   ANYWARP_SUM(name, is_signed, place(result, shift, bits))
@@ -46,7 +46,7 @@ ANYWARP_INLINE int distance(int x, int y) { return x < y ? y - x : x - y; }
 #define ANYWARP_ORDER(name, test)         \
   ANYWARP_COMPARISON(name##s, true, test) \
   ANYWARP_COMPARISON(name##u, false, test)
-#define ANYWARP_UNARY(name, result)                                                     \
+#define ANYWARP_UNARY(name, result) \
   static ANYWARP_DEVICE_INLINE unsigned int name(unsigned int word) { return result; }
 
 ANYWARP_EACH(__vadd, false, x + y)

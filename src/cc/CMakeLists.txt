@@ -1,0 +1,5 @@
+anywarp_library(cc USES anywarp_support)
+set_source_files_properties(installation.cpp PROPERTIES
+  COMPILE_DEFINITIONS ANYWARP_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
+
+anywarp_tool(anywarp-cc USES anywarp_cc)

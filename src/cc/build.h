@@ -1,0 +1,24 @@
+// A whole command line, carried out.
+#pragma once
+
+#include <string>
+
+#include "cc/options.h"
+
+namespace anywarp::cc {
+
+/// Throws Error, or StepFailed.
+void build(const Options& options);
+
+/// What `build` names the program that it links.
+std::string program_path(const Options& options);
+
+struct Program {
+  std::string image;
+  Words files_read;  ///< by the compiler and by the linker
+};
+
+/// Links in memory, and leaves no file.
+Program build_program(const Options& options);
+
+}  // namespace anywarp::cc

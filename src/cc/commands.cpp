@@ -1,0 +1,205 @@
+// The Clang commands that options stand for.
+#include "cc/commands.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <initializer_list>
+
+#include "cc/installation.h"
+#include "support/hash.h"
+#include "support/process.h"
+
+namespace anywarp::cc {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool starts_with_any(std::string_view word, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes, [&](auto prefix) { return word.starts_with(prefix); });
+}
+
+/// Makefiles often name NVIDIA's headers, which must not replace ours.
+bool is_toolkit_folder(const std::string& folder) {
+  std::error_code ignored;
+  return fs::exists(fs::path(folder) / "crt/host_config.h", ignored);
+}
+
+Words common_flags(const Options& options, Language language) {
+  Words flags = {llvm_tool("clang"), "-D__ANYWARP__=1", "-Qunused-arguments"};
+  if (language != Language::kC) flags.push_back("-std=" + options.standard);
+  if (support::errors_go_to_terminal()) flags.emplace_back("-fcolor-diagnostics");
+  // What GCC and nvcc let pass, and their flags that Clang lacks.
+  append(flags, {"-Wno-error=c++11-narrowing", "-Wno-register", "-Wno-vla-cxx-extension",
+                 "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"});
+  for (const std::string& folder : options.include_folders) {
+    if (!is_toolkit_folder(folder)) append(flags, {"-I", folder});
+  }
+  append(flags, {"-isystem", installed_path("include")});
+  for (const std::string& folder : options.system_include_folders) {
+    if (!is_toolkit_folder(folder)) append(flags, {"-isystem", folder});
+  }
+  if (language == Language::kCuda) {
+    append(flags, {"-include", installed_path("include/cuda_runtime.h")});
+  }
+  append(flags, options.common_flags);
+  return flags;
+}
+
+/// Sets this unit's static kernels and variables apart from those of other units, and of the same
+/// file built with other flags.
+std::string unit_id(const Options& options, const Input& input) {
+  return support::hash(fs::absolute(input.path).string())
+      .with(options.output)
+      .with(shell_line(options.common_flags))
+      .hex();
+}
+
+/// As nvcc's, in ascending order. Libraries name namespaces after it, so all passes must agree.
+std::string architecture_list(const Options& options) {
+  std::string list;
+  for (const Architecture& architecture : embedded_architectures(options.architectures)) {
+    list = fmt::format("{}0{}{}", architecture.number, list.empty() ? "" : ",", list);
+  }
+  return list;
+}
+
+Words cuda_flags(const Options& options, const Input& input, const Architecture& architecture) {
+  Words flags = {"-x", "cuda", "--offload-arch=" + architecture.name(), "--no-offload-new-driver",
+                 fmt::format("--cuda-feature=+ptx{}", architecture.ptx_version()),
+                 // Clang searches for a toolkit unless it is told where one is.
+                 "--cuda-path=/dev/null", "-nocudainc", "-nocudalib",
+                 // This picks the launch interface, which has not changed since.
+                 "-Xclang", "-target-sdk-version=12.8", "-D__CUDACC__", "-D__CUDACC_VER_MAJOR__=13",
+                 "-D__CUDACC_VER_MINOR__=0", "-D__CUDACC_VER_BUILD__=0",
+                 "-D__CUDA_API_VER_MAJOR__=13", "-D__CUDA_API_VER_MINOR__=0", "-Xclang",
+                 "-U__CUDA_ARCH_LIST__", "-Xclang",
+                 "-D__CUDA_ARCH_LIST__=" + architecture_list(options)};
+  if (options.relocatable) {
+    append(flags, {"-fgpu-rdc", "-D__CUDACC_RDC__", "-cuid=" + unit_id(options, input)});
+  }
+  if (options.device_debug) flags.emplace_back("-D__CUDACC_DEBUG__");
+  append(flags, options.cuda_flags);
+  return flags;
+}
+
+/// The host flags that change what source means or which warnings it gets, and so concern both
+/// sides.
+Words host_flags_for_device(const Words& host_flags) {
+  Words flags;
+  for (auto flag = host_flags.begin(); flag != host_flags.end(); ++flag) {
+    if (starts_with_any(*flag, {"-Wl,", "-Wa,", "-mllvm", "-mcmodel"})) continue;
+    const std::initializer_list<std::string_view> with_value = {
+        "-D", "-U", "-I", "-include", "-imacros", "-isystem", "-iquote", "-idirafter", "--sysroot"};
+    if (starts_with_any(*flag, with_value) || starts_with_any(*flag, {"-W",
+                                                                      "-w",
+                                                                      "-std",
+                                                                      "-m",
+                                                                      "-pthread",
+                                                                      "--gcc-",
+                                                                      "-fopenmp",
+                                                                      "-fsigned-char",
+                                                                      "-funsigned-char",
+                                                                      "-fshort-",
+                                                                      "-fpack-struct",
+                                                                      "-fms-",
+                                                                      "-fpermissive",
+                                                                      "-fno-exceptions",
+                                                                      "-fno-rtti",
+                                                                      "-fwrapv",
+                                                                      "-fno-strict-",
+                                                                      "-fchar8_t",
+                                                                      "-fno-char8_t",
+                                                                      "-fconstexpr-",
+                                                                      "-ftemplate-",
+                                                                      "-fbracket-depth",
+                                                                      "-fdiagnostics-",
+                                                                      "-ferror-limit",
+                                                                      "-fno-color-",
+                                                                      "-ffile-prefix-map",
+                                                                      "-fmacro-prefix-map"})) {
+      flags.push_back(*flag);
+      const bool value_follows = std::ranges::count(with_value, *flag) != 0;
+      if (value_follows && flag + 1 != host_flags.end()) flags.push_back(*++flag);
+    }
+  }
+  return flags;
+}
+
+Words float_flags(const FloatOptions& floats) {
+  // Without -fmath-errno, Clang turns calls such as expf into intrinsics that NVPTX lacks.
+  Words flags = {"-Xclang",      "-mlink-builtin-bitcode",
+                 "-Xclang",      installed_path("lib/anywarp/libmath.bc"),
+                 "-fmath-errno", floats.contract ? "-ffp-contract=fast" : "-ffp-contract=off"};
+  if (floats.flush_denormals.value_or(floats.fast_math)) {
+    flags.emplace_back("-fgpu-flush-denormals-to-zero");
+  }
+  if (!floats.precise_division.value_or(!floats.fast_math)) {
+    append(flags, {"-mllvm", floats.fast_math ? "-nvptx-prec-divf32=0" : "-nvptx-prec-divf32=1"});
+  }
+  if (!floats.precise_square_root.value_or(!floats.fast_math)) {
+    append(flags, {"-mllvm", "-nvptx-prec-sqrtf32=0"});
+  }
+  if (floats.fast_math) flags.emplace_back("-fgpu-approx-transcendentals");
+  return flags;
+}
+
+/// Our runtime stands for these.
+bool is_toolkit_runtime(const std::string& library) {
+  return library == "cudart" || library == "cudart_static" || library == "cudadevrt" ||
+         library == "culibos" || library == "cuda";
+}
+
+}  // namespace
+
+Words device_command(const Options& options, const Input& input, const Architecture& architecture) {
+  Words command = common_flags(options, input.language);
+  append(command, cuda_flags(options, input, architecture));
+  append(command, host_flags_for_device(options.host_flags));
+  append(command, float_flags(options.floats));
+  if (options.device_debug && !options.optimize_debug_code) {
+    append(command, {"-O0", "-g"});
+  } else {
+    append(command, {"-O3", "-gline-directives-only"});
+  }
+  append(command, {"--cuda-device-only", "-fno-verbose-asm", input.path});
+  return command;
+}
+
+Words host_command(const Options& options, const Input& input) {
+  Words command = common_flags(options, input.language);
+  if (input.language == Language::kCuda) {
+    append(command, cuda_flags(options, input, embedded_architectures(options.architectures)[0]));
+    command.emplace_back("--cuda-host-only");
+  } else {
+    append(command, {"-x", input.language == Language::kC ? "c" : "c++"});
+  }
+  if (options.shared) command.emplace_back("-fPIC");
+  append(command, options.host_flags);
+  command.push_back(input.path);
+  return command;
+}
+
+Words link_command(const Options& options, const Words& objects) {
+  Words command = {llvm_tool("clang++"), "-fuse-ld=lld", "-Qunused-arguments",
+                   "-Wno-ignored-optimization-argument"};
+  if (options.shared) command.emplace_back("-shared");
+  append(command, options.host_flags);
+  append(command, options.link_flags);
+  append(command, objects);
+  for (const std::string& library : options.libraries) {
+    if (!is_toolkit_runtime(library)) command.push_back("-l" + library);
+  }
+  if (options.runtime != Runtime::kNone || std::ranges::count(options.libraries, "cudart") != 0 ||
+      std::ranges::count(options.libraries, "cudart_static") != 0) {
+    command.push_back(installed_path(options.runtime == Runtime::kShared
+                                         ? "lib/libanywarp_cudart.so"
+                                         : "lib/libanywarp_cudart.a"));
+  }
+  // The runtime finds the CPU device's library by this path.
+  append(command, {"-Xlinker", "-rpath", "-Xlinker", installed_path("lib"), "-ldl", "-lpthread"});
+  return command;
+}
+
+}  // namespace anywarp::cc

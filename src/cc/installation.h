@@ -1,0 +1,15 @@
+// Where anywarp's own files and LLVM's tools are.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace anywarp::cc {
+
+/// A path such as "include" in the tree whose bin folder holds this executable.
+std::string installed_path(std::string_view relative);
+
+/// A program such as "clang++" from the LLVM that anywarp was built with.
+std::string llvm_tool(std::string_view name);
+
+}  // namespace anywarp::cc

@@ -1,0 +1,45 @@
+// anywarp-cc: the compiler.
+#include <filesystem>
+
+#include "cc/build.h"
+#include "cc/error.h"
+#include "cc/flags.h"
+#include "cc/options.h"
+#include "support/process.h"
+
+namespace anywarp::cc {
+namespace {
+
+void carry_out(const Options& options) {
+  if (options.goal == Goal::kHelp) {
+    fmt::print("{}", help_text());
+    return;
+  }
+  if (options.goal == Goal::kVersion) {
+    // Scripts look for nvcc's "release" and "V" numbers.
+    fmt::print("anywarp-cc {}\nCompiles CUDA release 13.0, V13.0.0\n", ANYWARP_VERSION);
+    return;
+  }
+  build(options);
+  if (options.run && options.goal == Goal::kLink && !options.dry_run) {
+    Words command = {std::filesystem::absolute(program_path(options))};
+    append(command, options.run_arguments);
+    support::become(command);
+  }
+}
+
+}  // namespace
+}  // namespace anywarp::cc
+
+int main(int argc, char** argv) {
+  using namespace anywarp::cc;
+  try {
+    carry_out(parse_options({argv + 1, argv + argc}));
+    return 0;
+  } catch (const StepFailed&) {
+    return 1;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "anywarp-cc: error: %s\n", error.what());
+    return 1;
+  }
+}
