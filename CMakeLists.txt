@@ -14,6 +14,7 @@ endforeach()
 if(EXISTS ${PROJECT_SOURCE_DIR}/toolkit/CMakeLists.txt)
   add_subdirectory(toolkit)
 endif()
+include(cmake/CudaPrograms.cmake)
 
 if(ANYWARP_TESTS)
   enable_testing()

@@ -9,7 +9,6 @@ foreach(header ${headers})
     DEPENDS include/${header})
 endforeach()
 add_custom_target(anywarp_headers ALL DEPENDS ${copies})
-set(ANYWARP_HEADER_COPIES ${copies} PARENT_SCOPE)
 install(DIRECTORY include/ TYPE INCLUDE)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/math/CMakeLists.txt)
