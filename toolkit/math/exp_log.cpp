@@ -22,9 +22,9 @@ float exponential(float x, double log2_base) {
   return multiply(__nvvm_ex2_approx_ftz_f(rest), from_bits(bits_of(biased) << 23));
 }
 
-/// Minimax fit of (log(1 + f) - f) / f^2 for |f| <= 1/3, highest power first.
-constexpr double kLogSeries[] = {0x1.1f2802p-3, -0x1.3b0c5ep-3, 0x1.1ea89ap-3, -0x1.5038e0p-3,
-                                 0x1.99d3b0p-3, -0x1.00144ep-2, 0x1.5554fcp-2, -0x1.ffffd6p-2};
+/// Minimax fit of (log(1 + f) - f) / f^2 for 1 + f from sqrt(1/2) to sqrt(2), highest power first.
+constexpr double kLogSeries[] = {0x1.65f0f0p-4, -0x1.2505acp-3, 0x1.317ca8p-3, -0x1.535c2ap-3,
+                                 0x1.98d3a0p-3, -0x1.0004a8p-2, 0x1.5556f0p-2, -0x1.fffffap-2};
 
 enum class Base { kE, kTwo, kTen };
 
@@ -33,7 +33,7 @@ template <Base kBase>
 float ordinary_logarithm(float x, float shift) {
   constexpr double kOfE = kBase == Base::kE ? 1 : kBase == Base::kTwo ? kLog2E : kLog2E / kLog2Of10;
   constexpr double kOfTwo = kOfE / kLog2E;
-  const Bits32 exponent = (bits_of(x) - bits_of(2.0F / 3)) & 0xff800000;
+  const Bits32 exponent = (bits_of(x) - bits_of(0.70710678F)) & 0xff800000;
   const float f = from_bits(bits_of(x) - exponent) - 1;
   const float n = fused(static_cast<float>(static_cast<int>(exponent)), 0x1p-23F, shift);
 

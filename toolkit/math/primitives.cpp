@@ -1,5 +1,4 @@
-// What OCML expects of AMD's hardware and of its build, in PTX. link.cmake redirects its calls
-// here.
+// What OCML expects of AMD's hardware and of its build, in PTX. link.cmake sends its calls here.
 #include "common.h"
 
 #define PRIMITIVE(name, result, function, parameters)    \
@@ -31,13 +30,6 @@ T fraction(T x) {
   return difference > below_one ? below_one : difference;
 }
 
-constexpr Bits64 kTwoOverPi[] = {0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041,
-                                 0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x06492eea09d1921c,
-                                 0xfe1deb1cb129a73e, 0xe88235f52ebb4484, 0xe99c7026b45f7e41,
-                                 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f,
-                                 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d,
-                                 0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08};
-
 }  // namespace
 
 // clang-format off
@@ -64,15 +56,5 @@ PRIMITIVE("exp2.f32", float, exp2, (float x)) { return __nvvm_ex2_approx_f(x); }
 PRIMITIVE("log.f32", float, log, (float x)) { return __ocml_log_f32(x); }
 PRIMITIVE("log2.f32", float, log2, (float x)) { return __nvvm_lg2_approx_f(x); }
 // clang-format on
-
-/// V_TRIG_PREOP_F64 of AMD's ISA manuals: the given 53-bit piece of 2/pi, counted from the first
-/// bit that matters to the reduction of x.
-PRIMITIVE("amdgcn.trig.preop.f64", double, two_over_pi_piece, (double x, int piece)) {
-  const int field = static_cast<int>(bits_of(x) >> 52 & 0x7ff);
-  const int skip = piece * 53 + (field > 1077 ? field - 1077 : 0);
-  const Bits64* words = kTwoOverPi + skip / 64;
-  const Bits64 window = __builtin_elementwise_fshl(words[0], words[1], Bits64(skip % 64));
-  return scale(static_cast<double>(window >> 11), (field >= 1968 ? 128 : 0) - 53 - skip);
-}
 
 }  // namespace anywarp::math

@@ -141,6 +141,20 @@ __ANYWARP_MATH double fdivide(double __x, double __y) { return __x / __y; }
 #include <__clang_cuda_cmath.h>
 #include <__clang_cuda_complex_builtins.h>
 
+// NVPTX cannot compile these two builtins. The others become calls into libmath.bc.
+#ifdef __CUDA_ARCH__
+#define __ANYWARP_BUILTIN(T, Second, name) \
+  __host__ __ANYWARP_MATH T __anywarp_##name(T __x, Second __y) { return __nv_##name(__x, __y); }
+// clang-format off
+__ANYWARP_BUILTIN(float, float*, modff)  __ANYWARP_BUILTIN(double, double*, modf)
+__ANYWARP_BUILTIN(float, int, powif)     __ANYWARP_BUILTIN(double, int, powi)
+// clang-format on
+#define __builtin_modff(...) __anywarp_modff(__VA_ARGS__)
+#define __builtin_modf(...) __anywarp_modf(__VA_ARGS__)
+#define __builtin_powif(...) __anywarp_powif(__VA_ARGS__)
+#define __builtin_powi(...) __anywarp_powi(__VA_ARGS__)
+#endif
+
 #pragma clang attribute pop
 
 #include <anywarp/math_host.h>
