@@ -1,0 +1,283 @@
+// Picks one definition for each name, then pastes the chosen pieces of text together: prototypes
+// first, then variables, then bodies, so that everything is declared before its use.
+#include "ptx/link.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "ptx/error.h"
+#include "ptx/reader.h"
+
+namespace anywarp::ptx {
+namespace {
+
+using Declaration = Outline::Declaration;
+using Mention = Outline::Mention;
+
+struct Unit {
+  Outline outline;
+  Module module;
+  std::map<std::string, std::string, std::less<>> renamed;
+  std::map<std::uint32_t, std::size_t> file_numbers;
+};
+
+struct Choice {
+  const Unit* unit;
+  const Declaration* declaration;
+
+  [[nodiscard]] bool is_function() const { return declaration->symbol.is_function; }
+  [[nodiscard]] const Variable& variable() const {
+    return unit->module.variables[declaration->symbol.index];
+  }
+};
+
+std::string_view spelling_of(const Declaration& declaration) {
+  constexpr std::array kSpellings{"", ".extern ", ".visible ", ".weak ", ".common "};
+  return kSpellings[static_cast<std::size_t>(declaration.defines ? declaration.linkage
+                                                                 : Linkage::kExtern)];
+}
+
+/// The higher rank wins.
+int rank_of(const Declaration& declaration) {
+  if (!declaration.defines) return 0;
+  if (declaration.linkage == Linkage::kWeak) return 1;
+  return declaration.linkage == Linkage::kCommon ? 2 : 3;
+}
+
+bool is_internal(const Unit& unit, Symbol symbol) {
+  if (!symbol.is_function) return unit.module.variables[symbol.index].linkage == Linkage::kInternal;
+  return unit.module.functions[symbol.index].linkage == Linkage::kInternal;
+}
+
+std::string quoted(std::string_view text) {
+  std::string result = "\"";
+  for (const unsigned char c : text) {
+    const bool plain = c >= ' ' && c != '"' && c != '\\';
+    result += plain ? std::string(1, static_cast<char>(c)) : fmt::format("\\{:03o}", c);
+  }
+  return result + '"';
+}
+
+class Linker {
+ public:
+  explicit Linker(std::span<const LinkInput> inputs) : units_(inputs.size()) {
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      Unit& unit = units_[i];
+      unit.module = parse(inputs[i].text, inputs[i].name, &unit.outline);
+      std::ranges::sort(unit.outline.mentions, {},
+                        [](const Mention& mention) { return mention.text.data(); });
+      define_aliases(unit.outline);
+    }
+  }
+
+  Linked link() {
+    rename_clashes();
+    for (const Unit& unit : units_) {
+      for (const Declaration& declaration : unit.outline.declarations) offer({&unit, &declaration});
+    }
+    write_header();
+    write_declarations();
+    write_definitions();
+    write_debug_strings();
+    Linked linked{.text = std::move(text_)};
+    for (const Unit& unit : units_) {
+      linked.renamed.emplace_back(unit.renamed.begin(), unit.renamed.end());
+    }
+    return linked;
+  }
+
+ private:
+  /// An alias is defined by its directive, which then stands for its body.
+  static void define_aliases(Outline& outline) {
+    std::unordered_map<std::string_view, std::string_view> directives;
+    for (const Outline::Alias& alias : outline.aliases) directives.emplace(alias.name, alias.text);
+    for (Declaration& declaration : outline.declarations) {
+      if (const auto directive = directives.extract(declaration.name)) {
+        declaration.defines = true;
+        declaration.tail = directive.mapped();
+      }
+    }
+  }
+
+  void rename_clashes() {
+    std::unordered_set<std::string_view> all_names;
+    std::unordered_set<std::string_view> claimed;
+    for (const Unit& unit : units_) {
+      for (const auto& [name, symbol] : unit.module.symbols) {
+        all_names.insert(name);
+        if (!is_internal(unit, symbol)) claimed.insert(name);
+      }
+    }
+    for (std::size_t i = 0; i < units_.size(); ++i) {
+      for (const auto& [name, symbol] : units_[i].module.symbols) {
+        if (!is_internal(units_[i], symbol) || claimed.insert(name).second) continue;
+        std::string fresh = fmt::format("{}$link{}", name, i);
+        while (all_names.contains(fresh)) fresh += '$';
+        units_[i].renamed.emplace(name, fresh);
+      }
+    }
+  }
+
+  static std::string_view linked_name(const Unit& unit, std::string_view name) {
+    const auto found = unit.renamed.find(name);
+    return found == unit.renamed.end() ? name : found->second;
+  }
+
+  void offer(Choice offered) {
+    const std::string_view name = linked_name(*offered.unit, offered.declaration->name);
+    const auto [known, is_new] = choices_.emplace(name, offered);
+    if (is_new) return;
+    Choice& held = known->second;
+    const auto fail = [&](std::string_view problem) {
+      throw Error(fmt::format("'{}' is {} in {} and in {}", name, problem, held.unit->module.name,
+                              offered.unit->module.name));
+    };
+    if (held.is_function() != offered.is_function() ||
+        (!held.is_function() && held.variable().space != offered.variable().space)) {
+      fail("declared differently");
+    }
+    const int held_rank = rank_of(*held.declaration);
+    const int rank = rank_of(*offered.declaration);
+    if (rank == 3 && held_rank == 3) fail("defined both");
+    const bool larger_common = rank == 2 && held_rank == 2 && !held.is_function() &&
+                               offered.variable().size > held.variable().size;
+    if (rank > held_rank || larger_common) held = offered;
+  }
+
+  template <typename Visit>
+  void for_each_choice(Visit visit) const {
+    for (const Unit& unit : units_) {
+      for (const Declaration& declaration : unit.outline.declarations) {
+        if (choices_.at(linked_name(unit, declaration.name)).declaration == &declaration) {
+          visit(unit, declaration);
+        }
+      }
+    }
+  }
+
+  void write_header() {
+    unsigned version = 60;
+    unsigned architecture = 50;
+    for (const Unit& unit : units_) {
+      version = std::max(version, unit.module.version);
+      architecture = std::max(architecture, unit.module.architecture);
+    }
+    text_ = fmt::format(".version {}.{}\n.target sm_{}\n.address_size 64\n", version / 10,
+                        version % 10, architecture);
+    std::map<std::string_view, std::size_t> numbers;
+    for (Unit& unit : units_) {
+      for (const auto& [number, path] : unit.module.files) {
+        const auto [known, is_new] = numbers.emplace(path, numbers.size() + 1);
+        if (is_new) text_ += fmt::format(".file {} {}\n", known->second, quoted(path));
+        unit.file_numbers[number] = known->second;
+      }
+    }
+  }
+
+  void write_declarations() {
+    // Variables that are pointed to before their definitions need declarations too.
+    std::unordered_set<std::string_view> written;
+    std::unordered_set<std::string_view> needed_early;
+    for_each_choice([&](const Unit& unit, const Declaration& declaration) {
+      if (declaration.symbol.is_function) return;
+      written.insert(linked_name(unit, declaration.name));
+      for (const Relocation& relocation : Choice{&unit, &declaration}.variable().relocations) {
+        if (relocation.target.is_function) continue;
+        const auto name = linked_name(unit, unit.module.variables[relocation.target.index].name);
+        if (!written.contains(name)) needed_early.insert(name);
+      }
+    });
+    for_each_choice([&](const Unit& unit, const Declaration& declaration) {
+      if (declaration.symbol.is_function) {
+        write(unit, spelling_of(declaration), {declaration.head}, ";\n");
+      } else if (needed_early.contains(linked_name(unit, declaration.name))) {
+        write(unit, ".extern ", {declaration.head, declaration.declarator}, ";\n");
+      }
+    });
+  }
+
+  void write_definitions() {
+    for_each_choice([&](const Unit& unit, const Declaration& variable) {
+      if (variable.symbol.is_function) return;
+      write(unit, spelling_of(variable), {variable.head, variable.declarator, variable.tail},
+            ";\n");
+    });
+    const auto is_alias = [](const Declaration& function) {
+      return function.tail.starts_with(".alias");
+    };
+    for_each_choice([&](const Unit& unit, const Declaration& function) {
+      if (!function.symbol.is_function || !function.defines || is_alias(function)) return;
+      write(unit, spelling_of(function), {function.head, function.tail}, "\n");
+    });
+    for_each_choice([&](const Unit& unit, const Declaration& function) {
+      if (is_alias(function)) write(unit, "", {function.tail}, "\n");
+    });
+  }
+
+  [[nodiscard]] std::string string_label(const Unit& unit, std::string_view label) const {
+    return fmt::format("{}$link{}", label, &unit - units_.data());
+  }
+
+  void write_debug_strings() {
+    std::string section;
+    for (const Unit& unit : units_) {
+      for (const auto& [label, string] : unit.module.debug_strings) {
+        section += string_label(unit, label) + ":\n.b8 ";
+        for (const unsigned char byte : string) section += fmt::format("{},", byte);
+        section += "0\n";
+      }
+    }
+    if (!section.empty()) text_ += ".section .debug_str\n{\n" + section + "}\n";
+  }
+
+  void write(const Unit& unit, std::string_view before,
+             std::initializer_list<std::string_view> pieces, std::string_view after) {
+    text_ += before;
+    for (const std::string_view piece : pieces) {
+      if (piece.empty()) continue;
+      write_edited(unit, piece);
+      text_ += ' ';
+    }
+    text_.pop_back();
+    text_ += after;
+  }
+
+  void write_edited(const Unit& unit, std::string_view piece) {
+    const auto& mentions = unit.outline.mentions;
+    const char* next = std::to_address(piece.begin());
+    const char* end = next + piece.size();
+    auto mention = std::ranges::lower_bound(mentions, next, {},
+                                            [](const Mention& m) { return m.text.data(); });
+    for (; mention != mentions.end() && mention->text.data() < end; ++mention) {
+      text_.append(next, std::to_address(mention->text.begin()));
+      text_ += replacement(unit, *mention);
+      next = std::to_address(mention->text.end());
+    }
+    text_.append(next, end);
+  }
+
+  [[nodiscard]] std::string replacement(const Unit& unit, const Mention& mention) const {
+    const std::string_view text = mention.text;
+    if (mention.kind == Mention::Kind::kSymbol) return std::string(linked_name(unit, text));
+    if (mention.kind == Mention::Kind::kDebugString) return string_label(unit, text);
+    std::uint32_t number = 0;
+    std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), number);
+    const auto found = unit.file_numbers.find(number);
+    return std::to_string(found == unit.file_numbers.end() ? 0 : found->second);
+  }
+
+  std::vector<Unit> units_;
+  std::unordered_map<std::string_view, Choice> choices_;
+  std::string text_;
+};
+
+}  // namespace
+
+Linked link(std::span<const LinkInput> inputs) { return Linker(inputs).link(); }
+
+}  // namespace anywarp::ptx
