@@ -1,0 +1,1 @@
+anywarp_library(lower USES anywarp_ptx anywarp_llvm)

@@ -1,0 +1,54 @@
+// Unpacks, flushes, limits and packs floating-point operands.
+#include "lower/float_operands.h"
+
+#include <cstdint>
+#include <vector>
+
+#include "lower/rounding.h"
+
+namespace anywarp::lower {
+
+using ptx::Type;
+
+Type element_type(Type type) {
+  if (type == Type::kF16x2) return Type::kF16;
+  return type == Type::kBf16x2 ? Type::kBf16 : type;
+}
+
+Value flush_subnormal(Value stored, Type type) {
+  std::uint64_t exponent = type == Type::kF16 ? 0x7c00 : 0x7f80;
+  if (type == Type::kF32) exponent = 0x7f80'0000;
+  if (type == Type::kF64) exponent = 0x7ff0'0000'0000'0000;
+  const Value bits = stored.as_signed();
+  const Value flushed = select(equal(bits & exponent, 0), bits & bits.lowest(), bits);
+  return stored.is_float() ? flushed.as_float() : flushed.as_unsigned();
+}
+
+Value limit_range(const Op& op, Value value) {
+  if (op.has("sat")) return select(value > 0, select(value < 1, value, 1), 0);
+  return op.has("relu") ? select(value <= 0, 0, value) : value;
+}
+
+Value float_element(Op& op, std::size_t operand, Type type, unsigned element) {
+  Value stored = op.in(operand);
+  if (element_type(type) != type) stored = stored.field(16 * element, 16);
+  if (op.has("ftz")) stored = flush_subnormal(stored, element_type(type));
+  return decode_float(stored, element_type(type));
+}
+
+void map_floats(Op& op, FloatFunction function) {
+  const Type type = element_type(op.type());
+  const auto compute = [&](unsigned element) {
+    std::vector<Value> sources;
+    for (std::size_t i = 1; i < op.operands().size(); ++i) {
+      sources.push_back(float_element(op, i, op.type(), element));
+    }
+    const Value stored =
+        encode_float(limit_range(op, function(op, sources)), type, Rounding::kNearest);
+    return op.has("ftz") ? flush_subnormal(stored, type) : stored;
+  };
+  const Value low = compute(0);
+  op.out(type == op.type() ? low : join(compute(1), low));
+}
+
+}  // namespace anywarp::lower

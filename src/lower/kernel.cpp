@@ -1,0 +1,147 @@
+// Lowers a kernel function by function, and declares what they call.
+#include "lower/kernel.h"
+
+#include <fmt/format.h>
+
+#include "abi/thread_ir.h"
+#include "lower/frame.h"
+#include "lower/lower.h"
+#include "lower/op.h"
+#include "ptx/error.h"
+
+namespace anywarp::lower {
+
+std::unique_ptr<llvm::Module> lower_kernel(llvm::LLVMContext& context, const ptx::Module& module,
+                                           const std::string& kernel) {
+  const ptx::Function* entry = module.find_kernel(kernel);
+  if (entry == nullptr) throw ptx::Error(fmt::format("{} has no kernel '{}'", module.name, kernel));
+  return Kernel(context, module, *entry).build();
+}
+
+Kernel::Kernel(llvm::LLVMContext& context, const ptx::Module& source, const ptx::Function& entry)
+    : source_(source),
+      entry_(entry),
+      layout_(ptx::kernel_layout(source, entry)),
+      module_layout_(ptx::module_layout(source)),
+      module_(std::make_unique<llvm::Module>(entry.name, context)),
+      builder_(context),
+      lines_(*module_, source) {}
+
+std::unique_ptr<llvm::Module> Kernel::build() && {
+  function(entry_);
+  while (!waiting_.empty()) {
+    const ptx::Function& next = *waiting_.back();
+    waiting_.pop_back();
+    Frame(*this, next, *functions_.at(&next)).lower();
+  }
+  lines_.finish();
+  return std::move(module_);
+}
+
+const Opcode& Kernel::opcode(const ptx::Function& function, const ptx::Instruction& instruction) {
+  const auto known = opcodes_.find(instruction.opcode);
+  if (known != opcodes_.end()) return known->second;
+  return opcodes_.emplace(instruction.opcode, decode(source_, function, instruction)).first->second;
+}
+
+llvm::FunctionType* Kernel::type_of(const ptx::Function& function) {
+  llvm::Type* result = builder_.getVoidTy();
+  if (function.is_kernel) return llvm::FunctionType::get(result, false);
+  const auto type_of_formal = [&](const ptx::Variable& formal) -> llvm::Type* {
+    if (!passes_by_pointer(formal)) return builder_.getIntNTy(ptx::bits_of(formal.type));
+    return builder_.getPtrTy();
+  };
+  for (const ptx::Variable& formal :
+       std::span(function.variables).first(function.result_count + function.parameter_count)) {
+    if (formal.space == ptx::Space::kRegister && formal.vector_size > 1) {
+      source_.fail(formal.line, "a vector register as a parameter or result is not supported");
+    }
+  }
+  std::vector<llvm::Type*> parameters;
+  if (returns_value(function)) {
+    result = type_of_formal(function.results()[0]);
+  } else {
+    parameters.assign(function.result_count, builder_.getPtrTy());
+  }
+  for (const ptx::Variable& formal : function.parameters()) {
+    parameters.push_back(type_of_formal(formal));
+  }
+  return llvm::FunctionType::get(result, parameters, false);
+}
+
+llvm::Function* Kernel::function(const ptx::Function& function) {
+  llvm::Function*& lowered = functions_[&function];
+  if (lowered == nullptr) {
+    if (function.name.starts_with(abi::kServicePrefix)) {
+      source_.fail(function.line, fmt::format("the name '{}' is reserved", function.name));
+    }
+    const auto linkage =
+        function.is_kernel ? llvm::Function::ExternalLinkage : llvm::Function::InternalLinkage;
+    lowered = llvm::Function::Create(type_of(function), linkage, function.name, *module_);
+    lowered->setDoesNotThrow();
+    lowered->setConvergent();
+    waiting_.push_back(&function);
+  }
+  return lowered;
+}
+
+llvm::FunctionType* Kernel::signature(llvm::Type* result,
+                                      llvm::ArrayRef<llvm::Value*> arguments) const {
+  llvm::SmallVector<llvm::Type*> types;
+  for (const llvm::Value* argument : arguments) types.push_back(argument->getType());
+  return llvm::FunctionType::get(result, types, false);
+}
+
+Value Kernel::query(const char* name, unsigned bits, llvm::ArrayRef<llvm::Value*> arguments) {
+  llvm::Function* callee = module_->getFunction(name);
+  if (callee == nullptr) {
+    callee = llvm::Function::Create(signature(builder_.getIntNTy(bits), arguments),
+                                    llvm::Function::ExternalLinkage, name, *module_);
+    callee->setDoesNotAccessMemory();
+    callee->setSpeculatable();
+    callee->setDoesNotThrow();
+    callee->setWillReturn();
+  }
+  return {builder_, builder_.CreateCall(callee, arguments)};
+}
+
+llvm::Value* Kernel::meet(const char* name, llvm::Type* result,
+                          llvm::ArrayRef<llvm::Value*> arguments) {
+  auto* callee = llvm::cast<llvm::Function>(
+      module_->getOrInsertFunction(name, signature(result, arguments)).getCallee());
+  callee->setConvergent();
+  callee->setDoesNotThrow();
+  return builder_.CreateCall(callee, arguments);
+}
+
+llvm::CallInst* Kernel::service(const Op& op, std::string_view name, llvm::Type* result,
+                                llvm::ArrayRef<llvm::Value*> arguments) {
+  llvm::SmallVector<llvm::Value*> all{query(abi::kContext, 64).ir(), query(abi::kThread, 32).ir()};
+  all.append(arguments.begin(), arguments.end());
+  llvm::FunctionType* type = signature(result, all);
+  auto* callee = llvm::cast<llvm::Function>(
+      module_->getOrInsertFunction(abi::kServicePrefix + std::string(name), type).getCallee());
+  if (callee->getFunctionType() != type) {
+    op.fail(fmt::format("the module declares '{}' differently from the device", name));
+  }
+  callee->setDoesNotThrow();
+  return builder_.CreateCall(callee, all);
+}
+
+void Kernel::trap(const Op& op, abi::Trap reason) {
+  llvm::Value* code = builder_.getInt32(static_cast<std::uint32_t>(reason));
+  service(op, "trap", builder_.getVoidTy(), {code})->getCalledFunction()->setDoesNotReturn();
+  builder_.CreateUnreachable();
+}
+
+Value Kernel::lane() { return query(abi::kThread, 32) & (abi::kWarpSize - 1); }
+
+Value Kernel::context_field(std::size_t offset, unsigned bits) {
+  const Value address = query(abi::kContext, 64) + offset;
+  llvm::Value* pointer =
+      builder_.CreateIntToPtr(address.ir(), builder_.getPtrTy(abi::kReadOnlySpace));
+  return {builder_,
+          builder_.CreateAlignedLoad(builder_.getIntNTy(bits), pointer, llvm::Align(bits / 8))};
+}
+
+}  // namespace anywarp::lower
