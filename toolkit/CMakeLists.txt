@@ -11,6 +11,14 @@ endforeach()
 add_custom_target(anywarp_headers ALL DEPENDS ${copies})
 install(DIRECTORY include/ TYPE INCLUDE)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/math/CMakeLists.txt)
-  add_subdirectory(math)
-endif()
+# Each of the toolkit's headers that anywarp lacks gets a stand-in that says so. Without one, the
+# compiler could find NVIDIA's own in a system folder.
+set(absent ${PROJECT_BINARY_DIR}/lib/anywarp/absent)
+file(STRINGS absent_headers.txt absent_headers)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS absent_headers.txt)
+foreach(header ${absent_headers})
+  file(CONFIGURE OUTPUT ${absent}/${header} CONTENT "#error \"anywarp does not provide <${header}>\"\n")
+endforeach()
+install(DIRECTORY ${absent} DESTINATION lib/anywarp)
+
+add_subdirectory(math)

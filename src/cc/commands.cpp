@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <initializer_list>
 
@@ -20,10 +21,31 @@ bool starts_with_any(std::string_view word, std::initializer_list<std::string_vi
   return std::ranges::any_of(prefixes, [&](auto prefix) { return word.starts_with(prefix); });
 }
 
-/// Makefiles often name NVIDIA's headers, which must not replace ours.
+/// Makefiles often name NVIDIA's headers, which must come after ours and the stand-ins for those
+/// that we lack. Such a folder may hold other libraries too.
 bool is_toolkit_folder(const std::string& folder) {
   std::error_code ignored;
   return fs::exists(fs::path(folder) / "crt/host_config.h", ignored);
+}
+
+Words include_flags(const Options& options) {
+  Words flags;
+  const auto add = [&](const char* flag, const Words& folders) {
+    for (const std::string& folder : folders) {
+      append(flags, {is_toolkit_folder(folder) ? "-idirafter" : flag, folder});
+    }
+  };
+  add("-I", options.include_folders);
+  append(flags, {"-isystem", installed_path("include")});
+  add("-isystem", options.system_include_folders);
+  add("-isystem", {installed_path("lib/anywarp/absent")});
+  // Clang searches a folder that is named twice only in its place among the system folders.
+  if (const char* path = std::getenv("CPATH")) {
+    for (const std::string& folder : split_words(path, ":")) {
+      if (is_toolkit_folder(folder)) append(flags, {"-idirafter", folder});
+    }
+  }
+  return flags;
 }
 
 Words common_flags(const Options& options, Language language) {
@@ -33,13 +55,7 @@ Words common_flags(const Options& options, Language language) {
   // What GCC and nvcc let pass, and their flags that Clang lacks.
   append(flags, {"-Wno-error=c++11-narrowing", "-Wno-register", "-Wno-vla-cxx-extension",
                  "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"});
-  for (const std::string& folder : options.include_folders) {
-    if (!is_toolkit_folder(folder)) append(flags, {"-I", folder});
-  }
-  append(flags, {"-isystem", installed_path("include")});
-  for (const std::string& folder : options.system_include_folders) {
-    if (!is_toolkit_folder(folder)) append(flags, {"-isystem", folder});
-  }
+  append(flags, include_flags(options));
   if (language == Language::kCuda) {
     append(flags, {"-include", installed_path("include/cuda_runtime.h")});
   }

@@ -1,0 +1,141 @@
+// The cooperative groups that span warps, and thread_group, which can stand for any group.
+#pragma once
+
+#include "../cuda_runtime.h"
+
+// The runtime clears the first word for each cooperative launch; the second says that one is
+// running.
+extern "C" {
+__device__ __attribute__((weak)) unsigned int __anywarp_grid_workspace[2];
+}
+
+namespace cooperative_groups {
+
+class thread_block {
+ public:
+  struct arrival_token {};
+
+  static ANYWARP_DEVICE_INLINE void sync() { __barrier_sync(0); }
+  ANYWARP_DEVICE_INLINE arrival_token barrier_arrive() const { return {}; }
+  ANYWARP_DEVICE_INLINE void barrier_wait(arrival_token&&) const { sync(); }
+
+  static ANYWARP_DEVICE_INLINE unsigned int thread_rank() {
+    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+  }
+  static ANYWARP_DEVICE_INLINE unsigned int num_threads() {
+    return blockDim.x * blockDim.y * blockDim.z;
+  }
+  static ANYWARP_DEVICE_INLINE unsigned int size() { return num_threads(); }
+  static ANYWARP_DEVICE_INLINE dim3 group_index() { return blockIdx; }
+  static ANYWARP_DEVICE_INLINE dim3 thread_index() { return threadIdx; }
+  static ANYWARP_DEVICE_INLINE dim3 dim_threads() { return blockDim; }
+  static ANYWARP_DEVICE_INLINE dim3 group_dim() { return blockDim; }
+};
+
+ANYWARP_DEVICE_INLINE thread_block this_thread_block() { return {}; }
+
+class grid_group {
+ public:
+  /// The phase in which the block arrived. Only its first thread knows.
+  using arrival_token = unsigned int;
+
+  static ANYWARP_DEVICE_INLINE bool is_valid() { return workspace()[1] != 0; }
+
+  // The barrier's word counts the blocks that have arrived, below a phase bit that the last flips.
+  ANYWARP_DEVICE_INLINE arrival_token barrier_arrive() const {
+    thread_block::sync();
+    if (thread_block::thread_rank() != 0) return 0;
+    if (!is_valid()) {
+      __assert_fail("grid.sync() needs cudaLaunchCooperativeKernel", __FILE__, __LINE__, "sync");
+    }
+    const auto blocks = static_cast<unsigned int>(num_blocks());
+    __threadfence();
+    const unsigned int before = atomicAdd(__anywarp_grid_workspace, 1);
+    if ((before & ~kPhase) == blocks - 1) atomicAdd(__anywarp_grid_workspace, kPhase - blocks);
+    return before & kPhase;
+  }
+  ANYWARP_DEVICE_INLINE void barrier_wait(arrival_token&& phase) const {
+    if (thread_block::thread_rank() == 0) {
+      while ((workspace()[0] & kPhase) == phase) {
+      }
+      __threadfence();
+    }
+    thread_block::sync();
+  }
+  ANYWARP_DEVICE_INLINE void sync() const { barrier_wait(barrier_arrive()); }
+
+  static ANYWARP_DEVICE_INLINE unsigned long long block_rank() {
+    return (1ULL * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+  }
+  static ANYWARP_DEVICE_INLINE unsigned long long num_blocks() {
+    return 1ULL * gridDim.x * gridDim.y * gridDim.z;
+  }
+  static ANYWARP_DEVICE_INLINE unsigned long long thread_rank() {
+    return block_rank() * thread_block::size() + thread_block::thread_rank();
+  }
+  static ANYWARP_DEVICE_INLINE unsigned long long num_threads() {
+    return num_blocks() * thread_block::size();
+  }
+  static ANYWARP_DEVICE_INLINE unsigned long long size() { return num_threads(); }
+  static ANYWARP_DEVICE_INLINE dim3 block_index() { return blockIdx; }
+  static ANYWARP_DEVICE_INLINE dim3 dim_blocks() { return gridDim; }
+  static ANYWARP_DEVICE_INLINE dim3 group_dim() { return gridDim; }
+  static ANYWARP_DEVICE_INLINE dim3 dim_threads() {
+    return {gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z};
+  }
+  static ANYWARP_DEVICE_INLINE dim3 thread_index() {
+    return {blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
+            blockIdx.z * blockDim.z + threadIdx.z};
+  }
+
+ private:
+  static constexpr unsigned int kPhase = 0x80000000;
+
+  static ANYWARP_DEVICE_INLINE volatile unsigned int* workspace() {
+    return __anywarp_grid_workspace;
+  }
+};
+
+ANYWARP_DEVICE_INLINE grid_group this_grid() { return {}; }
+
+namespace details {
+
+ANYWARP_DEVICE_INLINE unsigned int lane() { return __nvvm_read_ptx_sreg_laneid(); }
+ANYWARP_DEVICE_INLINE unsigned int rank_among(unsigned int lanes) {
+  return __popc(lanes & ((1U << lane()) - 1));
+}
+
+struct access;
+
+}  // namespace details
+
+class thread_group {
+ public:
+  ANYWARP_DEVICE_INLINE thread_group(const thread_block&) : kind_(kBlock), lanes_(0) {}
+  ANYWARP_DEVICE_INLINE thread_group(const grid_group&) : kind_(kGrid), lanes_(0) {}
+
+  ANYWARP_DEVICE_INLINE void sync() const {
+    if (kind_ == kLanes) __syncwarp(lanes_);
+    if (kind_ == kBlock) thread_block::sync();
+    if (kind_ == kGrid) grid_group().sync();
+  }
+  ANYWARP_DEVICE_INLINE unsigned long long thread_rank() const {
+    if (kind_ == kLanes) return details::rank_among(lanes_);
+    return kind_ == kBlock ? thread_block::thread_rank() : grid_group::thread_rank();
+  }
+  ANYWARP_DEVICE_INLINE unsigned long long num_threads() const {
+    if (kind_ == kLanes) return __popc(lanes_);
+    return kind_ == kBlock ? thread_block::size() : grid_group::size();
+  }
+  ANYWARP_DEVICE_INLINE unsigned long long size() const { return num_threads(); }
+
+ protected:
+  ANYWARP_DEVICE_INLINE explicit thread_group(unsigned int lanes) : kind_(kLanes), lanes_(lanes) {}
+
+  enum { kLanes, kBlock, kGrid } kind_;
+  unsigned int lanes_;
+
+  friend details::access;
+};
+
+}  // namespace cooperative_groups
