@@ -41,7 +41,7 @@ __device__ FailedLine subnormal_floats_flush() {
 __device__ FailedLine the_rest_is_unchanged() {
   FailedLine failed = 0;
   EXPECT(near(sin(opaque(1e22)), -0.8522008497671888));
-  EXPECT(near(pow(opaque(1.1), 700.5), 9.8987818958357e28));
+  EXPECT(near(pow(opaque(1.1), 700.5), 9.8986496524636236e28));
   EXPECT(near(erfcf(opaque(8.0F)), 1.1224297172982928e-29));
   EXPECT(__fdiv_rn(opaque(5.0F), opaque(3.0F)) == 0x1.aaaaaap0F);
   EXPECT(isnan(acosf(opaque(2.0F))) && isinf(expf(opaque(100.0F))));
@@ -49,7 +49,6 @@ __device__ FailedLine the_rest_is_unchanged() {
 }
 
 int main() {
-  skip_without_gpu();
   if (!(PASSED_ON_DEVICE(intrinsics_replace_functions) &&
         PASSED_ON_DEVICE(subnormal_floats_flush) && PASSED_ON_DEVICE(the_rest_is_unchanged))) {
     return 1;

@@ -11,22 +11,10 @@
 #include <type_traits>
 #include <vector>
 
-constexpr int kSkipped = 77;
-
 inline void check(cudaError_t error) {
   if (error == cudaSuccess) return;
   std::printf("FAIL %s\n", cudaGetErrorName(error));
   std::exit(1);
-}
-
-/// ANYWARP_DEVICE=gpu finds no device on a machine without one.
-inline void skip_without_gpu() {
-  const char* choice = std::getenv("ANYWARP_DEVICE");
-  int count = 0;
-  if (choice && std::strcmp(choice, "gpu") == 0 && cudaGetDeviceCount(&count) != cudaSuccess) {
-    std::puts("SKIP no GPU");
-    std::exit(kSkipped);
-  }
 }
 
 template <class In, class Out, class Function>
@@ -68,8 +56,8 @@ bool identical(T a, T b) {
 
 template <class T>
 struct Arguments {
-  T x, y, z, w;
-  int n;
+  T x{}, y{}, z{}, w{};
+  int n = 0;
 };
 
 /// Where a function does most of its work: the ranges of x, of the other reals, and of n.

@@ -123,6 +123,12 @@ __device__ FailedLine device_only() {
   EXPECT(__saturatef(opaque(CUDART_NAN_F)) == 0 && __saturatef(opaque(7.0F)) == 1);
   EXPECT(__frsqrt_rn(opaque(2.0F)) == CUDART_SQRT_HALF_F && fdividef(opaque(1.0F), 3) == 1.0F / 3);
   EXPECT(isnan(jn(opaque(-1), 1.0)) && isnan(ynf(opaque(-1), 1)));
+  for (int base = 1; base <= 32; ++base) {
+    for (int n = 0, power = 1; power < 1 << 20 && n < 20; ++n, power *= base) {
+      EXPECT(powf(opaque<float>(base), n) == power &&
+             pow(opaque<float>(-base), n) == (n % 2 ? -power : power));
+    }
+  }
   // An unfused square loses its last bit.
   const float x = opaque(1 + 0x1p-12F);
   EXPECT(__fmul_rn(x, x) - 1 == 0x1p-11 && __fadd_rn(x * x, -1) == 0x1p-11);
@@ -134,7 +140,6 @@ __device__ FailedLine device_only() {
 #define PASSED(function) (passed("host", function()) && PASSED_ON_DEVICE(function))
 
 int main() {
-  skip_without_gpu();
   if (!(PASSED(overloads) && PASSED(classification<float>) && PASSED(classification<double>) &&
         PASSED(cuda_additions) && PASSED(builtins) && PASSED(complex_numbers) &&
         PASSED_ON_DEVICE(device_only))) {

@@ -53,7 +53,14 @@ Integer saturated(T x) {
     return sizeof(T) == 4 && sizeof(Integer) == 4 ? 0 : Integer(1ULL << (8 * sizeof(Integer) - 1));
   }
   const long double whole = rintl(x);
-  return whole > Limits::max() ? Limits::max() : whole < Limits::min() ? Limits::min() : whole;
+  if (whole >= ldexpl(1, Limits::digits)) return Limits::max();
+  return whole < Limits::min() ? Limits::min() : static_cast<Integer>(whole);
+}
+
+/// Clang's direct conversion of an unsigned zero gives -0 when it rounds down.
+long double exact(unsigned long long n) {
+  const volatile long double wide = n;
+  return wide;
 }
 
 /// Integers of every length, half of them with few bits set, which makes ties.
@@ -88,7 +95,6 @@ std::vector<Arguments<Integer>> make_integers() {
   COMPARE(Integer, float, make_integers<Integer>(), __##name##2float, (x), x)
 
 int main() {
-  skip_without_gpu();
   using Long = long long;
   using UnsignedLong = unsigned long long;
   const auto floats = make_arguments<float>({}, kCount, 1);
@@ -102,7 +108,7 @@ int main() {
   CONVERSIONS(Long, ll);
   CONVERSIONS(UnsignedLong, ull);
   COMPARE(Long, double, make_integers<Long>(), __ll2double, (x), x);
-  COMPARE(UnsignedLong, double, make_integers<UnsignedLong>(), __ull2double, (x), x);
+  COMPARE(UnsignedLong, double, make_integers<UnsignedLong>(), __ull2double, (x), exact(x));
   COMPARE(double, float, doubles, __double2float, (x), x);
 
   if (failures == 0) std::puts("PASS");

@@ -72,7 +72,6 @@ void report(const char* type, const std::vector<Case<T>>& cases, int count,
 }  // namespace
 
 int main(int argc, char** argv) {
-  skip_without_gpu();
   const bool dense = argc > 1 && std::strcmp(argv[1], "--dense") == 0;
   const std::string prefix = argc > 1 + dense ? argv[1 + dense] : "";
   const int count = dense ? kDenseCount : kQuickCount;

@@ -5,8 +5,7 @@
 #include <functional>
 #include <string>
 #include "harness.h"
-
-using Real = long double;
+#include "references.h"
 
 /// How many representable numbers lie from `got` to the rounded `want`. A NaN, an infinity or a
 /// zero that is exact must be met exactly.
@@ -34,19 +33,6 @@ struct Case {
   std::function<std::vector<T>(const std::vector<Arguments<T>>&)> evaluate;
   double (*error)(const Arguments<T>&, T got);
 };
-
-inline Real length(Real x, Real y, Real z, Real w) { return hypotl(hypotl(x, y), hypotl(z, w)); }
-
-inline Real bessel_i(int order, Real x) {
-  if (!(fabsl(x) < 800)) return (order == 0 ? fabsl(x) : x) * HUGE_VALL;
-  Real term = order == 0 ? 1 : x / 2;
-  Real sum = term;
-  for (int k = 1; fabsl(term) > fabsl(sum) * 0x1p-70L; ++k) {
-    term = term * x * x / (4 * k * (k + order));
-    sum += term;
-  }
-  return sum;
-}
 
 /// C leaves the conversion of any other value open.
 inline bool fits_integer(Real x) { return fabsl(x) < 0x1p62L; }
@@ -86,7 +72,7 @@ __device__ inline double rnorm_of(int n, const double* values) { return rnorm(n,
   MEASURE(#name, float_bound, double_bound, focus, CALL(name, x, y), ulps(got, want))
 #define BESSEL(name)                                                             \
   MEASURE(#name ", abs(x) < 8", 9, 7, (-8, 8), CALL(name, x),                    \
-          fabsl(x) >= 8 ? 0 : ulps(got, name##l(x)));                            \
+          fabsl(x) >= 8 ? 0 : ulps(got, reference::name(x)));                    \
   MEASURE(#name ", elsewhere, absolute", 2.2e-6, 5e-12, (8, 100), CALL(name, x), \
           fabsl(x) >= 8 ? absolute(got, name##l(x)) : 0)
 
@@ -106,10 +92,10 @@ void add_standard_functions(std::vector<Case<T>>& cases) {
   UNARY(rcbrt, 1, 1, (), host::__rcbrt(x));
   BINARY(hypot, 3, 2, (), hypotl(x, y));
   BINARY(rhypot, 2, 1, (), 1 / hypotl(x, y));
-  MEASURE("norm3d", 3, 2, (), CALL(norm3d, x, y, z), ulps(got, length(x, y, z, 0)));
-  MEASURE("rnorm3d", 2, 1, (), CALL(rnorm3d, x, y, z), ulps(got, 1 / length(x, y, z, 0)));
-  MEASURE("norm4d", 3, 2, (), CALL(norm4d, x, y, z, w), ulps(got, length(x, y, z, w)));
-  MEASURE("rnorm4d", 2, 1, (), CALL(rnorm4d, x, y, z, w), ulps(got, 1 / length(x, y, z, w)));
+  MEASURE("norm3d", 3, 2, (), CALL(norm3d, x, y, z), ulps(got, reference::length(x, y, z, 0)));
+  MEASURE("rnorm3d", 2, 1, (), CALL(rnorm3d, x, y, z), ulps(got, 1 / reference::length(x, y, z, 0)));
+  MEASURE("norm4d", 3, 2, (), CALL(norm4d, x, y, z, w), ulps(got, reference::length(x, y, z, w)));
+  MEASURE("rnorm4d", 2, 1, (), CALL(rnorm4d, x, y, z, w), ulps(got, 1 / reference::length(x, y, z, w)));
 
   UNARY(exp, 2, 1, (-kLog, kLog), expl(x));
   UNARY(exp2, 2, 1, (-kLog2, kLog2), exp2l(x));
@@ -164,8 +150,8 @@ void add_standard_functions(std::vector<Case<T>>& cases) {
           x > 1.5 * n ? absolute(got, ynl(n, x)) : 0);
   MEASURE("yn, x < n, as a share of 2 + 2.5n", 1, 1, (0, 128, 0, 1, 128), CALL(yn, n, x),
           x >= n ? 0 : ulps(got, ynl(n, x)) / ceil(2 + 2.5 * n));
-  UNARY(cyl_bessel_i0, 6, 6, (-kLog, kLog), bessel_i(0, x));
-  UNARY(cyl_bessel_i1, 6, 6, (-kLog, kLog), bessel_i(1, x));
+  UNARY(cyl_bessel_i0, 6, 6, (-kLog, kLog), reference::bessel_i(0, x));
+  UNARY(cyl_bessel_i1, 6, 6, (-kLog, kLog), reference::bessel_i(1, x));
 
   MEASURE("fma", 0, 0, (), CALL(fma, x, y, z), ulps(got, std::fma(a.x, a.y, a.z)));
   BINARY(fmod, 0, 0, (), fmodl(x, y));
@@ -201,10 +187,12 @@ void add_standard_functions(std::vector<Case<T>>& cases) {
   UNARY(llround, 0, 0, (), fits_integer(x) ? Real(lroundl(x)) : got);
 
   // CUDA states no bound for these, so the bounds are anywarp's own.
+  MEASURE("pow, abs(y) <= 64 *", 3, 2, (0, 4, 64), CALL(pow, x, y),
+          fabsl(y) <= 64 ? ulps(got, powl(x, y)) : 0);
   MEASURE("pow(x, int) *", 4, 2, (-2, 2, 0, -150, 150), pow(x, n), ulps(got, powl(x, n)));
   MEASURE("pow(x, 3) *", 2, 2, (), pow(x, 3), ulps(got, powl(x, 3)));
-  MEASURE("norm of 4 *", 2, 2, (), (norm_of(4, &a.x)), ulps(got, length(x, y, z, w)));
-  MEASURE("rnorm of 4 *", 3, 3, (), (rnorm_of(4, &a.x)), ulps(got, 1 / length(x, y, z, w)));
+  MEASURE("norm of 4 *", 2, 2, (), (norm_of(4, &a.x)), ulps(got, reference::length(x, y, z, w)));
+  MEASURE("rnorm of 4 *", 3, 3, (), (rnorm_of(4, &a.x)), ulps(got, 1 / reference::length(x, y, z, w)));
   MEASURE("lgamma, -24 < x < -2, absolute *", 2e-5, 4e-14, (-24, -2), CALL(lgamma, x),
           x > -24 && x < -2 ? absolute(got, lgammal_r(x, &integer)) : 0);
 }

@@ -16,7 +16,7 @@ foreach(source ${sources})
   cmake_path(GET source STEM name)
   add_custom_command(OUTPUT ${name}.bc DEPENDS ${source} ${headers} VERBATIM
     COMMAND ${tools}/clang++ --target=nvptx64-nvidia-cuda -march=sm_50 -std=c++20 -nogpulib
-      -ffreestanding -fno-builtin -fno-exceptions -fno-convergent-functions -fno-math-errno
+      -fno-exceptions -fno-convergent-functions -fno-math-errno
       -ffp-contract=off -O2 -Xclang -disable-llvm-passes
       ${ANYWARP_WARNINGS} -Wno-unknown-cuda-version -Wno-return-type-c-linkage
       -emit-llvm -c ${source} -o ${name}.bc)

@@ -16,6 +16,8 @@
   INLINE int name(T x) { return source(x); }
 #define TO_LONG(T, name, source) \
   INLINE long name(T x) { return source(x); }
+#define TO_LONG_LONG(T, name, source) \
+  INLINE long long name(T x) { return source(x); }
 #define WITH_QUOTIENT(T, name, source) \
   INLINE T name(T x, T y, int* quotient) { return source(x, y, quotient); }
 #define SINE_AND_COSINE(T, name, source) \
@@ -64,8 +66,8 @@ BOTH(WITH_INT, ldexp)
 BOTH(WITH_INT, scalbn)
 RENAMED(WITH_LONG, scalbln, scalbn)
 BOTH(TO_INT, ilogb)
-BOTH(TO_LONG, llrint)
-BOTH(TO_LONG, llround)
+BOTH(TO_LONG_LONG, llrint)
+BOTH(TO_LONG_LONG, llround)
 RENAMED(TO_LONG, lrint, llrint)
 RENAMED(TO_LONG, lround, llround)
 BOTH(WITH_QUOTIENT, remquo)

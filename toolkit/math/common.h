@@ -5,10 +5,10 @@
 #define __DEVICE__
 #include <__clang_cuda_libdevice_declares.h>
 
-/// A few instructions, inlined into the caller.
+/// Short enough that a call would cost a GPU a tenth or more of its time.
 #define INLINE extern "C" [[gnu::always_inline]]
 /// A named PTX function that the optimiser may still merge, hoist or drop.
-#define CALLED extern "C" [[gnu::noinline, gnu::const]]
+#define CALLED extern "C" [[gnu::noinline]] [[gnu::const]]
 /// Picks by the -ftz flag of the program that links the library.
 #define BY_FTZ(flushing, exact) (__nvvm_reflect("__CUDA_FTZ") ? (flushing) : (exact))
 
@@ -72,6 +72,13 @@ bool is_finite(T x) {
   return magnitude(x) < kInfinity;
 }
 inline int clamp(int n, int low, int high) { return n < low ? low : n > high ? high : n; }
+
+/// A positive constant as two floats. Both are positive, so that an infinite multiple is no NaN.
+inline Pair<float> head_and_tail(double constant) {
+  const auto nearest = static_cast<float>(constant);
+  const float head = nearest > constant ? from_bits(bits_of(nearest) - 1) : nearest;
+  return {head, static_cast<float>(constant - head)};
+}
 
 /// Applies -ftz to an argument or result. The library itself always keeps subnormals.
 inline float flush(float x) { return BY_FTZ(__nvvm_add_rn_ftz_f(x, -0.0F), x); }

@@ -40,12 +40,36 @@ T next_after(T x, T y) {
   return from_bits((x < y) == (x > 0) ? bits_of(x) + 1 : bits_of(x) - 1);
 }
 
+/// OCML's doubles are off by 2 ulp. This keeps the rounding errors of the sum of squares, and
+/// takes a Newton step with them.
+template <int kCount>
+double inverse_length(const double (&values)[kCount]) {
+  double largest = 0;
+  for (const double value : values) largest = __builtin_fmax(largest, magnitude(value));
+  const int n = clamp(split(largest).second, -1022, 1022);
+  double sum = 0;
+  double error = 0;
+  for (const double value : values) {
+    const double scaled = multiply(value, power_of_two<double>(-n));
+    const double square = multiply(scaled, scaled);
+    const double next = sum + square;
+    const double added = next - sum;
+    error += (sum - (next - added)) + (square - added) + fused(scaled, scaled, -square);
+    sum = next;
+  }
+  const double guess = __nvvm_rsqrt_approx_d(sum);
+  const double square = multiply(guess, guess);
+  const double residual =
+      fused(-error, square, fused(-sum, fused(guess, guess, -square), fused(-sum, square, 1.0)));
+  const double refined = sum == 0 ? guess : fused(guess / 2, residual, guess);
+  return is_finite(largest) ? scale(refined, -n) : 0;
+}
+
 }  // namespace
 
 // The signs of zeros.
 CORRECTED(cospi, ocml::cospi(x) + 0)
 CORRECTED(j1, sign_zero(ocml::j1(x), x))
-CORRECTED(log1p, sign_zero(ocml::log1p(x), x))
 CORRECTED(ncdfinv, ocml::ncdfinv(x) + 0)
 CORRECTED(sinpi, sign_zero(ocml::sinpi(x), x))
 
@@ -69,9 +93,16 @@ double __corrected_sincospi_f64(double x, double* cosine) {
   return sign_zero(sine, x);
 }
 
+double __corrected_rhypot_f64(double x, double y) { return inverse_length({x, y}); }
+double __corrected_rlen3_f64(double x, double y, double z) { return inverse_length({x, y, z}); }
+double __corrected_rlen4_f64(double x, double y, double z, double w) {
+  return inverse_length({x, y, z, w});
+}
+
 float __corrected_nextafter_f32(float x, float y) { return next_after(x, y); }
 double __corrected_nextafter_f64(double x, double y) { return next_after(x, y); }
 
+double __corrected_log1p_f64(double x) { return sign_zero(ocml::log1p(x), x); }
 float __corrected_expm1_f32(float x) { return sign_zero(ocml::expm1(x), x); }
 
 // OCML's double is off by 2 ulp just above log(2)/2, where Taylor's series does better.

@@ -31,17 +31,18 @@ rewrite("@llvm.((amdgcn[.][a-z0-9.]+|exp|exp2|log|log2|log10|sqrt|ldexp|canonica
 
 # Double-word arithmetic needs each rounding where it is written, whatever the user's flags say:
 # NVPTX fuses a plain fmul with an fadd, and may make a plain fdiv approximate.
-rewrite("= f(mul|div) (float) ([^\n]+), ([^ ,!\n]+)(, !fpmath ![0-9]+)?\n"
-  "= call float @llvm.nvvm.\\1.rn.f(float \\3, float \\4)\n")
-rewrite("= fmul double ([^,\n]+), ([^ ,\n]+)"
-  "= call double @llvm.nvvm.mul.rn.d(double \\1, double \\2)")
+rewrite("%([^ ]+) = fsub (float|double) ([^,\n]+), ([^ ,\n]+)"
+  "%minus\\1 = fneg \\2 \\4\n  %\\1 = fadd \\2 \\3, %minus\\1")
+rewrite("= f(add|mul|div) ((f|d)[a-z]+) ([^,\n]+), ([^ ,\n]+)(, !fpmath ![0-9]+)?"
+  "= call \\2 @llvm.nvvm.\\1.rn.\\3(\\2 \\4, \\2 \\5)")
 rewrite("call (float|double) @llvm.fmuladd" "call \\1 @llvm.fma")
 file(WRITE ocml.ll "${ir}")
 
 run(llvm-link --suppress-warnings ${PARTS} ocml.ll -o linked.bc)
-# Reflection stays in, to be answered by the user's -ftz and -arch.
+# Reflection stays in, to be answered by the user's -ftz and -arch. Rare paths stay out of line.
 run(opt "-passes=internalize,default<O2>" -nvvm-reflect-enable=false -inline-threshold=100000
   -vectorize-slp=false -vectorize-loops=false
+  -force-attribute=__ocmlpriv_trigredlarge_f32:noinline
   "-internalize-public-api-list=__nv_*,[a-oq-z]*,pow*" -S linked.bc -o libmath.ll)
 
 file(READ libmath.ll ir)

@@ -26,7 +26,7 @@ struct Reduced {
 };
 
 /// For x >= 2^30, where x = significand * 2^(field - 1075).
-extern "C" Reduced __ocmlpriv_trigredlarge_f64(double x) {
+CALLED Reduced __ocmlpriv_trigredlarge_f64(double x) {
   using Wide = unsigned __int128;
   const Bits64 significand = (bits_of(x) & ((1ULL << 52) - 1)) | 1ULL << 52;
   // The bits of 2/pi before this one only add whole turns.
