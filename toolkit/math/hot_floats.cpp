@@ -57,15 +57,23 @@ class Exponent {
   Bits32 field_;
 };
 
-/// base^x = 2^n * 2^rest. Only n is clamped, which leaves overflow, underflow and NaN to ex2 and
-/// the last product.
+/// 2^f, for |f| <= 1/2. The CPU's ex2.approx would reduce the range again, which doubles the
+/// work, and a GPU's would make results such as 10^2 inexact.
+float exp2_near_zero(float f) { return fused(series(kExp2, f), f, 1.0F); }
+
 float exponential(float x, double log2_base) {
   const auto [head, tail] = head_and_tail(log2_base);
-  const auto least = static_cast<float>(-126 / log2_base);
-  const auto most = static_cast<float>(127 / log2_base);
-  const float rounded = fused(__builtin_fminf(__builtin_fmaxf(x, least), most), head, kRounder);
-  const float rest = fused(x, tail, fused(x, head, kRounder - rounded));
-  return multiply(__nvvm_ex2_approx_ftz_f(rest), power_from(rounded));
+  const auto least = static_cast<float>(-151 / log2_base);
+  const auto most = static_cast<float>(129 / log2_base);
+  // Unlike fmin and fmax, these let NaN through.
+  x = x < least ? least : x;
+  x = x > most ? most : x;
+  // 2^n is applied as two factors, to reach the subnormals and infinity, so it has two biases.
+  const float rounded = fused(x, head, kRounder + 127);
+  const float rest = fused(x, tail, fused(x, head, kRounder + 127 - rounded));
+  const Bits32 first = bits_of(rounded) << 22 & bits_of(kInfinity);
+  const Bits32 second = (bits_of(rounded) << 23) - first;
+  return multiply(multiply(exp2_near_zero(rest), from_bits(first)), from_bits(second));
 }
 
 enum class Base { kE, kTwo, kTen };
@@ -143,19 +151,21 @@ float __hot_log1p_f32(float x) {
 float __hot_tanh_f32(float x) {
   const float size = magnitude(x);
   const float square = x * x;
-  const float growth = __nvvm_ex2_approx_ftz_f(size * float{2 * kLog2E});
-  const float far = fused(__nvvm_rcp_approx_ftz_f(growth + 1), -2.0F, 1.0F);
+  const float limited = size > 10 ? 10 : size;
+  const float rounded = fused(limited, float{2 * kLog2E}, kRounder);
+  const float rest = fused(limited, float{2 * kLog2E}, kRounder - rounded);
+  const float growth_plus_one = fused(exp2_near_zero(rest), power_from(rounded), 1.0F);
+  const float far = fused(__nvvm_rcp_approx_ftz_f(growth_plus_one), -2.0F, 1.0F);
   return with_sign(size < 0.8F ? fused(series(kTanh, square) * square, size, size) : far, x);
 }
 
-// A series stands in for ex2, whose error would make results such as 10^2 inexact.
 float __hot_pow_f32(float x, float y) {
   const float size = magnitude(x);
   const auto [log, log_error] = long_log2(size);
   const float rounded = fused(y, log, kRounder);
   const float n = rounded - kRounder;
   const float rest = fused(y, log_error, fused(y, log, -n));
-  const float value = multiply(fused(series(kExp2, rest), rest, 1.0F), power_from(rounded));
+  const float value = multiply(exp2_near_zero(rest), power_from(rounded));
   const bool valid = size >= kLeastNormal && size < kInfinity && magnitude(y) <= kLargestExponent &&
                      magnitude(n) < 126;
   if (valid && x > 0) [[likely]] {
