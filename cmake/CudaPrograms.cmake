@@ -23,7 +23,7 @@ function(anywarp_cuda_program name)
     add_custom_command(
       OUTPUT ${object}
       COMMAND anywarp-cc -c ${ARG_FLAGS} ${source} -o ${object} -MD -MF ${object}.d
-      DEPENDS ${source} anywarp-cc anywarp_headers anywarp_libmath
+      DEPENDS ${source} anywarp-cc anywarp_plugin anywarp_headers anywarp_libmath
               ${PROJECT_BINARY_DIR}/lib/anywarp/libmath.bc
       DEPFILE ${object}.d
       VERBATIM)

@@ -35,3 +35,14 @@ function(anywarp_gtest name)
   target_link_libraries(${name}_test PRIVATE GTest::gtest_main GTest::gmock ${ARG_USES})
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
+
+# anywarp_script_tests(NAME): this folder's SCRIPT.sh files as the tests NAME.SCRIPT.
+function(anywarp_script_tests name)
+  file(GLOB scripts CONFIGURE_DEPENDS *.sh)
+  foreach(script ${scripts})
+    cmake_path(GET script STEM stem)
+    add_test(NAME ${name}.${stem} COMMAND bash ${script})
+    set_tests_properties(${name}.${stem} PROPERTIES TIMEOUT 300
+      ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin)
+  endforeach()
+endfunction()

@@ -3,3 +3,6 @@ set_source_files_properties(installation.cpp PROPERTIES
   COMPILE_DEFINITIONS ANYWARP_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 
 anywarp_tool(anywarp-cc USES anywarp_cc)
+
+add_subdirectory(plugin)
+add_dependencies(anywarp-cc anywarp_plugin)

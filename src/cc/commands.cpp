@@ -146,7 +146,7 @@ Words host_flags_for_device(const Words& host_flags) {
 Words float_flags(const FloatOptions& floats) {
   // Without -fmath-errno, Clang turns calls such as expf into intrinsics that NVPTX lacks.
   Words flags = {"-Xclang",      "-mlink-builtin-bitcode",
-                 "-Xclang",      installed_path("lib/anywarp/libmath.bc"),
+                 "-Xclang",      installed_path(kDeviceMath),
                  "-fmath-errno", floats.contract ? "-ffp-contract=fast" : "-ffp-contract=off"};
   if (floats.flush_denormals.value_or(floats.fast_math)) {
     flags.emplace_back("-fgpu-flush-denormals-to-zero");
@@ -174,6 +174,8 @@ Words device_command(const Options& options, const Input& input, const Architect
   append(command, cuda_flags(options, input, architecture));
   append(command, host_flags_for_device(options.host_flags));
   append(command, float_flags(options.floats));
+  command.push_back("-fpass-plugin=" + installed_path(kDevicePasses));
+  if (!options.relocatable) append(command, {"-mllvm", "-anywarp-whole-program"});
   if (options.device_debug && !options.optimize_debug_code) {
     append(command, {"-O0", "-g"});
   } else {

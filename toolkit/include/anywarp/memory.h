@@ -24,6 +24,25 @@ ANYWARP_SPACE(Local, local, local, 5)
 
 namespace __anywarp {
 
+using Bits128 = unsigned long long __attribute__((ext_vector_type(2)));
+
+#define ANYWARP_READ_ONLY(T, suffix) \
+  ANYWARP_DEVICE_INLINE T load_read_only(const T* address) { return __nvvm_ldg_##suffix(address); }
+ANYWARP_READ_ONLY(unsigned char, uc)
+ANYWARP_READ_ONLY(unsigned short, us)
+ANYWARP_READ_ONLY(unsigned int, ui)
+ANYWARP_READ_ONLY(unsigned long long, ull)
+#undef ANYWARP_READ_ONLY
+
+// The optimiser would split a vector from the builtin, and forget that it is read-only.
+ANYWARP_DEVICE_INLINE Bits128 load_read_only(const Bits128* address) {
+  Bits128 bits;
+  asm volatile("ld.global.nc.v2.u64 {%0, %1}, [%2];"
+               : "=l"(bits.x), "=l"(bits.y)
+               : "l"(__cvta_generic_to_global(address)));
+  return bits;
+}
+
 // Moves any value of this size and alignment in one access. There is none for a type such as
 // float3, whose size is not its alignment.
 template <size_t kBytes, size_t kAlignment>
@@ -47,31 +66,30 @@ struct Access;
   }
 #define ANYWARP_ONE_REGISTER(constraint) constraint(bits)
 #define ANYWARP_TWO_REGISTERS(constraint) constraint(bits.x), constraint(bits.y)
-#define ANYWARP_ACCESS(bytes, BitsType, RegisterType, suffix, type, registers, operands, kind) \
-  template <>                                                                                  \
-  struct Access<bytes, bytes> {                                                                \
-    using Bits = BitsType;                                                                     \
-    using Register = RegisterType;                                                             \
-    static ANYWARP_DEVICE_INLINE Bits ldg(const void* address) {                               \
-      return __nvvm_ldg_##suffix(static_cast<const Bits*>(address));                           \
-    }                                                                                          \
-    ANYWARP_HINTED_LOAD(ca, type, registers, operands("=" kind))                               \
-    ANYWARP_HINTED_LOAD(cg, type, registers, operands("=" kind))                               \
-    ANYWARP_HINTED_LOAD(cs, type, registers, operands("=" kind))                               \
-    ANYWARP_HINTED_LOAD(lu, type, registers, operands("=" kind))                               \
-    ANYWARP_HINTED_LOAD(cv, type, registers, operands("=" kind))                               \
-    ANYWARP_HINTED_STORE(wb, type, registers, operands(kind))                                  \
-    ANYWARP_HINTED_STORE(cg, type, registers, operands(kind))                                  \
-    ANYWARP_HINTED_STORE(cs, type, registers, operands(kind))                                  \
-    ANYWARP_HINTED_STORE(wt, type, registers, operands(kind))                                  \
+#define ANYWARP_ACCESS(bytes, BitsType, RegisterType, type, registers, operands, kind) \
+  template <>                                                                          \
+  struct Access<bytes, bytes> {                                                        \
+    using Bits = BitsType;                                                             \
+    using Register = RegisterType;                                                     \
+    static ANYWARP_DEVICE_INLINE Bits ldg(const void* address) {                       \
+      return load_read_only(static_cast<const Bits*>(address));                        \
+    }                                                                                  \
+    ANYWARP_HINTED_LOAD(ca, type, registers, operands("=" kind))                       \
+    ANYWARP_HINTED_LOAD(cg, type, registers, operands("=" kind))                       \
+    ANYWARP_HINTED_LOAD(cs, type, registers, operands("=" kind))                       \
+    ANYWARP_HINTED_LOAD(lu, type, registers, operands("=" kind))                       \
+    ANYWARP_HINTED_LOAD(cv, type, registers, operands("=" kind))                       \
+    ANYWARP_HINTED_STORE(wb, type, registers, operands(kind))                          \
+    ANYWARP_HINTED_STORE(cg, type, registers, operands(kind))                          \
+    ANYWARP_HINTED_STORE(cs, type, registers, operands(kind))                          \
+    ANYWARP_HINTED_STORE(wt, type, registers, operands(kind))                          \
   };
 
-using Bits128 = unsigned long long __attribute__((ext_vector_type(2)));
-ANYWARP_ACCESS(1, unsigned char, unsigned short, uc, ".u8", "%0", ANYWARP_ONE_REGISTER, "h")
-ANYWARP_ACCESS(2, unsigned short, Bits, us, ".u16", "%0", ANYWARP_ONE_REGISTER, "h")
-ANYWARP_ACCESS(4, unsigned int, Bits, ui, ".u32", "%0", ANYWARP_ONE_REGISTER, "r")
-ANYWARP_ACCESS(8, unsigned long long, Bits, ull, ".u64", "%0", ANYWARP_ONE_REGISTER, "l")
-ANYWARP_ACCESS(16, Bits128, Bits, ull2, ".v2.u64", "{%0, %1}", ANYWARP_TWO_REGISTERS, "l")
+ANYWARP_ACCESS(1, unsigned char, unsigned short, ".u8", "%0", ANYWARP_ONE_REGISTER, "h")
+ANYWARP_ACCESS(2, unsigned short, Bits, ".u16", "%0", ANYWARP_ONE_REGISTER, "h")
+ANYWARP_ACCESS(4, unsigned int, Bits, ".u32", "%0", ANYWARP_ONE_REGISTER, "r")
+ANYWARP_ACCESS(8, unsigned long long, Bits, ".u64", "%0", ANYWARP_ONE_REGISTER, "l")
+ANYWARP_ACCESS(16, Bits128, Bits, ".v2.u64", "{%0, %1}", ANYWARP_TWO_REGISTERS, "l")
 
 template <class Value>
 struct Same {

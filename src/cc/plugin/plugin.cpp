@@ -1,0 +1,58 @@
+// What anywarp adds to Clang's passes over device code.
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Plugins/PassPlugin.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+
+#include "cc/plugin/small_copies.h"
+
+namespace anywarp::cc {
+namespace {
+
+llvm::cl::opt<bool> whole_program("anywarp-whole-program",
+                                  llvm::cl::desc("No other file calls this one's functions"));
+
+/// As with nvcc, a function that no kernel reaches is dropped, and one with one caller is inlined.
+struct HideFunctions : llvm::PassInfoMixin<HideFunctions> {
+  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
+    for (llvm::Function& function : module) {
+      if (!function.isDeclarationForLinker() &&
+          function.getCallingConv() != llvm::CallingConv::PTX_Kernel) {
+        function.setLinkage(llvm::GlobalValue::InternalLinkage);
+      }
+    }
+    return llvm::PreservedAnalyses::none();
+  }
+};
+
+struct ExpandSmallCopies : llvm::PassInfoMixin<ExpandSmallCopies> {
+  static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager&) {
+    return expand_small_copies(function) ? llvm::PreservedAnalyses::none()
+                                         : llvm::PreservedAnalyses::all();
+  }
+};
+
+void add_passes(llvm::PassBuilder& builder) {
+  builder.registerPipelineStartEPCallback([](llvm::ModulePassManager& passes, auto) {
+    if (!whole_program) return;
+    passes.addPass(HideFunctions());
+    passes.addPass(llvm::GlobalDCEPass());
+  });
+  // Last, since SROA splits a struct by its fields better while its copies are whole.
+  builder.registerOptimizerLastEPCallback([](llvm::ModulePassManager& passes, auto, auto) {
+    llvm::FunctionPassManager function_passes;
+    function_passes.addPass(ExpandSmallCopies());
+    function_passes.addPass(llvm::SROAPass(llvm::SROAOptions::PreserveCFG));
+    passes.addPass(llvm::createModuleToFunctionPassAdaptor(std::move(function_passes)));
+  });
+}
+
+}  // namespace
+}  // namespace anywarp::cc
+
+// NOLINTNEXTLINE(readability-identifier-naming): LLVM looks for this name.
+extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "anywarp", ANYWARP_VERSION, anywarp::cc::add_passes};
+}

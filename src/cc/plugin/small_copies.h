@@ -1,0 +1,13 @@
+// Small copies and fills as loads and stores.
+#pragma once
+
+namespace llvm {
+class Function;
+}
+
+namespace anywarp::cc {
+
+/// Returns whether there were any.
+bool expand_small_copies(llvm::Function& function);
+
+}  // namespace anywarp::cc

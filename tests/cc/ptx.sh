@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# What the flags and the headers do to the PTX.
+# shellcheck source=../script_helpers.sh
+source "$(dirname "$0")/../script_helpers.sh"
+
+cat >k.cu <<'END'
+__global__ void arithmetic(float* x) {
+  x[0] = x[1] * x[2] + x[3];
+  x[4] = x[5] / x[6];
+  x[7] = sqrtf(x[8]);
+}
+__global__ void count(int* totals, const float4* in, float4* out) {
+  __shared__ int bins[32];
+  totals[1] = atomicAdd(&bins[threadIdx.x], 1);
+  totals[2] = atomicCAS(&bins[totals[3]], 1, 2);
+  atomicMax(totals, __CUDACC_VER_MAJOR__);
+  atomicOr_block(totals, 1);
+  atomicXor_system(totals, 1);
+  *out = __ldg(in);
+}
+END
+
+anywarp-cc -O0 -ptx k.cu
+has '^\.target sm_80$' k.ptx
+has 'fma\.rn\.f32' k.ptx
+has 'div\.rn\.f32' k.ptx
+has 'sqrt\.rn\.f32' k.ptx
+has '\.loc.1 3 ' k.ptx
+lacks '\.local|call|membar|fence' k.ptx
+has 'atom\.shared\.add' k.ptx
+has 'atom.*\.shared\.cas' k.ptx
+has 'atom\.global\.max\.s32.*, 13;' k.ptx
+has 'atom\.relaxed\.cta\.or' k.ptx
+has 'atom\.relaxed\.sys\.xor' k.ptx
+has 'ld\.global\.nc\.v' k.ptx
+
+anywarp-cc --use_fast_math -arch=sm_90 -ptx k.cu
+has '^\.target sm_90$' k.ptx
+has 'div\.approx\.ftz\.f32' k.ptx
+has 'sqrt\.approx\.ftz\.f32' k.ptx
+
+anywarp-cc -fmad=false -prec-div=false -arch=sm_52 -ptx k.cu
+has 'mul\.rn\.f32' k.ptx
+has 'div\.full\.f32' k.ptx
+lacks 'fma|ftz|relaxed' k.ptx
+
+cat >copies.cu <<'END'
+__device__ int undefined();
+__device__ int unused() { return undefined(); }
+__global__ void copies(float4* x) {
+  x[threadIdx.x] = x[2 * threadIdx.x];
+  float4 value = x[100];
+  value.x += 1;
+  x[200] = value;
+  x[300] = float4{};
+}
+END
+anywarp-cc -c -keep copies.cu
+lacks 'unused|\.local|(ld|st)\.global\.b' copies.ptx
+
+anywarp-cc -G -ptx k.cu -o debug.ptx
+has '^\.target sm_80, debug$' debug.ptx
+
+echo 'is __CUDA_ARCH__ of __CUDA_ARCH_LIST__ by __NVCC__' >macros.cu
+anywarp-cc -E -arch=sm_120 macros.cu >macros.ii
+has '^is 1200 of 800,1200 by __NVCC__$' macros.ii
+no_temporary_files

@@ -1,0 +1,1 @@
+anywarp_gtest(support USES anywarp_support)
