@@ -8,6 +8,9 @@
 
 #define RETURNS(T, ...) static_assert(std::is_same_v<decltype(__VA_ARGS__), T>)
 
+// Clang's headers name this, but CUDA leaves it to programs.
+__device__ double powi(double x, int n) { return pow(x, n); }
+
 // Each overload is also called, since one that is declared but not defined would pass RETURNS.
 #define UNARY(name, n)                                           \
   RETURNS(float, name(1.0F));                                    \
@@ -40,6 +43,7 @@ __host__ __device__ FailedLine overloads() {
   BINARY(pow);        BINARY(std::remainder);
   // clang-format on
   RETURNS(float, fma(1.0F, 1.0F, 1.0F));
+  RETURNS(double, std::pow(1.0F, 2));
   RETURNS(float, abs(1.0F));
   RETURNS(long long, std::abs(1LL));
   EXPECT(abs(opaque(-3)) == 3 && labs(opaque(-3L)) == 3 && std::abs(opaque(-0.5)) == 0.5);
@@ -126,7 +130,7 @@ __device__ FailedLine device_only() {
   for (int base = 1; base <= 32; ++base) {
     for (int n = 0, power = 1; power < 1 << 20 && n < 20; ++n, power *= base) {
       EXPECT(powf(opaque<float>(base), n) == power &&
-             pow(opaque<float>(-base), n) == (n % 2 ? -power : power));
+             powf(opaque<float>(-base), n) == (n % 2 ? -power : power));
     }
   }
   // An unfused square loses its last bit.

@@ -189,8 +189,9 @@ void add_standard_functions(std::vector<Case<T>>& cases) {
   // CUDA states no bound for these, so the bounds are anywarp's own.
   MEASURE("pow, abs(y) <= 64 *", 3, 2, (0, 4, 64), CALL(pow, x, y),
           fabsl(y) <= 64 ? ulps(got, powl(x, y)) : 0);
-  MEASURE("pow(x, int) *", 4, 2, (-2, 2, 0, -150, 150), pow(x, n), ulps(got, powl(x, n)));
-  MEASURE("pow(x, 3) *", 2, 2, (), pow(x, 3), ulps(got, powl(x, 3)));
+  MEASURE("__builtin_powi *", 4, 2, (-2, 2, 0, -150, 150), CALL(__builtin_powi, x, n),
+          ulps(got, powl(x, n)));
+  MEASURE("pow(x, 3) *", 2, 2, (), CALL(pow, x, 3), ulps(got, powl(x, 3)));
   MEASURE("norm of 4 *", 2, 2, (), (norm_of(4, &a.x)), ulps(got, reference::length(x, y, z, w)));
   MEASURE("rnorm of 4 *", 3, 3, (), (rnorm_of(4, &a.x)), ulps(got, 1 / reference::length(x, y, z, w)));
   MEASURE("lgamma, -24 < x < -2, absolute *", 2e-5, 4e-14, (-24, -2), CALL(lgamma, x),

@@ -27,7 +27,7 @@ rewrite("{ convergent " "{ nofree ")
 # AMD's instructions, and those that NVPTX lacks, become calls to primitives.cpp.
 rewrite("@llvm.amdgcn.class.(f32|f64)\\(" "@llvm.is.fpclass.\\1(")
 rewrite("@llvm.((amdgcn[.][a-z0-9.]+|exp|exp2|log|log2|log10|sqrt|ldexp|canonicalize)[.]f(32|64))"
-  "@primitive.\\1")
+  "@_primitive.\\1")
 
 # Double-word arithmetic needs each rounding where it is written, whatever the user's flags say:
 # NVPTX fuses a plain fmul with an fadd, and may make a plain fdiv approximate.
@@ -39,14 +39,15 @@ rewrite("call (float|double) @llvm.fmuladd" "call \\1 @llvm.fma")
 file(WRITE ocml.ll "${ir}")
 
 run(llvm-link --suppress-warnings ${PARTS} ocml.ll -o linked.bc)
+# Only libdevice's names and C's stay visible; all the others begin with an underscore.
 # Reflection stays in, to be answered by the user's -ftz and -arch. Rare paths stay out of line.
 run(opt "-passes=internalize,default<O2>" -nvvm-reflect-enable=false -inline-threshold=100000
   -vectorize-slp=false -vectorize-loops=false
   -force-attribute=__ocmlpriv_trigredlarge_f32:noinline
-  "-internalize-public-api-list=__nv_*,[a-oq-z]*,pow*" -S linked.bc -o libmath.ll)
+  "-internalize-public-api-list=__nv_*,[a-z]*" -S linked.bc -o libmath.ll)
 
 file(READ libmath.ll ir)
-string(REGEX MATCHALL "\ndeclare [^@]*@(_|primitive|llvm.amdgcn)[^(]*" missing "${ir}")
+string(REGEX MATCHALL "\ndeclare [^@]*@(_|llvm.amdgcn)[^(]*" missing "${ir}")
 if(missing)
   message(FATAL_ERROR "This version of ${OCML} needs what primitives.cpp lacks: ${missing}")
 endif()

@@ -1,8 +1,8 @@
 // What OCML expects of AMD's hardware and of its build, in PTX. link.cmake sends its calls here.
 #include "common.h"
 
-#define PRIMITIVE(name, result, function, parameters)    \
-  result function parameters __asm__("primitive." name); \
+#define PRIMITIVE(name, result, function, parameters)     \
+  result function parameters __asm__("_primitive." name); \
   result function parameters
 
 extern "C" {

@@ -2,7 +2,15 @@
 #pragma once
 
 // Must precede <cmath>, whose constexpr functions would otherwise claim the device as well.
+// Clang's pow is set aside here and below: its pow(float, int) is float, where nvcc's is double.
+#define pow __anywarp_unused_pow
 #include <__clang_cuda_math_forward_declares.h>
+#undef pow
+static __inline__ __attribute__((device)) float pow(float, float);
+static __inline__ __attribute__((device)) double pow(double, double);
+namespace std {
+using ::pow;
+}
 
 #include <math.h>
 #include <stdlib.h>
@@ -60,14 +68,12 @@
     return to(reinterpret_cast<const signed char*>(__tag)); \
   }
 // Products are within pow's bound, and many times faster.
-#define __ANYWARP_POWER_OF(T, Exponent, name, to)                      \
-  __ANYWARP_MATH T name(T __x, Exponent __y) {                         \
+#define __ANYWARP_POWER(T, name, to)                                   \
+  __ANYWARP_MATH T name(T __x, T __y) {                                \
     if (__builtin_constant_p(__y) && __y == 2) return __x * __x;       \
     if (__builtin_constant_p(__y) && __y == 3) return __x * __x * __x; \
     return to(__x, __y);                                               \
   }
-#define __ANYWARP_POWER(T, name, to) __ANYWARP_POWER_OF(T, T, name, to)
-#define __ANYWARP_INT_POWER(T, name, to) __ANYWARP_POWER_OF(T, int, name, to)
 
 // The C pair: name(double) and namef(float). With CXX, also name(float), where Clang has none.
 #define __ANYWARP_C_AS(shape, name, to) \
@@ -91,7 +97,7 @@ __ANYWARP_FAST(1, log)      __ANYWARP_FAST(1, log10)     __ANYWARP_FAST(1, log2)
 __ANYWARP_FAST(1, sin)      __ANYWARP_FAST(1, tan)       __ANYWARP_FAST(1, tanh)
 __ANYWARP_FAST(POWER, pow)  __ANYWARP_FAST(PAIR, sincos)
 __ANYWARP_1(float, exp10, exp10f)  __ANYWARP_1(float, log2, log2f)
-__ANYWARP_PAIR(float, sincos, sincosf)
+__ANYWARP_2(float, pow, powf)      __ANYWARP_PAIR(float, sincos, sincosf)
 
 __ANYWARP_C(1, acos)        __ANYWARP_C(1, asin)         __ANYWARP_C(1, atan)
 __ANYWARP_C(1, ceil)        __ANYWARP_C(1, cosh)         __ANYWARP_C(1, fabs)
@@ -100,7 +106,7 @@ __ANYWARP_C(2, atan2)       __ANYWARP_C(2, fmod)         __ANYWARP_C(2, rhypot)
 __ANYWARP_C(3, norm3d)      __ANYWARP_C(3, rnorm3d)      __ANYWARP_C(4, norm4d)
 __ANYWARP_C(4, rnorm4d)     __ANYWARP_C(ARRAY, norm)     __ANYWARP_C(ARRAY, rnorm)
 __ANYWARP_C(SCALE, ldexp)   __ANYWARP_C(EXPONENT, frexp) __ANYWARP_C(WHOLE, modf)
-__ANYWARP_C(TAG, nan)       __ANYWARP_C(INT_POWER, powi)
+__ANYWARP_C(TAG, nan)
 
 __ANYWARP_CXX(1, acosh)     __ANYWARP_CXX(1, asinh)      __ANYWARP_CXX(1, atanh)
 __ANYWARP_CXX(1, cbrt)      __ANYWARP_CXX(1, cospi)      __ANYWARP_CXX(1, cyl_bessel_i0)
@@ -134,12 +140,27 @@ __ANYWARP_TO_INT(double, __isfinited, __nv_isfinited)
 __ANYWARP_TO_INT(float, isnanf, __nv_isnanf)        __ANYWARP_TO_INT(float, isinff, __nv_isinff)
 
 __ANYWARP_MATH float fdividef(float __x, float __y) { return __x / __y; }
-__ANYWARP_MATH double fdivide(double __x, double __y) { return __x / __y; }
 // clang-format on
 
 // The other float overloads, integer promotion and the std:: names; then _Complex * and /.
+#define pow __anywarp_unused_pow
+#define powi __nv_powi
+#define powif __nv_powif
 #include <__clang_cuda_cmath.h>
+#undef pow
+#undef powi
+#undef powif
 #include <__clang_cuda_complex_builtins.h>
+
+template <class _Base, class _Exponent>
+__ANYWARP_MATH typename __clang_cuda_enable_if<std::numeric_limits<_Base>::is_specialized &&
+                                                   std::numeric_limits<_Exponent>::is_specialized,
+                                               double>::type pow(_Base __x, _Exponent __y) {
+  return pow(static_cast<double>(__x), static_cast<double>(__y));
+}
+namespace std {
+using ::pow;
+}
 
 // NVPTX cannot compile these two builtins. The others become calls into libmath.bc.
 #ifdef __CUDA_ARCH__
