@@ -77,10 +77,15 @@ void find_nth_bit(Op& op) {
   op.out(select(count_ones(candidates) < nth, -1, position ^ mirror));
 }
 
+/// The manual allows 0 to 255. Beyond that, a GPU takes the low byte in the 32-bit forms only.
+Value field_bound(Op& op, std::size_t index) {
+  return ptx::bits_of(op.type()) == 32 ? op.in(index) & 0xff : op.in(index);
+}
+
 void extract_field(Op& op) {
   const Value a = op.in(1);
-  const Value first = op.in(2) & 0xff;
-  const Value length = op.in(3) & 0xff;
+  const Value first = field_bound(op, 2);
+  const Value length = field_bound(op, 3);
   const Value moved = shift_right(a, first);
   if (!a.is_signed()) {
     op.out(moved & low_ones(a, length));
@@ -92,8 +97,8 @@ void extract_field(Op& op) {
 
 void insert_field(Op& op) {
   const Value a = op.in(1);
-  const Value first = op.in(3) & 0xff;
-  const Value mask = shift_left(low_ones(a, op.in(4) & 0xff), first);
+  const Value first = field_bound(op, 3);
+  const Value mask = shift_left(low_ones(a, field_bound(op, 4)), first);
   op.out((op.in(2) & ~mask) | (shift_left(a, first) & mask));
 }
 

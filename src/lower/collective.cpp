@@ -115,12 +115,15 @@ void reduce(Op& op) {
 }  // namespace
 
 void add_collective_forms(Family family) {
-  for (const std::string start : {"bar{.cta}", "barrier{.cta}{.aligned}"}) {
-    family.effect(start + ".sync", "u32, u32?", barrier);
-    family.effect(start + ".arrive", "u32, u32", barrier);
-    family.effect(start + ".red.popc.u32", "T, u32, u32?, pred", barrier);
-    family.effect(start + ".red(.and|.or).pred", "T, u32, u32?, pred", barrier);
-  }
+  const auto add_barrier = [&](const std::string& operation, const char* type,
+                               std::string_view operands) {
+    family.effect("bar{.cta}" + operation + type, operands, barrier);
+    family.effect("barrier{.cta}" + operation + "{.aligned}" + type, operands, barrier);
+  };
+  add_barrier(".sync", "", "u32, u32?");
+  add_barrier(".arrive", "", "u32, u32");
+  add_barrier(".red.popc", ".u32", "T, u32, u32?, pred");
+  add_barrier(".red(.and|.or)", ".pred", "T, u32, u32?, pred");
   family.effect("bar.warp.sync", "b32", [](Op& op) { Members(op).apply(WarpOp::kSync, 0); });
   family.effect("activemask.b32", "T", [](Op& op) { op.out(meet(op, abi::kActiveMask, {})); });
   family.effect("shfl.sync(.up|.down|.bfly|.idx).b32", "T|pred, T, T, T, b32", shuffle);

@@ -9,22 +9,6 @@ namespace {
 
 using ptx::Type;
 
-Value relation(const Op& op, Value a, Value b) {
-  if (op.has("eq")) return equal(a, b);
-  if (op.has("ne")) return differ(a, b);
-  if (op.has("lt") || op.has("lo")) return a < b;
-  if (op.has("le") || op.has("ls")) return a <= b;
-  if (op.has("gt") || op.has("hi")) return a > b;
-  if (op.has("ge") || op.has("hs")) return a >= b;
-  if (op.has("equ")) return ~differ(a, b);
-  if (op.has("neu")) return ~equal(a, b);
-  if (op.has("ltu")) return ~(a >= b);
-  if (op.has("leu")) return ~(a > b);
-  if (op.has("gtu")) return ~(a <= b);
-  if (op.has("geu")) return ~(a < b);
-  return op.has("nan") ? either_nan(a, b) : ~either_nan(a, b);
-}
-
 Value compare(Op& op, Type type, unsigned element) {
   if (!ptx::is_float(type)) return relation(op, op.in(1), op.in(2));
   return relation(op, float_element(op, 1, type, element), float_element(op, 2, type, element));
@@ -67,6 +51,22 @@ void select_by_sign(Op& op) {
 }
 
 }  // namespace
+
+Value relation(const Op& op, Value a, Value b) {
+  if (op.has("eq")) return equal(a, b);
+  if (op.has("ne")) return differ(a, b);
+  if (op.has("lt") || op.has("lo")) return a < b;
+  if (op.has("le") || op.has("ls")) return a <= b;
+  if (op.has("gt") || op.has("hi")) return a > b;
+  if (op.has("ge") || op.has("hs")) return a >= b;
+  if (op.has("equ")) return ~differ(a, b);
+  if (op.has("neu")) return ~equal(a, b);
+  if (op.has("ltu")) return ~(a >= b);
+  if (op.has("leu")) return ~(a > b);
+  if (op.has("gtu")) return ~(a <= b);
+  if (op.has("geu")) return ~(a < b);
+  return op.has("nan") ? either_nan(a, b) : ~either_nan(a, b);
+}
 
 void add_comparison_forms(Family family) {
   const auto each_type = [&](const std::string& name, const std::string& result,

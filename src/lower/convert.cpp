@@ -1,6 +1,7 @@
 // cvt: conversions between integers and floats of every size.
 #include <cmath>
 #include <cstdint>
+#include <limits>
 
 #include "lower/float_operands.h"
 #include "lower/rounding.h"
@@ -27,12 +28,12 @@ void integer_to_integer(Op& op) {
   op.out(value.resize(bits), Fit::kWider);
 }
 
-/// In cvt, .ftz concerns only .f32.
+/// In cvt, .ftz concerns only .f32, and a GPU leaves it out on the way to .f16.
 Value float_source(Op& op, std::size_t index) {
   const Type type = op.type(1);
   const Value stored = op.in(index, Fit::kWider);
-  const bool flushes = op.has("ftz") && type == Type::kF32;
-  return decode_float(flushes ? flush_subnormal(stored, type) : stored, type);
+  const bool flushes = op.has("ftz") && type == Type::kF32 && op.type() != Type::kF16;
+  return decode_float(flushes ? flush_subnormal(op, stored, type) : stored, type);
 }
 
 Value float_result(const Op& op, Value value) {
@@ -43,7 +44,7 @@ Value float_result(const Op& op, Value value) {
     value = select(abs(value) > largest, copysign(value.like(largest), value), value);
   }
   const Value stored = encode_float(value, type, op.rounding());
-  return op.has("ftz") && type == Type::kF32 ? flush_subnormal(stored, type) : stored;
+  return op.has("ftz") && type == Type::kF32 ? flush_subnormal(op, stored, type) : stored;
 }
 
 void integer_to_float(Op& op) {
@@ -91,13 +92,12 @@ void floats_to_pair(Op& op) {
 /// Rounds to 10 stored digits, with ties away from zero.
 void float_to_tf32(Op& op) {
   constexpr int kDropped = 0x1fff;
-  constexpr double kLargest = 0x1.ffcp127;
-  Value value = op.in(1);
-  if (op.has("satfinite")) {
-    value = select(abs(value) > kLargest, copysign(value.like(kLargest), value), value);
-  }
+  const Value value = op.in(1);
   const Value bits = value.as_unsigned();
-  op.out(select(is_nan(value), bits, bits + (kDropped + 1) / 2) & ~kDropped);
+  const Value rounded = select(is_nan(value), bits, bits + (kDropped + 1) / 2) & ~kDropped;
+  if (!op.has("satfinite")) return op.out(rounded);
+  const Value is_infinite = equal(abs(rounded.as_float()), std::numeric_limits<double>::infinity());
+  op.out(select(is_infinite, rounded - (kDropped + 1), rounded));
 }
 
 void pack(Op& op) {
@@ -127,6 +127,7 @@ void add_conversion_forms(Family family) {
   family.pure("cvt{.ftz}{.sat}.f64.f32", "T, U", float_to_float);
   family.pure("cvt(rnd){.ftz}{.sat}.f16.f32", "T, U", float_to_float);
   family.pure("cvt(rnd){.sat}.f16.f64", "T, U", float_to_float);
+  family.pure("cvt(rnd){.ftz}.bf16.f32", "T, U", float_to_float);
   family.pure("cvt(rnd){.ftz}{.sat}.f32.f64", "T, U", float_to_float);
   family.pure("cvt(.rn|.rz){.relu}{.satfinite}(.f16|.bf16).f32", "T, U", float_to_float);
   family.pure("cvt(.rn|.rz){.relu}{.satfinite}(.f16x2|.bf16x2).f32", "T, U, U", floats_to_pair);

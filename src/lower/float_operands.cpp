@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "lower/frame.h"
 #include "lower/rounding.h"
 
 namespace anywarp::lower {
@@ -15,13 +16,19 @@ Type element_type(Type type) {
   return type == Type::kBf16x2 ? Type::kBf16 : type;
 }
 
-Value flush_subnormal(Value stored, Type type) {
+Value known_flushed(const Op& op, Value stored) {
+  if (stored.is_float()) op.frame().flushed().insert(stored.ir());
+  return stored;
+}
+
+Value flush_subnormal(const Op& op, Value stored, Type type) {
+  if (op.frame().flushed().contains(stored.ir())) return stored;
   std::uint64_t exponent = type == Type::kF16 ? 0x7c00 : 0x7f80;
   if (type == Type::kF32) exponent = 0x7f80'0000;
   if (type == Type::kF64) exponent = 0x7ff0'0000'0000'0000;
   const Value bits = stored.as_signed();
   const Value flushed = select(equal(bits & exponent, 0), bits & bits.lowest(), bits);
-  return stored.is_float() ? flushed.as_float() : flushed.as_unsigned();
+  return stored.is_float() ? known_flushed(op, flushed.as_float()) : flushed.as_unsigned();
 }
 
 Value limit_range(const Op& op, Value value) {
@@ -32,7 +39,7 @@ Value limit_range(const Op& op, Value value) {
 Value float_element(Op& op, std::size_t operand, Type type, unsigned element) {
   Value stored = op.in(operand);
   if (element_type(type) != type) stored = stored.field(16 * element, 16);
-  if (op.has("ftz")) stored = flush_subnormal(stored, element_type(type));
+  if (op.has("ftz")) stored = flush_subnormal(op, stored, element_type(type));
   return decode_float(stored, element_type(type));
 }
 
@@ -45,7 +52,7 @@ void map_floats(Op& op, FloatFunction function) {
     }
     const Value stored =
         encode_float(limit_range(op, function(op, sources)), type, Rounding::kNearest);
-    return op.has("ftz") ? flush_subnormal(stored, type) : stored;
+    return op.has("ftz") ? flush_subnormal(op, stored, type) : stored;
   };
   const Value low = compute(0);
   op.out(type == op.type() ? low : join(compute(1), low));

@@ -11,7 +11,9 @@ namespace anywarp::lower {
 ptx::Type element_type(ptx::Type type);
 
 /// A stored subnormal becomes the zero of its sign.
-Value flush_subnormal(Value stored, ptx::Type type);
+Value flush_subnormal(const Op& op, Value stored, ptx::Type type);
+/// Spares later instructions their .ftz of this value.
+Value known_flushed(const Op& op, Value stored);
 /// Applies .sat or .relu, if the instruction has one, to a float or double.
 Value limit_range(const Op& op, Value value);
 

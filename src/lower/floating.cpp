@@ -1,6 +1,8 @@
 // Correctly rounded floating-point arithmetic.
+#include <array>
 #include <limits>
 #include <string>
+#include <vector>
 
 #include "lower/float_operands.h"
 #include "lower/rounding.h"
@@ -18,7 +20,7 @@ Value difference(const Op& op, Sources x) {
 }
 Value product(const Op& op, Sources x) { return multiply(x[0], x[1], op.rounding()); }
 Value quotient(const Op& op, Sources x) { return divide(x[0], x[1], op.rounding()); }
-Value reciprocal(const Op& op, Sources x) { return divide(x[0].like(1), x[0], op.rounding()); }
+
 Value root(const Op& op, Sources x) { return square_root(x[0], op.rounding()); }
 Value magnitude(const Op& /*op*/, Sources x) { return abs(x[0]); }
 Value negation(const Op& /*op*/, Sources x) { return -x[0]; }
@@ -28,6 +30,26 @@ Value fused(const Op& op, Sources x) {
   // The product of two .f16 is exact in a float.
   if (type == Type::kF16) return add(x[0] * x[1], x[2], Rounding::kOdd);
   return multiply_add(x[0], x[1], x[2], type == Type::kBf16 ? Rounding::kOdd : op.rounding());
+}
+
+/// Under .ftz a GPU rounds as if exponents had no limit, and then flushes: a result just below the
+/// least normal number becomes zero, where plain rounding would lift it. The doubled result has the
+/// digit that tells. Sums need none of this, as they are exact down there.
+template <FloatFunction function>
+Value flushing(const Op& op, Sources x) {
+  const Value result = function(op, x);
+  if (!op.has("ftz")) return result;
+  std::vector<Value> doubled(x.begin(), x.end());
+  for (std::size_t i = 0; i < x.size(); i += 2) doubled[i] = x[i] * 2;
+  const Type type = element_type(op.type());
+  const Value twice =
+      decode_float(encode_float(function(op, doubled), type, Rounding::kNearest), type);
+  const Value is_tiny = abs(twice) < (type == Type::kF16 ? 0x1p-13 : 0x1p-125);
+  return known_flushed(op, select(is_tiny, copysign(result.like(0), result), result));
+}
+
+Value reciprocal(const Op& op, Sources x) {
+  return flushing<quotient>(op, std::array{x[0].like(1), x[0]});
 }
 
 Value extreme(const Op& op, Sources x) {
@@ -60,19 +82,19 @@ void add_float_forms(Family family) {
   };
   arithmetic("add", elementwise<sum>);
   arithmetic("sub", elementwise<difference>);
-  arithmetic("mul", elementwise<product>);
+  arithmetic("mul", elementwise<flushing<product>>);
   for (const std::string name : {"mad", "fma"}) {
-    family.pure(name + "(rnd){.ftz}{.sat}.f32", "T, T, T, T", elementwise<fused>);
-    family.pure(name + "(rnd).f64", "T, T, T, T", elementwise<fused>);
+    family.pure(name + "(rnd){.ftz}{.sat}.f32", "T, T, T, T", elementwise<flushing<fused>>);
+    family.pure(name + "(rnd).f64", "T, T, T, T", elementwise<flushing<fused>>);
   }
-  family.pure("fma.rn{.ftz}{.sat|.relu}(.f16|.f16x2)", "T, T, T, T", elementwise<fused>);
-  family.pure("fma.rn{.relu}(.bf16|.bf16x2)", "T, T, T, T", elementwise<fused>);
+  family.pure("fma.rn{.ftz}{.sat|.relu}(.f16|.f16x2)", "T, T, T, T", elementwise<flushing<fused>>);
+  family.pure("fma.rn{.relu}(.bf16|.bf16x2)", "T, T, T, T", elementwise<flushing<fused>>);
 
   const auto rounded = [&](const std::string& name, std::string_view operands, Lowering lower) {
     family.pure(name + "(rnd){.ftz}.f32", operands, lower);
     family.pure(name + "(rnd).f64", operands, lower);
   };
-  rounded("div", "T, T, T", elementwise<quotient>);
+  rounded("div", "T, T, T", elementwise<flushing<quotient>>);
   rounded("rcp", "T, T", elementwise<reciprocal>);
   rounded("sqrt", "T, T", elementwise<root>);
 

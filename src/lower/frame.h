@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/IR/IRBuilder.h>
 
 #include <cstddef>
@@ -31,6 +32,8 @@ class Frame {
   void write(const ptx::Operand& reg, Value value);
   Value read_carry();
   void write_carry(Value carry);
+  /// Floats that are known not to be subnormal.
+  llvm::DenseSet<llvm::Value*>& flushed() { return flushed_; }
 
   // These take a kLocal or kVariable operand, and leave out its offset.
   [[nodiscard]] const ptx::Variable& variable(const ptx::Operand& operand) const;
@@ -69,6 +72,7 @@ class Frame {
   llvm::Function& function_;
   llvm::IRBuilder<>& builder_;
   llvm::IRBuilder<> entry_;
+  llvm::DenseSet<llvm::Value*> flushed_;
   std::vector<Register> registers_;
   llvm::DenseMap<std::uint64_t, std::size_t> register_numbers_;
   llvm::DenseMap<std::uint32_t, llvm::Value*> storage_;

@@ -289,7 +289,7 @@ void add_memory_forms(Family family) {
   add_load("ld{.weak}{.global|shared|.local|.const|param}{.ca|.cg|.cs|.lu|.cv|evict}");
   add_load("ld.global.nc{.ca|.cg|.cs|evict}");
   add_load("ld(.relaxed|.acquire)(scope){.global|shared}{evict}");
-  family.effect("ld.volatile{.global|shared|.local}{prefetch}{vec}(data)", "{T}, [a]", load);
+  family.effect("ld.volatile{.global|shared}{prefetch}{vec}(data)", "{T}, [a]", load);
   family.effect("ld.mmio.relaxed.sys{.global}(data)", "T, [a]", load);
   family.effect("ldu{.global}{vec}(data)", "{T}, [a]", load);
 
@@ -298,7 +298,7 @@ void add_memory_forms(Family family) {
   };
   add_store("st{.weak}{.global|shared|.local|.param|.param::func}{.wb|.cg|.cs|.wt|evict}");
   add_store("st(.relaxed|.release)(scope){.global|shared}{evict}");
-  family.effect("st.volatile{.global|shared|.local}{vec}(data)", "[a], {T}", store);
+  family.effect("st.volatile{.global|shared}{vec}(data)", "[a], {T}", store);
   family.effect("st.mmio.relaxed.sys{.global}(data)", "[a], T", store);
 
   add_atomic_forms(family);

@@ -82,8 +82,9 @@ Value is_in(Op& op, Space space, Value address) {
       return within(abi::kShared, special_register(op, "%dynamic_smem_size").resize(64) +
                                       kernel.layout().dynamic_shared_offset);
     default:
-      // The constant and parameter windows lie inside the global one.
-      return ~(is_in(op, Space::kShared, address) | is_in(op, Space::kLocal, address));
+      // The parameters lie inside global memory.
+      return ~(is_in(op, Space::kShared, address) | is_in(op, Space::kLocal, address) |
+               is_in(op, Space::kConst, address));
   }
 }
 

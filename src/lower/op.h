@@ -81,6 +81,8 @@ class Op {
   std::optional<Value> guard_;
 };
 
+/// The comparison that the instruction's .eq, .ltu or such asks for.
+Value relation(const Op& op, Value a, Value b);
 /// The value of %tid.x and its kind, as an unsigned integer. Fails for any other name.
 Value special_register(Op& op, std::string_view name);
 

@@ -14,6 +14,7 @@ constexpr auto kAbbreviations = std::to_array<Abbreviation>({
     {"signed", ".s16|.s32|.s64"},
     {"unsigned", ".u16|.u32|.u64"},
     {"int", "signed|unsigned"},
+    {"int32", ".s32|.u32"},
     {"int32or64", ".s32|.s64|.u32|.u64"},
     {"anyint", ".s8|.u8|int"},
     {"data", ".b8|bits|.b128|anyint|.f32|.f64"},

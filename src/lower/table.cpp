@@ -18,6 +18,7 @@ const std::vector<Form>& all_forms() {
     add_approximate_forms({"Approximations", forms});
     add_comparison_forms({"Comparison and selection", forms});
     add_conversion_forms({"Conversion", forms});
+    add_video_forms({"Video", forms});
     add_move_forms({"Moves and addresses", forms});
     add_memory_forms({"Memory", forms});
     add_collective_forms({"Barriers and warps", forms});

@@ -53,6 +53,7 @@ void add_float_forms(Family family);
 void add_approximate_forms(Family family);
 void add_comparison_forms(Family family);
 void add_conversion_forms(Family family);
+void add_video_forms(Family family);
 void add_move_forms(Family family);
 void add_memory_forms(Family family);
 void add_collective_forms(Family family);

@@ -50,11 +50,6 @@ Value call(intrinsic::ID id, Value a, llvm::ArrayRef<llvm::Value*> others = {}) 
   return with(a, a.builder().CreateIntrinsic(id, {a.ir()->getType()}, arguments));
 }
 
-/// Unlike call(), this folds constants.
-Value call_binary(intrinsic::ID id, Value a, const Term& b) {
-  return with(a, a.builder().CreateBinaryIntrinsic(id, a.ir(), same_type(a, b)));
-}
-
 }  // namespace
 
 unsigned Value::bits() const { return ir_->getType()->getScalarSizeInBits(); }
@@ -179,10 +174,14 @@ Value select(Value condition, const Term& if_true, const Term& if_false) {
 }
 
 Value min(Value a, const Term& b) {
-  return call_binary(by_type(a, intrinsic::minimumnum, intrinsic::smin, intrinsic::umin), a, b);
+  if (a.known() && a.like(b).known()) return select(a < b, a, b);
+  return call(by_type(a, intrinsic::minimumnum, intrinsic::smin, intrinsic::umin), a,
+              {same_type(a, b)});
 }
 Value max(Value a, const Term& b) {
-  return call_binary(by_type(a, intrinsic::maximumnum, intrinsic::smax, intrinsic::umax), a, b);
+  if (a.known() && a.like(b).known()) return select(a > b, a, b);
+  return call(by_type(a, intrinsic::maximumnum, intrinsic::smax, intrinsic::umax), a,
+              {same_type(a, b)});
 }
 Value abs(Value a) {
   if (a.is_float()) return call(intrinsic::fabs, a);

@@ -26,6 +26,12 @@ std::uint32_t size_of(const Items& items) {
 
 bool is_call(std::string_view opcode) { return opcode == "call" || opcode.starts_with("call."); }
 
+/// The b3210 or h1 with which a video instruction picks parts of a register.
+bool is_selector(std::string_view suffix) {
+  return suffix.size() > 1 && (suffix[0] == 'b' || suffix[0] == 'h') &&
+         suffix.find_first_not_of("01234567", 1) == std::string_view::npos;
+}
+
 class BodyParser {
  public:
   BodyParser(Reader& reader, Function& function)
@@ -260,6 +266,12 @@ class BodyParser {
     if (!operand) {
       operand = {.kind = Kind::kName, .index = size_of(function_.names)};
       function_.names.push_back(word);
+    } else if (dot != std::string_view::npos && is_selector(word.substr(dot + 1))) {
+      pending_.push_back(*operand);
+      Operand selection = group(Kind::kSelection, pending_.size() - 1);
+      selection.value = size_of(function_.names);
+      function_.names.push_back(word.substr(dot + 1));
+      return selection;
     } else if (dot != std::string_view::npos) {
       operand->component = component_of(*operand, word, dot);
     }

@@ -36,6 +36,13 @@ struct Choice {
   }
 };
 
+bool agree(const Choice& a, const Choice& b) {
+  if (a.is_function() != b.is_function()) return false;
+  if (!a.is_function()) return a.variable().space == b.variable().space;
+  return same_signature(a.unit->module.functions[a.declaration->symbol.index],
+                        b.unit->module.functions[b.declaration->symbol.index]);
+}
+
 std::string_view spelling_of(const Declaration& declaration) {
   constexpr std::array kSpellings{"", ".extern ", ".visible ", ".weak ", ".common "};
   return kSpellings[static_cast<std::size_t>(declaration.defines ? declaration.linkage
@@ -137,10 +144,7 @@ class Linker {
       throw Error(fmt::format("'{}' is {} in {} and in {}", name, problem, held.unit->module.name,
                               offered.unit->module.name));
     };
-    if (held.is_function() != offered.is_function() ||
-        (!held.is_function() && held.variable().space != offered.variable().space)) {
-      fail("declared differently");
-    }
+    if (!agree(held, offered)) fail("declared differently");
     const int held_rank = rank_of(*held.declaration);
     const int rank = rank_of(*offered.declaration);
     if (rank == 3 && held_rank == 3) fail("defined both");

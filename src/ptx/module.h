@@ -69,10 +69,11 @@ struct Operand {
     kFloat64,
     kSink,  ///< _
     // These have `count` parts, which start at Function::operands[index].
-    kAddress,  ///< [a + value], or a texture's [a, b]
-    kVector,   ///< {a, b}
-    kList,     ///< (a, b)
-    kPair,     ///< a|b
+    kAddress,    ///< [a + value], or a texture's [a, b]
+    kVector,     ///< {a, b}
+    kList,       ///< (a, b)
+    kPair,       ///< a|b
+    kSelection,  ///< a.b10, whose suffix is Function::names[value]
   };
   static constexpr std::uint8_t kWhole = 0xff;
 

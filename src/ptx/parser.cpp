@@ -188,8 +188,7 @@ class ModuleParser {
   }
 
   void merge(Function& known, Function function) const {
-    if (known.is_kernel != function.is_kernel || !same_sizes(known.results(), function.results()) ||
-        !same_sizes(known.parameters(), function.parameters())) {
+    if (!same_signature(known, function)) {
       module_.fail(function.line, fmt::format("'{}' does not match its declaration on PTX line {}",
                                               function.name, known.line));
     }
@@ -283,6 +282,11 @@ class ModuleParser {
 };
 
 }  // namespace
+
+bool same_signature(const Function& a, const Function& b) {
+  return a.is_kernel == b.is_kernel && same_sizes(a.results(), b.results()) &&
+         same_sizes(a.parameters(), b.parameters());
+}
 
 void parse_file(Reader& reader) {
   Lexer& lexer = reader.lexer;

@@ -77,6 +77,7 @@ class Declarator {
 
 /// `(.param .b32 a, ...)`, if it follows. Gives how many it appended.
 std::uint32_t parse_parameters(Reader& reader, std::vector<Variable>& variables);
+bool same_signature(const Function& a, const Function& b);
 void parse_body(Reader& reader, Function& function);
 void parse_file(Reader& reader);
 void parse_pragma(Lexer& lexer);

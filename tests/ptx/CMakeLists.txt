@@ -1,0 +1,1 @@
+anywarp_gtest(ptx USES anywarp_ptx)
