@@ -1,0 +1,17 @@
+// The one function that the CPU driver exports beside the driver API.
+#pragma once
+
+namespace anywarp::abi {
+
+/// The strings live as long as the process.
+struct CpuInfo {
+  const char* cpu;
+  const char* llvm_version;
+  unsigned simd_lanes;  ///< of 32 bits, in one register
+  unsigned threads;
+};
+
+}  // namespace anywarp::abi
+
+/// False, after a message, if the device cannot start.
+extern "C" [[gnu::visibility("default")]] bool anywarp_cpu_info(anywarp::abi::CpuInfo* info);

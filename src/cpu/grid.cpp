@@ -1,0 +1,140 @@
+// What all launches share: limits, the block context, and reports of failure.
+#include "cpu/grid.h"
+
+#include <fmt/format.h>
+
+#include <new>
+
+#include "cpu/capability.h"
+#include "cpu/error.h"
+
+namespace anywarp::cpu {
+namespace {
+
+thread_local const TaskPtr* running_task = nullptr;
+
+bool fits(const std::array<unsigned, 3>& size, const std::array<unsigned, 3>& limit) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (size[axis] == 0 || size[axis] > limit[axis]) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+bool is_valid(const Function& function, const LaunchShape& shape) {
+  const ptx::KernelLayout& layout = function.layout();
+  const abi::BlockShape& block = shape.block;
+  return fits(shape.grid, kMaxGridSize) && fits({block.x, block.y, block.z}, kMaxBlockSize) &&
+         block.threads() <= layout.max_threads && block == layout.required_shape.value_or(block) &&
+         shape.dynamic_shared_bytes <= function.max_dynamic_shared_bytes;
+}
+
+std::shared_ptr<Grid> Grid::create(Function& function, const LaunchShape& shape) {
+  const std::size_t stack_bytes = function.module().device().limit(CU_LIMIT_STACK_SIZE);
+  const jit::Kernel& code = function.code({shape.block, stack_bytes});
+  return code.may_yield ? make_yielding_grid(function, shape, code)
+                        : make_streaming_grid(function, shape, code);
+}
+
+Grid::Grid(Function& function, const LaunchShape& shape, const jit::Kernel& code)
+    : device_(function.module().device()),
+      code_(code),
+      blocks_(shape.blocks()),
+      module_(function.module().shared_from_this()),
+      function_(function),
+      block_shape_(shape.block),
+      parameters_(function.layout().parameter_bytes / sizeof(ParameterLine) + 1) {
+  static std::atomic<std::uint64_t> next_id = 1;
+  launch_.parameters = parameters().data();
+  launch_.globals = module_->globals();
+  launch_.constants = module_->constants();
+  launch_.device = this;
+  launch_.grid_id = next_id.fetch_add(1, std::memory_order_relaxed);
+  launch_.grid_size = shape.grid;
+  launch_.dynamic_shared_bytes = static_cast<std::uint32_t>(shape.dynamic_shared_bytes);
+  launch_.multiprocessor_count = device_.multiprocessors();
+}
+
+std::span<std::byte> Grid::parameters() {
+  return std::as_writable_bytes(std::span(parameters_)).first(function_.layout().parameter_bytes);
+}
+
+const TaskPtr& Grid::current_task() { return *running_task; }
+
+bool Grid::needs_large_stack() const {
+  constexpr std::size_t kModestLocalBytes = 16 << 10;
+  return function_.layout().local_bytes > kModestLocalBytes;
+}
+
+Work::Slice Grid::run(Seat& seat, const TaskPtr& task) noexcept {
+  running_task = &task;
+  try {
+    return run_blocks(seat);
+  } catch (const std::bad_alloc&) {
+    device_.fail(CUDA_ERROR_LAUNCH_FAILED,
+                 fmt::format("anywarp: kernel {}: no memory for a block's {} bytes of state\n",
+                             function_.readable_name(), code_.state_bytes));
+    return Slice::kProgressed;
+  }
+}
+
+abi::BlockContext& Grid::prepare(Seat& seat) {
+  if (seat.storage == nullptr) seat.storage = device_.spare_storage().take();
+  abi::BlockContext& block = seat.storage->prepare(launch_, code_.state_bytes);
+  block.multiprocessor = seat.index;
+  return block;
+}
+
+void Grid::set_index(abi::BlockContext& block, std::uint64_t index) const {
+  const auto [width, height, depth] = launch_.grid_size;
+  const std::uint64_t row = index < width ? 0 : index / width;
+  const std::uint64_t z = row < height ? 0 : row / height;
+  block.block_index = {static_cast<std::uint32_t>(index - row * width),
+                       static_cast<std::uint32_t>(row - z * height), static_cast<std::uint32_t>(z)};
+}
+
+std::array<unsigned, 3> Grid::thread_index(std::uint32_t thread) const {
+  const auto [width, height, depth] = block_shape_;
+  return {thread % width, thread / width % height, thread / width / height};
+}
+
+void Grid::fail(CUresult code, const Place& place, std::string_view what) {
+  std::string message = "anywarp: ";
+  if (place.instruction != nullptr) {
+    if (const auto source = module_->program().source_line(place.instruction)) {
+      message += fmt::format("{}:{}: ", source->file, source->line);
+    }
+  }
+  message += fmt::format("kernel {}, block [{}]", function_.readable_name(),
+                         fmt::join(place.block.block_index, ","));
+  if (place.thread) {
+    message += fmt::format(", thread [{}]", fmt::join(thread_index(*place.thread), ","));
+  }
+  device_.fail(code, fmt::format("{}: {}{}", message, what, what.ends_with('\n') ? "" : "\n"));
+}
+
+void Grid::report_fault(const abi::BlockContext& block, const os::Fault& fault) {
+  const Place place{.block = block, .instruction = fault.instruction};
+  switch (fault.kind) {
+    case os::Fault::Kind::kBadAddress:
+      fail(CUDA_ERROR_ILLEGAL_ADDRESS, place,
+           fault.address ? fmt::format("illegal memory access at {}", *fault.address)
+                         : "illegal or misaligned memory access");
+      break;
+    case os::Fault::Kind::kBadInstruction:
+      fail(CUDA_ERROR_ILLEGAL_INSTRUCTION, place, "illegal instruction");
+      break;
+    case os::Fault::Kind::kLeft:  // the service has said why
+      break;
+  }
+}
+
+void Grid::report_deadlock(const abi::BlockContext& block) {
+  // What a GPU with a watchdog gives.
+  fail(CUDA_ERROR_LAUNCH_TIMEOUT, {block},
+       "deadlock: its threads wait at barriers that can never complete\n" +
+           jit::describe_deadlock(block));
+}
+
+}  // namespace anywarp::cpu

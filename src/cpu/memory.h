@@ -1,0 +1,79 @@
+// The device's memory, and the table that says what a pointer points into.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "cpu/range_allocator.h"
+#include "support/os.h"
+
+namespace anywarp::cpu {
+
+enum class MemoryKind : std::uint8_t { kDevice, kManaged, kPinned, kRegistered, kVariables };
+
+struct Allocation {
+  std::byte* start = nullptr;
+  std::size_t size = 0;
+  MemoryKind kind = MemoryKind::kDevice;
+  unsigned flags = 0;
+
+  /// For a `pointer` inside it.
+  [[nodiscard]] bool holds(const void* pointer, std::size_t bytes) const {
+    return bytes <= size - (static_cast<const std::byte*>(pointer) - start);
+  }
+  [[nodiscard]] bool is_on_host() const {
+    return kind == MemoryKind::kPinned || kind == MemoryKind::kRegistered;
+  }
+  [[nodiscard]] bool is_device_only() const {
+    return !is_on_host() && kind != MemoryKind::kManaged;
+  }
+};
+
+/// Nothing comes from malloc, so a kernel that overruns a buffer cannot damage the host's heap.
+/// Safe to use from several threads.
+class Memory {
+ public:
+  explicit Memory(std::size_t capacity) : capacity_(capacity) {}
+
+  /// Throws Error.
+  std::byte* allocate(std::size_t bytes, MemoryKind kind, unsigned flags = 0);
+  /// Enters the program's own memory. Throws Error if it overlaps an entry.
+  void enter(const Allocation& allocation);
+  /// Frees or forgets the allocation that starts there. Throws Error if none does.
+  void release(const void* start);
+  void release_all();
+
+  [[nodiscard]] std::optional<Allocation> find(const void* inside) const;
+  [[nodiscard]] std::size_t capacity() const { return capacity_; }
+  [[nodiscard]] std::size_t available() const;
+
+ private:
+  struct Entry {
+    Allocation allocation;
+    os::Mapping own;  ///< of a large allocation
+  };
+
+  std::byte* take_small(std::size_t bytes);
+  os::Mapping take_large(std::size_t bytes);
+  void keep_for_reuse(os::Mapping mapping);
+  [[nodiscard]] std::size_t available_locked() const;
+
+  const std::size_t capacity_;
+  mutable std::mutex mutex_;
+  std::map<const std::byte*, Entry> entries_;
+  std::size_t used_ = 0;
+
+  std::vector<os::Mapping> chunks_;
+  RangeAllocator free_in_chunks_;
+  /// Freed large allocations, oldest first: new pages cost a fault and a clearing each.
+  std::deque<os::Mapping> spares_;
+  std::size_t spare_bytes_ = 0;
+  unsigned next_colour_ = 0;
+};
+
+}  // namespace anywarp::cpu

@@ -1,0 +1,131 @@
+// Loading parses a module and lays out its variables. Kernels are compiled when first launched.
+#include "cpu/module.h"
+
+#include <cxxabi.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include "cpu/capability.h"
+#include "cpu/error.h"
+#include "cpu/services.h"
+#include "ptx/parser.h"
+
+namespace anywarp::cpu {
+namespace {
+
+std::atomic<bool> exiting = false;
+
+/// Exit handlers run in reverse, so this one runs before the destructors of all that exists now.
+void watch_for_exit() {
+  std::atexit([] { exiting = true; });
+}
+
+std::shared_ptr<const ptx::Module> parse_for_device(std::string_view text) {
+  require(!is_exiting(), CUDA_ERROR_DEINITIALIZED);
+  auto syntax = std::make_shared<const ptx::Module>(ptx::parse(text, "<ptx>"));
+  if (syntax->architecture > kArchitecture) {
+    throw Error(CUDA_ERROR_NO_BINARY_FOR_GPU,
+                fmt::format("the PTX is for sm_{}, and the CPU device is sm_{}",
+                            syntax->architecture, kArchitecture));
+  }
+  return syntax;
+}
+
+void check_size(std::string_view owner, std::string_view what, std::size_t bytes,
+                std::size_t limit) {
+  if (bytes <= limit) return;
+  throw Error(CUDA_ERROR_INVALID_PTX,
+              fmt::format("{} has {} bytes of {}; the limit is {}", owner, bytes, what, limit));
+}
+
+[[maybe_unused]] const bool kWatchesFromLoad = (watch_for_exit(), true);
+
+}  // namespace
+
+bool is_exiting() { return exiting; }
+
+Function::Function(Module& module, const ptx::Function& kernel)
+    : module_(module), name_(kernel.name), layout_(ptx::kernel_layout(module.syntax(), kernel)) {
+  const std::string owner = "kernel " + readable_name();
+  check_size(owner, "static shared memory", layout_.static_shared_bytes, kDefaultSharedBytes);
+  check_size(owner, "parameters", layout_.parameter_bytes, kMaxParameterBytes);
+  max_dynamic_shared_bytes = kDefaultSharedBytes - layout_.static_shared_bytes;
+}
+
+std::string Function::readable_name() const {
+  if (!name_.starts_with("_Z")) return name_;
+  const std::unique_ptr<char, decltype(&std::free)> demangled(
+      __cxxabiv1::__cxa_demangle(name_.c_str(), nullptr, nullptr, nullptr), &std::free);
+  return demangled != nullptr ? demangled.get() : name_;
+}
+
+const jit::Kernel& Function::code(const jit::Specialization& specialization) {
+  const std::scoped_lock lock(mutex_);
+  const jit::Kernel*& kernel = compiled_[specialization];
+  if (kernel == nullptr) {
+    require(!is_exiting(), CUDA_ERROR_DEINITIALIZED);
+    kernel = &module_.program().kernel(name_, specialization);
+    // LLVM makes more static objects when it is first used.
+    static std::once_flag once;
+    std::call_once(once, watch_for_exit);
+  }
+  return *kernel;
+}
+
+unsigned Function::resident_blocks(unsigned threads, std::size_t dynamic_shared_bytes) const {
+  constexpr std::size_t kSharedGranule = 128;
+  if (threads > layout_.max_threads || dynamic_shared_bytes > max_dynamic_shared_bytes) return 0;
+  const std::size_t shared_bytes = round_up(
+      layout_.static_shared_bytes + dynamic_shared_bytes + kReservedSharedBytes, kSharedGranule);
+  return std::min<std::size_t>({kMultiprocessorBlocks,
+                                kMultiprocessorThreads / round_up(threads, abi::kWarpSize),
+                                kMultiprocessorSharedBytes / shared_bytes});
+}
+
+Module::Arena::Arena(Memory& memory, std::size_t bytes) : memory_(memory) {
+  if (bytes == 0) return;
+  allocation_ = memory.allocate(bytes + abi::kArenaAlignment, MemoryKind::kVariables);
+  const auto address = reinterpret_cast<std::uintptr_t>(allocation_);
+  start_ = allocation_ + (round_up(address, abi::kArenaAlignment) - address);
+  std::memset(start_, 0, bytes);
+}
+
+Module::Arena::~Arena() {
+  if (allocation_ != nullptr) memory_.release(allocation_);
+}
+
+Module::Module(Device& device, std::string_view text)
+    : device_(device),
+      syntax_(parse_for_device(text)),
+      layout_(ptx::module_layout(*syntax_)),
+      globals_(device.memory(), layout_.global_bytes),
+      constants_(device.memory(), layout_.constant_bytes),
+      program_(syntax_, *syntax_->text, services()) {
+  ptx::write_initial_values(*syntax_, layout_, globals(), constants());
+}
+
+Function* Module::function_for(const ptx::Function* kernel) {
+  if (kernel == nullptr || !kernel->is_kernel || !kernel->is_defined) return nullptr;
+  const std::scoped_lock lock(mutex_);
+  return &functions_.try_emplace(kernel, *this, *kernel).first->second;
+}
+
+Function* Module::find_function(std::string_view name) {
+  return function_for(syntax_->find_kernel(name));
+}
+
+Function* Module::function_at(std::uint64_t address) {
+  return function_for(ptx::function_at(*syntax_, address));
+}
+
+std::span<std::byte> Module::find_variable(std::string_view name) const {
+  const ptx::Variable* variable = syntax_->find_variable(name);
+  if (variable == nullptr || variable->space == ptx::Space::kShared) return {};
+  std::byte* arena = variable->space == ptx::Space::kConst ? constants() : globals();
+  return {arena + layout_.offsets[syntax_->index_of(*variable)], variable->size};
+}
+
+}  // namespace anywarp::cpu

@@ -1,0 +1,98 @@
+// A loaded PTX module: its variables in memory, and its kernels.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "cpu/device.h"
+#include "jit/program.h"
+#include "ptx/layout.h"
+
+namespace anywarp::cpu {
+
+class Module;
+
+/// A kernel. It lives as long as its module.
+class Function {
+ public:
+  Function(Module& module, const ptx::Function& kernel);
+
+  Module& module() { return module_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// As the source spells it.
+  [[nodiscard]] std::string readable_name() const;
+  [[nodiscard]] const ptx::KernelLayout& layout() const { return layout_; }
+
+  /// Compiles it if need be. Throws ptx::Error or Error.
+  const jit::Kernel& code(const jit::Specialization& specialization);
+  /// How many such blocks one multiprocessor keeps going at once; 0 if one is too large.
+  [[nodiscard]] unsigned resident_blocks(unsigned threads, std::size_t dynamic_shared_bytes) const;
+
+  std::atomic<std::size_t> max_dynamic_shared_bytes;
+  std::atomic<int> preferred_carveout = -1;
+
+ private:
+  Module& module_;
+  const std::string name_;
+  const ptx::KernelLayout layout_;
+  std::mutex mutex_;
+  std::map<jit::Specialization, const jit::Kernel*> compiled_;
+};
+
+/// Safe to use from several threads.
+class Module : public std::enable_shared_from_this<Module> {
+ public:
+  /// Throws ptx::Error or Error.
+  Module(Device& device, std::string_view text);
+
+  Device& device() { return device_; }
+  jit::Program& program() { return program_; }
+  [[nodiscard]] const ptx::Module& syntax() const { return *syntax_; }
+  [[nodiscard]] std::byte* globals() const { return globals_.start(); }
+  [[nodiscard]] std::byte* constants() const { return constants_.start(); }
+  [[nodiscard]] std::size_t constant_bytes() const { return layout_.constant_bytes; }
+
+  /// These give null if there is no such thing. Throw Error for a kernel that no GPU could hold.
+  Function* find_function(std::string_view name);
+  Function* function_at(std::uint64_t address);
+  [[nodiscard]] std::span<std::byte> find_variable(std::string_view name) const;
+
+ private:
+  /// Zeroed device memory.
+  class Arena {
+   public:
+    Arena(Memory& memory, std::size_t bytes);
+    Arena(const Arena&) = delete;
+    Arena& operator=(const Arena&) = delete;
+    ~Arena();
+    [[nodiscard]] std::byte* start() const { return start_; }
+
+   private:
+    Memory& memory_;
+    std::byte* allocation_ = nullptr;
+    std::byte* start_ = nullptr;
+  };
+
+  Function* function_for(const ptx::Function* kernel);
+
+  Device& device_;
+  const std::shared_ptr<const ptx::Module> syntax_;
+  const ptx::ModuleLayout layout_;
+  const Arena globals_;
+  const Arena constants_;
+  jit::Program program_;
+  std::mutex mutex_;
+  std::map<const ptx::Function*, Function> functions_;
+};
+
+/// True once the process has begun to destroy LLVM's static objects. Nothing may then be compiled,
+/// nor a module destroyed; all else still works, for the sake of the program's own destructors.
+bool is_exiting();
+
+}  // namespace anywarp::cpu

@@ -1,0 +1,21 @@
+// The functions of the device that kernels call (see abi/block.h).
+#pragma once
+
+#include <cstdint>
+
+#include "abi/block.h"
+#include "jit/program.h"
+
+namespace anywarp::cpu {
+
+const jit::Services& services();
+
+/// The device-side runtime API: dynamic parallelism.
+jit::Services nested_launch_services();
+
+template <class Result, class... Arguments>
+void* as_service(Result (*function)(abi::BlockContext*, std::uint32_t, Arguments...) noexcept) {
+  return reinterpret_cast<void*>(function);
+}
+
+}  // namespace anywarp::cpu

@@ -1,0 +1,13 @@
+anywarp_library(driver USES anywarp_cpu)
+
+add_library(anywarp_cpu_driver SHARED)
+target_sources(anywarp_cpu_driver PRIVATE $<TARGET_OBJECTS:anywarp_driver>)
+target_link_libraries(anywarp_cpu_driver PRIVATE anywarp_cpu)
+target_link_options(anywarp_cpu_driver PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic)
+set_target_properties(anywarp_cpu_driver PROPERTIES
+  OUTPUT_NAME anywarp_cpu
+  LINKER_LANGUAGE CXX
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+  INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS anywarp_cpu_driver LIBRARY DESTINATION lib)

@@ -1,0 +1,155 @@
+// Kernels: their attributes, their occupancy, and launching them.
+#include <algorithm>
+#include <cstring>
+
+#include "cpu/capability.h"
+#include "cpu/grid.h"
+#include "driver/context.h"
+#include "support/os.h"
+
+namespace anywarp::driver {
+namespace {
+
+std::size_t attribute_of(cpu::Function& function, CUfunction_attribute attribute) {
+  switch (attribute) {
+    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
+      return function.layout().max_threads;
+    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES:
+      return function.layout().static_shared_bytes;
+    case CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES:
+      return function.module().constant_bytes();
+    case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES:
+      return function.layout().local_bytes;
+    case CU_FUNC_ATTRIBUTE_NUM_REGS:
+      return cpu::kThreadRegisters;
+    case CU_FUNC_ATTRIBUTE_PTX_VERSION:
+      return function.module().syntax().architecture;
+    case CU_FUNC_ATTRIBUTE_BINARY_VERSION:
+      return cpu::kArchitecture;
+    case CU_FUNC_ATTRIBUTE_CACHE_MODE_CA:
+      return 0;
+    case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
+      return function.max_dynamic_shared_bytes;
+    case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
+      return function.preferred_carveout;
+  }
+  throw cpu::Error(CUDA_ERROR_INVALID_VALUE);
+}
+
+void gather(std::span<std::byte> parameters, const ptx::KernelLayout& layout, void** arguments) {
+  for (std::size_t i = 0; i < layout.parameters.size(); ++i) {
+    require(arguments != nullptr && arguments[i] != nullptr);
+    const auto [offset, size] = layout.parameters[i];
+    std::memcpy(parameters.data() + offset, arguments[i], size);
+  }
+}
+
+/// `extra` is a list of keys and values that names a buffer with the parameters already in place.
+void copy_packed(std::span<std::byte> parameters, void** extra) {
+  const std::byte* buffer = nullptr;
+  std::size_t bytes = 0;
+  for (; *extra != CU_LAUNCH_PARAM_END; extra += 2) {
+    if (*extra == CU_LAUNCH_PARAM_BUFFER_POINTER) {
+      buffer = static_cast<const std::byte*>(extra[1]);
+    } else {
+      require(*extra == CU_LAUNCH_PARAM_BUFFER_SIZE);
+      bytes = out(static_cast<std::size_t*>(extra[1]));
+    }
+  }
+  require(parameters.empty() || (buffer != nullptr && bytes >= parameters.size()));
+  std::copy_n(buffer, parameters.size(), parameters.begin());
+}
+
+void launch(Context& context, cpu::Function& function, const cpu::LaunchShape& shape,
+            CUstream handle, void** arguments, void** extra) {
+  require(arguments == nullptr || extra == nullptr);
+  const cpu::StreamPtr stream = context.stream(handle);
+  std::shared_ptr<cpu::Grid> grid = cpu::Grid::create(function, shape);
+  if (extra != nullptr) {
+    copy_packed(grid->parameters(), extra);
+  } else {
+    gather(grid->parameters(), function.layout(), arguments);
+  }
+  os::watch_faults();
+  context.scheduler.submit(stream, cpu::make_task(std::move(grid)));
+}
+
+}  // namespace
+
+extern "C" {
+
+CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction function) {
+  return with_context([&](Context& context) {
+    out(value) = static_cast<int>(attribute_of(*context.functions.get(function), attribute));
+  });
+}
+
+CUresult cuFuncSetAttribute(CUfunction handle, CUfunction_attribute attribute, int value) {
+  return with_context([&](Context& context) {
+    const std::shared_ptr<cpu::Function> function = context.functions.get(handle);
+    if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) {
+      require(value >= 0 &&
+              value + function->layout().static_shared_bytes <= cpu::kOptInSharedBytes);
+      function->max_dynamic_shared_bytes = value;
+    } else {
+      require(attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
+      require(value >= -1 && value <= 100);
+      function->preferred_carveout = value;
+    }
+  });
+}
+
+// A preference, and a CPU's caches cannot be divided.
+CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache config) {
+  return with_context([&](Context& context) {
+    context.functions.get(function);
+    require(static_cast<unsigned>(config) <= CU_FUNC_CACHE_PREFER_EQUAL);
+  });
+}
+
+CUresult cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                        CUstream stream, void** arguments, void** extra) {
+  return with_context([&](Context& context) {
+    const std::shared_ptr<cpu::Function> function = context.functions.get(handle);
+    const cpu::LaunchShape shape{
+        {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes};
+    require(cpu::is_valid(*function, shape));
+    launch(context, *function, shape, stream, arguments, extra);
+  });
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction handle, unsigned grid_x, unsigned grid_y,
+                                   unsigned grid_z, unsigned block_x, unsigned block_y,
+                                   unsigned block_z, unsigned shared_bytes, CUstream stream,
+                                   void** arguments) {
+  return with_context([&](Context& context) {
+    const std::shared_ptr<cpu::Function> function = context.functions.get(handle);
+    const cpu::LaunchShape shape{
+        {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes};
+    require(cpu::is_valid(*function, shape));
+    const std::uint64_t resident = function->resident_blocks(shape.block.threads(), shared_bytes);
+    require(shape.blocks() <= resident * context.device.multiprocessors(),
+            CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
+    launch(context, *function, shape, stream, arguments, nullptr);
+  });
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, CUfunction function,
+                                                              int block_size, size_t shared_bytes,
+                                                              unsigned flags) {
+  return with_context([&](Context& context) {
+    require(block_size > 0 && flags <= CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE);
+    out(blocks) = static_cast<int>(
+        context.functions.get(function)->resident_blocks(block_size, shared_bytes));
+  });
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function,
+                                                     int block_size, size_t shared_bytes) {
+  return cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, block_size,
+                                                              shared_bytes, CU_OCCUPANCY_DEFAULT);
+}
+
+}  // extern "C"
+}  // namespace anywarp::driver

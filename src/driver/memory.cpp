@@ -1,0 +1,222 @@
+// Allocating memory, and asking what a pointer points into.
+#include <algorithm>
+#include <initializer_list>
+#include <optional>
+
+#include "cpu/capability.h"
+#include "driver/context.h"
+#include "support/os.h"
+
+namespace anywarp::driver {
+namespace {
+
+using cpu::Allocation;
+using cpu::MemoryKind;
+
+Allocation containing(Context& context, const void* pointer,
+                      CUresult otherwise = CUDA_ERROR_INVALID_VALUE) {
+  const std::optional<Allocation> allocation = context.device.memory().find(pointer);
+  if (!allocation) throw cpu::Error(otherwise);
+  return *allocation;
+}
+
+/// Waits first, as a GPU does, so that no kernel still uses the memory.
+void release(Context& context, const Allocation& allocation, const void* pointer,
+             std::initializer_list<MemoryKind> kinds) {
+  require(allocation.start == pointer && std::ranges::count(kinds, allocation.kind) != 0);
+  context.synchronize();
+  context.device.memory().release(pointer);
+}
+
+/// There is one memory, so all that a hint about managed memory needs is to be checked.
+void check_managed(Context& context, CUdeviceptr address, std::size_t bytes) {
+  const Allocation allocation = containing(context, to_pointer(address));
+  require(allocation.kind == MemoryKind::kManaged && allocation.holds(to_pointer(address), bytes));
+}
+
+void check_location(CUmemLocation location) {
+  require(location.type >= CU_MEM_LOCATION_TYPE_DEVICE &&
+          location.type <= CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT);
+  require(location.type != CU_MEM_LOCATION_TYPE_DEVICE || location.id == 0,
+          CUDA_ERROR_INVALID_DEVICE);
+}
+
+void describe(Context& context, CUpointer_attribute attribute, void* value, void* pointer,
+              const std::optional<Allocation>& found) {
+  const auto give = [&]<class T>(T known, T unknown = {}) {
+    out(static_cast<T*>(value)) = found ? known : unknown;
+  };
+  const Allocation allocation = found.value_or(Allocation{});
+  switch (attribute) {
+    case CU_POINTER_ATTRIBUTE_CONTEXT:
+      return give(context.handle());
+    case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
+      return give(allocation.is_on_host() ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE);
+    case CU_POINTER_ATTRIBUTE_DEVICE_POINTER:
+      return give(to_address(pointer));
+    case CU_POINTER_ATTRIBUTE_HOST_POINTER:
+      return give(allocation.is_device_only() ? nullptr : pointer, pointer);
+    case CU_POINTER_ATTRIBUTE_IS_MANAGED:
+      return give(allocation.kind == MemoryKind::kManaged ? 1U : 0U);
+    case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
+      return give(0, CU_DEVICE_INVALID);
+    case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+      return give(to_address(allocation.start));
+    case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
+      return give(allocation.size);
+  }
+  throw cpu::Error(CUDA_ERROR_INVALID_VALUE);
+}
+
+}  // namespace
+
+extern "C" {
+
+CUresult cuMemGetInfo(size_t* available, size_t* total) {
+  return with_context([&](Context& context) {
+    if (available != nullptr) *available = context.device.memory().available();
+    if (total != nullptr) *total = context.device.memory().capacity();
+  });
+}
+
+CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
+  return with_context([&](Context& context) {
+    require(address != nullptr && bytes > 0);
+    *address = to_address(context.device.memory().allocate(bytes, MemoryKind::kDevice));
+  });
+}
+
+CUresult cuMemAllocPitch(CUdeviceptr* address, size_t* pitch, size_t width, size_t height,
+                         unsigned element_bytes) {
+  return with_context([&](Context& context) {
+    require(address != nullptr && pitch != nullptr && width > 0 && height > 0);
+    require(element_bytes == 4 || element_bytes == 8 || element_bytes == 16);
+    require(width <= context.device.memory().capacity() / height, CUDA_ERROR_OUT_OF_MEMORY);
+    *pitch = cpu::round_up(width, cpu::kAllocationAlignment);
+    *address = to_address(context.device.memory().allocate(*pitch * height, MemoryKind::kDevice));
+  });
+}
+
+CUresult cuMemAllocManaged(CUdeviceptr* address, size_t bytes, unsigned flags) {
+  return with_context([&](Context& context) {
+    require(address != nullptr && bytes > 0);
+    require(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST);
+    *address = to_address(context.device.memory().allocate(bytes, MemoryKind::kManaged));
+  });
+}
+
+CUresult cuMemFree(CUdeviceptr address) {
+  return with_context([&](Context& context) {
+    if (address == 0) return;
+    const std::byte* pointer = to_pointer(address);
+    release(context, containing(context, pointer), pointer,
+            {MemoryKind::kDevice, MemoryKind::kManaged});
+  });
+}
+
+CUresult cuMemGetAddressRange(CUdeviceptr* base, size_t* bytes, CUdeviceptr address) {
+  return with_context([&](Context& context) {
+    const Allocation allocation = containing(context, to_pointer(address), CUDA_ERROR_NOT_FOUND);
+    if (base != nullptr) *base = to_address(allocation.start);
+    if (bytes != nullptr) *bytes = allocation.size;
+  });
+}
+
+CUresult cuMemHostAlloc(void** pointer, size_t bytes, unsigned flags) {
+  constexpr unsigned kFlags =
+      CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_WRITECOMBINED;
+  return with_context([&](Context& context) {
+    require(pointer != nullptr && (flags & ~kFlags) == 0);
+    *pointer =
+        bytes == 0 ? nullptr : context.device.memory().allocate(bytes, MemoryKind::kPinned, flags);
+  });
+}
+
+CUresult cuMemAllocHost(void** pointer, size_t bytes) { return cuMemHostAlloc(pointer, bytes, 0); }
+
+CUresult cuMemFreeHost(void* pointer) {
+  return with_context([&](Context& context) {
+    if (pointer == nullptr) return;
+    release(context, containing(context, pointer), pointer, {MemoryKind::kPinned});
+  });
+}
+
+CUresult cuMemHostGetDevicePointer(CUdeviceptr* address, void* pointer, unsigned flags) {
+  return with_context([&](Context& context) {
+    require(flags == 0 && !containing(context, pointer).is_device_only());
+    out(address) = to_address(pointer);
+  });
+}
+
+CUresult cuMemHostGetFlags(unsigned* flags, void* pointer) {
+  return with_context([&](Context& context) {
+    const Allocation allocation = containing(context, pointer);
+    require(allocation.is_on_host());
+    out(flags) = allocation.flags | CU_MEMHOSTALLOC_DEVICEMAP;
+  });
+}
+
+CUresult cuMemHostRegister(void* pointer, size_t bytes, unsigned flags) {
+  constexpr unsigned kFlags = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP |
+                              CU_MEMHOSTREGISTER_IOMEMORY | CU_MEMHOSTREGISTER_READ_ONLY;
+  return with_context([&](Context& context) {
+    require(pointer != nullptr && bytes > 0 && (flags & ~kFlags) == 0);
+    require(os::is_mapped(pointer, bytes));
+    context.device.memory().enter({static_cast<std::byte*>(pointer), bytes, MemoryKind::kRegistered,
+                                   flags & CU_MEMHOSTREGISTER_PORTABLE});
+  });
+}
+
+CUresult cuMemHostUnregister(void* pointer) {
+  return with_context([&](Context& context) {
+    require(pointer != nullptr);
+    release(context, containing(context, pointer, CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED), pointer,
+            {MemoryKind::kRegistered});
+  });
+}
+
+CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUmemLocation location,
+                            unsigned flags, CUstream stream) {
+  return with_context([&](Context& context) {
+    require(flags == 0 && bytes > 0);
+    context.stream(stream);
+    check_location(location);
+    check_managed(context, address, bytes);
+  });
+}
+
+CUresult cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice,
+                     CUmemLocation location) {
+  return with_context([&](Context& context) {
+    require(bytes > 0 && advice >= CU_MEM_ADVISE_SET_READ_MOSTLY &&
+            advice <= CU_MEM_ADVISE_UNSET_ACCESSED_BY);
+    if (advice == CU_MEM_ADVISE_SET_PREFERRED_LOCATION || advice >= CU_MEM_ADVISE_SET_ACCESSED_BY) {
+      check_location(location);
+    }
+    check_managed(context, address, bytes);
+  });
+}
+
+CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr address, size_t bytes,
+                                unsigned flags) {
+  return with_context([&](Context& context) {
+    const bool is_legacy = context.stream(stream) == context.scheduler.legacy_stream();
+    require(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST ||
+            (flags == CU_MEM_ATTACH_SINGLE && !is_legacy));
+    check_managed(context, address, bytes);
+  });
+}
+
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes, void** values,
+                                CUdeviceptr address) {
+  return with_device(0, [&](Context& context) {
+    require(attributes != nullptr && values != nullptr);
+    const std::optional<Allocation> found = context.device.memory().find(to_pointer(address));
+    for (unsigned i = 0; i < count; ++i) {
+      describe(context, attributes[i], values[i], to_pointer(address), found);
+    }
+  });
+}
+
+}  // extern "C"
+}  // namespace anywarp::driver

@@ -1,0 +1,161 @@
+// Copies and fills.
+#include "cpu/transfer.h"
+
+#include <limits>
+
+#include "cpu/capability.h"
+#include "driver/context.h"
+
+namespace anywarp::driver {
+namespace {
+
+using cpu::Strided;
+using cpu::Timing;
+
+struct Order {
+  CUstream stream = nullptr;
+  Timing timing = Timing::kSynchronous;
+};
+
+Order in(CUstream stream) { return {stream, Timing::kAsynchronous}; }
+
+Strided anywhere(CUdeviceptr address) { return {.start = to_pointer(address)}; }
+Strided on_host(const void* pointer) { return anywhere(to_address(pointer)); }
+Strided on_device(CUdeviceptr address) { return {.start = to_pointer(address), .on_device = true}; }
+
+CUresult copy(Strided to, Strided from, std::size_t bytes, Order order = {}) {
+  return with_context([&](Context& context) {
+    cpu::copy(context.device, context.stream(order.stream), order.timing, to, from, {bytes});
+  });
+}
+
+/// One half of a CUDA_MEMCPY3D.
+struct Side {
+  std::size_t x, y, z;
+  CUmemorytype type;
+  const void* host;
+  CUdeviceptr device;
+  std::size_t pitch, height;
+};
+
+Strided resolve(const Side& side, cpu::Box box) {
+  require(side.type == CU_MEMORYTYPE_HOST || side.type == CU_MEMORYTYPE_DEVICE ||
+          side.type == CU_MEMORYTYPE_UNIFIED);
+  const bool has_slices = box.depth > 1 || side.z > 0;
+  if (has_slices) require(box.height <= side.height && side.y <= side.height - box.height);
+  if (has_slices || box.height > 1 || side.y > 0) {
+    require(side.pitch <= cpu::kMaxPitch);
+    require(box.width <= side.pitch && side.x <= side.pitch - box.width);
+  }
+  const CUdeviceptr base = side.type == CU_MEMORYTYPE_HOST ? to_address(side.host) : side.device;
+  require(base != 0);
+  const std::size_t slice_pitch = side.pitch * side.height;
+  return {to_pointer(base + side.z * slice_pitch + side.y * side.pitch + side.x), side.pitch,
+          slice_pitch, side.type == CU_MEMORYTYPE_DEVICE};
+}
+
+CUresult copy(const CUDA_MEMCPY3D* description, Order order = {}) {
+  return with_context([&](Context& context) {
+    const CUDA_MEMCPY3D& d = out(description);
+    const cpu::Box box{d.WidthInBytes, d.Height, d.Depth};
+    if (box.width == 0 || box.height == 0 || box.depth == 0) return;
+    const Side to{d.dstXInBytes, d.dstY,      d.dstZ,     d.dstMemoryType,
+                  d.dstHost,     d.dstDevice, d.dstPitch, d.dstHeight};
+    const Side from{d.srcXInBytes, d.srcY,      d.srcZ,     d.srcMemoryType,
+                    d.srcHost,     d.srcDevice, d.srcPitch, d.srcHeight};
+    cpu::copy(context.device, context.stream(order.stream), order.timing, resolve(to, box),
+              resolve(from, box), box);
+  });
+}
+
+template <class Element>
+CUresult fill(CUdeviceptr to, std::size_t pitch, Element value, std::size_t width,
+              std::size_t height, Order order = {}) {
+  return with_context([&](Context& context) {
+    require(to % sizeof value == 0 && width <= SIZE_MAX / sizeof value);
+    const cpu::Box box{width * sizeof value, height};
+    require(height <= 1 || pitch >= box.width);
+    const std::uint32_t pattern = UINT32_MAX / std::numeric_limits<Element>::max() * value;
+    cpu::fill(context.device, context.stream(order.stream), order.timing,
+              {.start = to_pointer(to), .row_pitch = pitch, .on_device = true}, pattern, box);
+  });
+}
+
+}  // namespace
+
+extern "C" {
+
+CUresult cuMemcpy(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
+  return copy(anywhere(to), anywhere(from), bytes);
+}
+
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t bytes) {
+  return copy(on_device(to), on_host(from), bytes);
+}
+
+CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t bytes) {
+  return copy(on_host(to), on_device(from), bytes);
+}
+
+CUresult cuMemcpyDtoD(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
+  return copy(on_device(to), on_device(from), bytes);
+}
+
+CUresult cuMemcpy3D(const CUDA_MEMCPY3D* description) { return copy(description); }
+
+CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  return copy(anywhere(to), anywhere(from), bytes, in(stream));
+}
+
+CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t bytes, CUstream stream) {
+  return copy(on_device(to), on_host(from), bytes, in(stream));
+}
+
+CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  return copy(on_host(to), on_device(from), bytes, in(stream));
+}
+
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  return copy(on_device(to), on_device(from), bytes, in(stream));
+}
+
+CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D* description, CUstream stream) {
+  return copy(description, in(stream));
+}
+
+CUresult cuMemsetD8(CUdeviceptr to, unsigned char value, size_t count) {
+  return fill(to, 0, value, count, 1);
+}
+
+CUresult cuMemsetD16(CUdeviceptr to, unsigned short value, size_t count) {
+  return fill(to, 0, value, count, 1);
+}
+
+CUresult cuMemsetD32(CUdeviceptr to, unsigned value, size_t count) {
+  return fill(to, 0, value, count, 1);
+}
+
+CUresult cuMemsetD2D8(CUdeviceptr to, size_t pitch, unsigned char value, size_t width,
+                      size_t height) {
+  return fill(to, pitch, value, width, height);
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t count, CUstream stream) {
+  return fill(to, 0, value, count, 1, in(stream));
+}
+
+CUresult cuMemsetD16Async(CUdeviceptr to, unsigned short value, size_t count, CUstream stream) {
+  return fill(to, 0, value, count, 1, in(stream));
+}
+
+CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream stream) {
+  return fill(to, 0, value, count, 1, in(stream));
+}
+
+CUresult cuMemsetD2D8Async(CUdeviceptr to, size_t pitch, unsigned char value, size_t width,
+                           size_t height, CUstream stream) {
+  return fill(to, pitch, value, width, height, in(stream));
+}
+
+}  // extern "C"
+}  // namespace anywarp::driver

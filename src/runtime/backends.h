@@ -1,0 +1,19 @@
+// What each kind of device offers on this machine, whichever ANYWARP_DEVICE picks.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "abi/cpu_info.h"
+
+namespace anywarp::runtime {
+
+/// Empty without NVIDIA's driver or a GPU.
+std::vector<std::string> gpu_names();
+/// Nothing, after a message, if the CPU device cannot start.
+std::optional<abi::CpuInfo> cpu_info();
+/// Whether the runtime API uses a GPU in this process.
+bool uses_gpu();
+
+}  // namespace anywarp::runtime

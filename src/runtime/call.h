@@ -1,0 +1,69 @@
+// The frame around every function of the API: the thread's device, and its last error.
+#pragma once
+
+#include <type_traits>
+
+#include "runtime/driver_table.h"
+
+/// For a function that programs call and cuda_runtime_api.h does not declare.
+#define ANYWARP_EXPORT [[gnu::visibility("default")]]
+
+namespace anywarp::runtime {
+
+/// The calling thread's.
+int current_device();
+void check_device(int device);
+/// Starts the device's primary context if need be.
+CUcontext context_of(int device);
+/// Makes the context of the thread's device current.
+const Driver& bound_driver();
+
+/// Keeps an error for cudaGetLastError.
+cudaError_t remember(cudaError_t error);
+/// For a `catch (...)`.
+cudaError_t code_of_exception() noexcept;
+
+/// Runs a body that may throw Failure, and may return the driver's result.
+template <class Body>
+cudaError_t guarded(Body body) noexcept {
+  try {
+    if constexpr (std::is_void_v<decltype(body())>) {
+      body();
+      return cudaSuccess;
+    } else {
+      return remember(to_runtime(body()));
+    }
+  } catch (...) {
+    return remember(code_of_exception());
+  }
+}
+
+/// For a function that asks about a device, and so starts no context.
+template <class Body>
+cudaError_t with_device(int device, Body body) noexcept {
+  return guarded([&] {
+    check_device(device);
+    return body(driver());
+  });
+}
+
+template <class Body>
+cudaError_t with_context(Body body) noexcept {
+  return guarded([&] { return body(bound_driver()); });
+}
+
+/// Where a result goes.
+template <class T>
+T& out(T* pointer) {
+  require(pointer != nullptr);
+  return *pointer;
+}
+
+inline void* to_pointer(CUdeviceptr address) {
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+inline CUdeviceptr to_address(const void* pointer) {
+  return reinterpret_cast<CUdeviceptr>(pointer);
+}
+
+}  // namespace anywarp::runtime

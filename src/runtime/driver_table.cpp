@@ -1,0 +1,153 @@
+// Chooses the driver by ANYWARP_DEVICE, and loads it.
+#include "runtime/driver_table.h"
+
+#include <array>
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+
+#include "runtime/backends.h"
+#include "support/os.h"
+
+namespace anywarp::runtime {
+namespace {
+
+constexpr const char* kGpuLibrary = "libcuda.so.1";
+constexpr const char* kCpuLibrary = "libanywarp_cpu.so";
+/// The first that reads the PTX which anywarp-cc writes.
+constexpr int kOldestDriver = 12000;
+
+std::atomic<bool> forked = false;
+
+/// Stands for a function that an older driver lacks.
+template <class... Arguments>
+CUresult missing(Arguments... /*arguments*/) {
+  return CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER;
+}
+
+template <class... Arguments>
+void find(void* library, const char* name, CUresult (*&function)(Arguments...)) {
+  void* symbol = os::find_symbol(library, name);
+  function = symbol != nullptr ? reinterpret_cast<CUresult (*)(Arguments...)>(symbol)
+                               : missing<Arguments...>;
+}
+
+struct Attempt {
+  Driver driver;
+  cudaError_t error = cudaSuccess;
+};
+
+/// On failure, `reason` says why.
+Attempt open(const char* name, std::string& reason) {
+  void* library = os::load_library(name, reason);
+  if (library == nullptr) return {.error = cudaErrorInsufficientDriver};
+  Driver table;
+// The second macro lets cuda.h add the revision to the name first.
+#define ANYWARP_TEXT(name) #name
+#define ANYWARP_FUNCTION(name) find(library, ANYWARP_TEXT(name), table.name);
+#include "runtime/driver_functions.inc"
+#undef ANYWARP_TEXT
+
+  int version = 0;
+  CUresult result = table.cuInit(0);
+  if (result == CUDA_SUCCESS) result = table.cuDriverGetVersion(&version);
+  if (result == CUDA_SUCCESS) result = table.cuDeviceGetCount(&table.device_count);
+  if (result == CUDA_SUCCESS && table.device_count == 0) result = CUDA_ERROR_NO_DEVICE;
+  if (result != CUDA_SUCCESS) {
+    const char* description = nullptr;
+    table.cuGetErrorString(result, &description);
+    reason = std::string(name) + ": " + (description != nullptr ? description : "unknown error");
+    return {.error = to_runtime(result)};
+  }
+  if (version < kOldestDriver) {
+    reason = "the driver is older than CUDA 12.0";
+    return {.error = cudaErrorInsufficientDriver};
+  }
+  table.is_gpu = os::find_symbol(library, "anywarp_cpu_info") == nullptr;
+  return {table};
+}
+
+Attempt choose() {
+  os::on_fork_in_child([] { forked = true; });
+  const char* setting = std::getenv("ANYWARP_DEVICE");
+  const std::string wanted = setting != nullptr && *setting != '\0' ? setting : "auto";
+  if (wanted != "auto" && wanted != "cpu" && wanted != "gpu") {
+    complain("ANYWARP_DEVICE is '" + wanted + "'; it must be auto, cpu or gpu");
+    return {.error = cudaErrorInitializationError};
+  }
+
+  std::string reason;
+  if (wanted != "cpu") {
+    const Attempt gpu = open(kGpuLibrary, reason);
+    if (gpu.error == cudaSuccess && gpu.driver.is_gpu) return gpu;
+    if (wanted == "gpu") {
+      complain("ANYWARP_DEVICE is gpu, but no GPU can be used: " + reason);
+      return {.error = cudaErrorNoDevice};
+    }
+  }
+  const Attempt cpu = open(kCpuLibrary, reason);
+  if (cpu.error != cudaSuccess) complain("the CPU device cannot start: " + reason);
+  if (cpu.error == cudaErrorInsufficientDriver) {
+    complain("install anywarp on this machine, and put its lib folder on LD_LIBRARY_PATH");
+  }
+  return cpu;
+}
+
+}  // namespace
+
+void complain(const std::string& message) {
+  std::fprintf(stderr, "anywarp: %s\n", message.c_str());
+}
+
+bool is_forked_child() { return forked; }
+
+const Driver& driver() {
+  if (forked) {
+    static std::atomic_flag told;
+    if (!told.test_and_set()) {
+      complain(
+          "CUDA cannot be used in a child that was forked after CUDA had started; "
+          "fork before the first CUDA call, or exec");
+    }
+    throw Failure{cudaErrorInitializationError};
+  }
+  static const Attempt chosen = choose();
+  require(chosen.error == cudaSuccess, chosen.error);
+  return chosen.driver;
+}
+
+std::vector<std::string> gpu_names() {
+  std::string reason;
+  const Driver gpu = open(kGpuLibrary, reason).driver;
+  std::vector<std::string> names;
+  for (int device = 0; gpu.is_gpu && device < gpu.device_count; ++device) {
+    std::array<char, 256> name{};
+    gpu.cuDeviceGetName(name.data(), name.size(), device);
+    names.emplace_back(name.data());
+  }
+  return names;
+}
+
+std::optional<abi::CpuInfo> cpu_info() {
+  std::string reason;
+  void* library = os::load_library(kCpuLibrary, reason);
+  if (library == nullptr) {
+    complain("the CPU device cannot start: " + reason);
+    return std::nullopt;
+  }
+  const auto describe =
+      reinterpret_cast<decltype(&anywarp_cpu_info)>(os::find_symbol(library, "anywarp_cpu_info"));
+  abi::CpuInfo info{};
+  return describe != nullptr && describe(&info) ? std::optional(info) : std::nullopt;
+}
+
+bool uses_gpu() {
+  try {
+    return driver().is_gpu;
+  } catch (const Failure&) {
+    return false;
+  }
+}
+
+}  // namespace anywarp::runtime

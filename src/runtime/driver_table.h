@@ -1,0 +1,38 @@
+// The driver in use, NVIDIA's or the CPU device's, as a table of functions.
+#pragma once
+
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+
+#include <string>
+
+namespace anywarp::runtime {
+
+struct Driver {
+#define ANYWARP_FUNCTION(name) decltype(&::name) name = nullptr;  // NOLINT(*-macro-parentheses)
+#include "runtime/driver_functions.inc"
+
+  bool is_gpu = false;
+  int device_count = 0;
+};
+
+/// Ends a call of the API with an error.
+struct Failure {
+  cudaError_t code;
+};
+
+inline void require(bool condition, cudaError_t otherwise = cudaErrorInvalidValue) {
+  if (!condition) throw Failure{otherwise};
+}
+
+/// The two APIs number their errors alike.
+inline cudaError_t to_runtime(CUresult result) { return static_cast<cudaError_t>(result); }
+inline void check(CUresult result) { require(result == CUDA_SUCCESS, to_runtime(result)); }
+
+void complain(const std::string& message);
+
+/// Chooses and starts it on first use. Throws Failure if there is none, or in a forked child.
+const Driver& driver();
+bool is_forked_child();
+
+}  // namespace anywarp::runtime

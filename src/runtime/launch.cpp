@@ -1,0 +1,179 @@
+// Kernels: launching them, their attributes and their occupancy.
+#include <array>
+#include <climits>
+#include <mutex>
+
+#include "runtime/call.h"
+#include "runtime/registry.h"
+
+namespace anywarp::runtime {
+namespace {
+
+/// Two words that cooperative_groups.h defines: its barrier, and whether the launch is cooperative.
+constexpr const char* kGridWorkspace = "__anywarp_grid_workspace";
+
+struct Configuration {
+  dim3 grid;
+  dim3 block;
+  size_t shared_bytes = 0;
+  cudaStream_t stream = nullptr;
+};
+
+/// A stack, since a launch's arguments are evaluated after its <<<...>>> and may launch too. An
+/// argument that throws leaves its entry behind, so the oldest entries are overwritten.
+constexpr unsigned kMaxPendingLaunches = 16;
+thread_local std::array<Configuration, kMaxPendingLaunches> configurations;
+thread_local unsigned pushed = 0;
+
+CUfunction function_of(const void* kernel) { return registry().kernel(kernel).function; }
+
+int attribute_of(CUfunction function, CUfunction_attribute attribute) {
+  int value = 0;
+  check(driver().cuFuncGetAttribute(&value, attribute, function));
+  return value;
+}
+
+int resident_blocks(CUfunction function, int block_size, size_t shared_bytes, unsigned flags = 0) {
+  int blocks = 0;
+  check(driver().cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(&blocks, function, block_size,
+                                                                      shared_bytes, flags));
+  return blocks;
+}
+
+/// Brackets `launch` with what its module's grid barrier needs.
+template <class Launch>
+CUresult with_workspace(const Driver& cu, LoadedModule& module, cudaStream_t stream,
+                        Launch launch) {
+  CUdeviceptr barrier = 0;
+  if (cu.cuModuleGetGlobal(&barrier, nullptr, module.handle, kGridWorkspace) != CUDA_SUCCESS) {
+    return launch();
+  }
+  const CUdeviceptr is_cooperative = barrier + sizeof(unsigned);
+  const std::scoped_lock lock(module.cooperative_mutex);
+  CUevent& done = module.cooperative_launch_done;
+  if (done == nullptr) check(cu.cuEventCreate(&done, CU_EVENT_DISABLE_TIMING));
+  check(cu.cuStreamWaitEvent(stream, done, 0));
+  check(cu.cuMemsetD32Async(is_cooperative, 1, 1, stream));
+  const CUresult result = launch();
+  check(cu.cuMemsetD32Async(barrier, 0, 2, stream));
+  check(cu.cuEventRecord(done, stream));
+  return result;
+}
+
+}  // namespace
+
+extern "C" {
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
+                                     cudaStream_t stream) {
+  configurations[pushed++ % kMaxPendingLaunches] = {grid, block, shared_bytes, stream};
+  return 0;
+}
+
+ANYWARP_EXPORT cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes,
+                                                      cudaStream_t* stream) {
+  // The stub launches whatever this returns, so give it an empty grid.
+  const Configuration top =
+      pushed > 0 ? configurations[--pushed % kMaxPendingLaunches] : Configuration{.grid = 0};
+  *grid = top.grid;
+  *block = top.block;
+  *shared_bytes = top.shared_bytes;
+  *stream = top.stream;
+  return cudaSuccess;
+}
+
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                             size_t shared_bytes, cudaStream_t stream) {
+  return with_context([&](const Driver& cu) {
+    require(shared_bytes <= UINT_MAX);
+    return cu.cuLaunchKernel(function_of(kernel), grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                             shared_bytes, stream, arguments, nullptr);
+  });
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                        size_t shared_bytes, cudaStream_t stream) {
+  return with_context([&](const Driver& cu) {
+    require(shared_bytes <= UINT_MAX);
+    const Kernel found = registry().kernel(kernel);
+    return with_workspace(cu, *found.module, stream, [&] {
+      return cu.cuLaunchCooperativeKernel(found.function, grid.x, grid.y, grid.z, block.x, block.y,
+                                          block.z, shared_bytes, stream, arguments);
+    });
+  });
+}
+
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* kernel) {
+  return with_context([&](const Driver& /*cu*/) { out(function) = function_of(kernel); });
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
+  return with_context([&](const Driver& /*cu*/) {
+    cudaFuncAttributes& result = out(attributes);
+    CUfunction function = function_of(kernel);
+    const auto read = [&](auto& field, CUfunction_attribute attribute) {
+      field = attribute_of(function, attribute);
+    };
+    read(result.sharedSizeBytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+    read(result.constSizeBytes, CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES);
+    read(result.localSizeBytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+    read(result.maxThreadsPerBlock, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    read(result.numRegs, CU_FUNC_ATTRIBUTE_NUM_REGS);
+    read(result.ptxVersion, CU_FUNC_ATTRIBUTE_PTX_VERSION);
+    read(result.binaryVersion, CU_FUNC_ATTRIBUTE_BINARY_VERSION);
+    read(result.cacheModeCA, CU_FUNC_ATTRIBUTE_CACHE_MODE_CA);
+    read(result.maxDynamicSharedSizeBytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+    read(result.preferredShmemCarveout, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
+  });
+}
+
+cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
+  return with_context([&](const Driver& cu) {
+    return cu.cuFuncSetAttribute(function_of(kernel), static_cast<CUfunction_attribute>(attribute),
+                                 value);
+  });
+}
+
+cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache config) {
+  return with_context([&](const Driver& cu) {
+    return cu.cuFuncSetCacheConfig(function_of(kernel), static_cast<CUfunc_cache>(config));
+  });
+}
+
+cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig config) {
+  const cudaError_t error = with_context([&](const Driver& /*cu*/) { function_of(kernel); });
+  return error != cudaSuccess ? error : cudaDeviceSetSharedMemConfig(config);
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel,
+                                                          int block_size, size_t shared_bytes) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, kernel, block_size,
+                                                                shared_bytes, cudaOccupancyDefault);
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel,
+                                                                   int block_size,
+                                                                   size_t shared_bytes,
+                                                                   unsigned flags) {
+  return with_context([&](const Driver& /*cu*/) {
+    out(blocks) = resident_blocks(function_of(kernel), block_size, shared_bytes, flags);
+  });
+}
+
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, const void* kernel,
+                                                      int blocks, int block_size) {
+  return with_context([&](const Driver& /*cu*/) {
+    CUfunction function = function_of(kernel);
+    require(blocks > 0 && resident_blocks(function, block_size, 0) >= blocks);
+    size_t fits = 0;
+    size_t too_much = attribute_of(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) + 1;
+    while (too_much - fits > 1) {
+      const size_t middle = (fits + too_much) / 2;
+      (resident_blocks(function, block_size, middle) >= blocks ? fits : too_much) = middle;
+    }
+    out(shared_bytes) = fits;
+  });
+}
+
+}  // extern "C"
+}  // namespace anywarp::runtime

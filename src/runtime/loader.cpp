@@ -1,0 +1,121 @@
+// Picks the PTX for a device and hands it to the driver.
+#include "runtime/loader.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <fstream>
+#include <memory>
+#include <string>
+
+#include "abi/bundle.h"
+#include "runtime/call.h"
+
+namespace anywarp::runtime {
+namespace {
+
+/// Options that collect the errors of the driver's compiler.
+struct ErrorLog {
+  static constexpr unsigned kOptions = 2;
+
+  std::string text = std::string(std::size_t{16} << 10, '\0');
+  std::array<CUjit_option, kOptions> options{CU_JIT_ERROR_LOG_BUFFER,
+                                             CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  std::array<void*, kOptions> values{text.data(), to_pointer(text.size() - 1)};
+
+  void check(CUresult result) const {
+    if (result != CUDA_SUCCESS && text[0] != '\0') complain(text.substr(0, text.find('\0')));
+    runtime::check(result);
+  }
+};
+
+abi::Section ptx_for(const void* bundle, int device) {
+  int major = 0;
+  int minor = 0;
+  check(
+      driver().cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device));
+  check(
+      driver().cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
+  const int architecture = major * 10 + minor;
+  const std::vector<abi::Section> sections = abi::read_embedded_bundle(bundle);
+  if (const abi::Section* section = abi::best_ptx(sections, architecture)) return *section;
+  complain("the program was built for a newer GPU than this one; rebuild it with -arch=sm_" +
+           std::to_string(architecture));
+  throw Failure{cudaErrorNoKernelImageForDevice};
+}
+
+bool calls_device_runtime(const abi::Section& section) {
+  constexpr std::string_view kDeclaration = ".extern .func";
+  const std::string_view text = section.bytes;
+  for (std::size_t at = text.find(kDeclaration); at != std::string_view::npos;
+       at = text.find(kDeclaration, at + 1)) {
+    const std::string_view line = text.substr(at, text.find('\n', at) - at);
+    if (line.find(") cuda") != std::string_view::npos) return true;
+    if (line.find(") __cuda") != std::string_view::npos) return true;
+  }
+  return false;
+}
+
+/// The file goes to NVIDIA's driver unread.
+std::string device_runtime_library() {
+  std::vector<std::string> toolkits;
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    if (const char* folder = std::getenv(variable)) toolkits.emplace_back(folder);
+  }
+  toolkits.insert(toolkits.end(), {"/usr/local/cuda", "/opt/cuda", "/usr"});
+  for (const std::string& toolkit : toolkits) {
+    for (const char* folder : {"/lib64", "/lib", "/lib/x86_64-linux-gnu"}) {
+      std::string path = toolkit + folder + "/libcudadevrt.a";
+      if (std::ifstream(path).is_open()) return path;
+    }
+  }
+  complain(
+      "on a GPU, kernels that call the runtime API need libcudadevrt.a from NVIDIA's toolkit; "
+      "set CUDA_HOME to one, or run with ANYWARP_DEVICE=cpu");
+  throw Failure{cudaErrorCdpNotSupported};
+}
+
+CUmodule load_image(const void* image) {
+  ErrorLog log;
+  CUmodule module = nullptr;
+  log.check(driver().cuModuleLoadDataEx(&module, image, ErrorLog::kOptions, log.options.data(),
+                                        log.values.data()));
+  return module;
+}
+
+CUmodule link_and_load(const std::vector<abi::Section>& sections) {
+  const Driver& cu = driver();
+  ErrorLog log;
+  CUlinkState link = nullptr;
+  check(cu.cuLinkCreate(ErrorLog::kOptions, log.options.data(), log.values.data(), &link));
+  const std::unique_ptr<CUlinkState_st, decltype(cu.cuLinkDestroy)> owner(link, cu.cuLinkDestroy);
+  for (std::size_t i = 0; i < sections.size(); ++i) {
+    const std::string_view text = sections[i].bytes;
+    const std::string name = "unit " + std::to_string(i + 1);
+    log.check(cu.cuLinkAddData(link, CU_JIT_INPUT_PTX, const_cast<char*>(text.data()),
+                               text.size() + 1, name.c_str(), 0, nullptr, nullptr));
+  }
+  if (cu.is_gpu && std::ranges::any_of(sections, calls_device_runtime)) {
+    log.check(cu.cuLinkAddFile(link, CU_JIT_INPUT_LIBRARY, device_runtime_library().c_str(), 0,
+                               nullptr, nullptr));
+  }
+  void* image = nullptr;
+  std::size_t bytes = 0;
+  log.check(cu.cuLinkComplete(link, &image, &bytes));
+  return load_image(image);
+}
+
+}  // namespace
+
+CUmodule load(const std::vector<const void*>& bundles, int device) {
+  std::vector<abi::Section> sections;
+  sections.reserve(bundles.size());
+  for (const void* bundle : bundles) sections.push_back(ptx_for(bundle, device));
+  const abi::Section& first = sections.front();
+  const bool stands_alone =
+      sections.size() == 1 &&
+      (!driver().is_gpu || (!first.relocatable && !calls_device_runtime(first)));
+  return stands_alone ? load_image(first.bytes.data()) : link_and_load(sections);
+}
+
+}  // namespace anywarp::runtime

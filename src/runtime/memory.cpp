@@ -1,0 +1,153 @@
+// Allocating memory, and asking what a pointer or a symbol stands for.
+#include <array>
+
+#include "runtime/call.h"
+#include "runtime/registry.h"
+
+namespace anywarp::runtime {
+namespace {
+
+/// An empty allocation is a null pointer, which the driver would refuse to give.
+template <class Allocate>
+cudaError_t allocate(void** pointer, bool is_empty, Allocate driver_call) {
+  return with_context([&](const Driver& cu) {
+    out(pointer) = nullptr;
+    CUdeviceptr address = 0;
+    if (!is_empty) check(driver_call(cu, &address));
+    *pointer = to_pointer(address);
+  });
+}
+
+CUmemLocation to_driver(cudaMemLocation location) {
+  return {static_cast<CUmemLocationType>(location.type), location.id};
+}
+
+}  // namespace
+
+extern "C" {
+
+cudaError_t cudaMalloc(void** pointer, size_t bytes) {
+  return allocate(pointer, bytes == 0, [&](const Driver& cu, CUdeviceptr* address) {
+    return cu.cuMemAlloc(address, bytes);
+  });
+}
+
+cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
+  if (pitch == nullptr) return remember(cudaErrorInvalidValue);
+  *pitch = 0;
+  return allocate(pointer, width == 0 || height == 0, [&](const Driver& cu, CUdeviceptr* address) {
+    return cu.cuMemAllocPitch(address, pitch, width, height, 4);
+  });
+}
+
+cudaError_t cudaMalloc3D(cudaPitchedPtr* pointer, cudaExtent extent) {
+  if (pointer == nullptr) return remember(cudaErrorInvalidValue);
+  size_t rows = 0;
+  if (__builtin_mul_overflow(extent.height, extent.depth, &rows)) {
+    return remember(cudaErrorMemoryAllocation);
+  }
+  *pointer = make_cudaPitchedPtr(nullptr, 0, extent.width, extent.height);
+  return cudaMallocPitch(&pointer->ptr, &pointer->pitch, extent.width, rows);
+}
+
+cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
+  return allocate(pointer, bytes == 0, [&](const Driver& cu, CUdeviceptr* address) {
+    return cu.cuMemAllocManaged(address, bytes, flags);
+  });
+}
+
+cudaError_t cudaFree(void* pointer) {
+  return with_context([&](const Driver& cu) { return cu.cuMemFree(to_address(pointer)); });
+}
+
+cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
+  return cudaHostAlloc(pointer, bytes, cudaHostAllocDefault);
+}
+
+cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
+  return with_context([&](const Driver& cu) {
+    out(pointer) = nullptr;
+    return bytes == 0 ? CUDA_SUCCESS : cu.cuMemHostAlloc(pointer, bytes, flags);
+  });
+}
+
+cudaError_t cudaFreeHost(void* pointer) {
+  return with_context([&](const Driver& cu) {
+    return pointer == nullptr ? CUDA_SUCCESS : cu.cuMemFreeHost(pointer);
+  });
+}
+
+cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
+  return with_context(
+      [&](const Driver& cu) { return cu.cuMemHostRegister(pointer, bytes, flags); });
+}
+
+cudaError_t cudaHostUnregister(void* pointer) {
+  return with_context([&](const Driver& cu) { return cu.cuMemHostUnregister(pointer); });
+}
+
+cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned flags) {
+  return allocate(on_device, false, [&](const Driver& cu, CUdeviceptr* address) {
+    return cu.cuMemHostGetDevicePointer(address, on_host, flags);
+  });
+}
+
+cudaError_t cudaHostGetFlags(unsigned* flags, void* pointer) {
+  return with_context([&](const Driver& cu) { return cu.cuMemHostGetFlags(flags, pointer); });
+}
+
+cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
+  return with_context([&](const Driver& cu) { return cu.cuMemGetInfo(available, total); });
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+  return with_context([&](const Driver& cu) {
+    cudaPointerAttributes& result = out(attributes) = {};
+    unsigned type = 0;
+    unsigned is_managed = 0;
+    std::array questions{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                         CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+                         CU_POINTER_ATTRIBUTE_HOST_POINTER};
+    std::array<void*, questions.size()> answers{&type, &is_managed, &result.device,
+                                                static_cast<void*>(&result.devicePointer),
+                                                static_cast<void*>(&result.hostPointer)};
+    check(cu.cuPointerGetAttributes(questions.size(), questions.data(), answers.data(),
+                                    to_address(pointer)));
+    result.type = is_managed != 0 ? cudaMemoryTypeManaged : static_cast<cudaMemoryType>(type);
+  });
+}
+
+cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocation location,
+                                 unsigned flags, cudaStream_t stream) {
+  return with_context([&](const Driver& cu) {
+    return cu.cuMemPrefetchAsync(to_address(pointer), bytes, to_driver(location), flags, stream);
+  });
+}
+
+cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice,
+                          cudaMemLocation location) {
+  return with_context([&](const Driver& cu) {
+    return cu.cuMemAdvise(to_address(pointer), bytes, static_cast<CUmem_advise>(advice),
+                          to_driver(location));
+  });
+}
+
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes,
+                                     unsigned flags) {
+  return with_context([&](const Driver& cu) {
+    return cu.cuStreamAttachMemAsync(stream, to_address(pointer), bytes, flags);
+  });
+}
+
+cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
+  return with_context([&](const Driver& /*cu*/) {
+    out(pointer) = to_pointer(registry().variable(symbol).address);
+  });
+}
+
+cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
+  return with_context([&](const Driver& /*cu*/) { out(bytes) = registry().variable(symbol).size; });
+}
+
+}  // extern "C"
+}  // namespace anywarp::runtime

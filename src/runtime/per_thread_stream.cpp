@@ -1,0 +1,170 @@
+// The functions that code built with `--default-stream per-thread` calls. In them, stream 0 is the
+// calling thread's own stream.
+#include "runtime/call.h"
+
+namespace anywarp::runtime {
+namespace {
+
+cudaStream_t own(cudaStream_t stream) { return stream != nullptr ? stream : cudaStreamPerThread; }
+
+cudaError_t then_wait(cudaError_t error) {
+  return error != cudaSuccess ? error : cudaStreamSynchronize(cudaStreamPerThread);
+}
+
+}  // namespace
+
+extern "C" {
+
+ANYWARP_EXPORT cudaError_t cudaMemcpy_ptds(void* to, const void* from, size_t bytes,
+                                           cudaMemcpyKind kind) {
+  return then_wait(cudaMemcpyAsync(to, from, bytes, kind, cudaStreamPerThread));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemcpy2D_ptds(void* to, size_t to_pitch, const void* from,
+                                             size_t from_pitch, size_t width, size_t height,
+                                             cudaMemcpyKind kind) {
+  return then_wait(
+      cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind, cudaStreamPerThread));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemcpy3D_ptds(const cudaMemcpy3DParms* copy) {
+  return then_wait(cudaMemcpy3DAsync(copy, cudaStreamPerThread));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemcpyToSymbol_ptds(const void* symbol, const void* from,
+                                                   size_t bytes, size_t offset,
+                                                   cudaMemcpyKind kind) {
+  return then_wait(cudaMemcpyToSymbolAsync(symbol, from, bytes, offset, kind, cudaStreamPerThread));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemcpyFromSymbol_ptds(void* to, const void* symbol, size_t bytes,
+                                                     size_t offset, cudaMemcpyKind kind) {
+  return then_wait(cudaMemcpyFromSymbolAsync(to, symbol, bytes, offset, kind, cudaStreamPerThread));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemset_ptds(void* to, int value, size_t bytes) {
+  return then_wait(cudaMemsetAsync(to, value, bytes, cudaStreamPerThread));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemset2D_ptds(void* to, size_t pitch, int value, size_t width,
+                                             size_t height) {
+  return then_wait(cudaMemset2DAsync(to, pitch, value, width, height, cudaStreamPerThread));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemset3D_ptds(cudaPitchedPtr to, int value, cudaExtent extent) {
+  return then_wait(cudaMemset3DAsync(to, value, extent, cudaStreamPerThread));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemcpyAsync_ptsz(void* to, const void* from, size_t bytes,
+                                                cudaMemcpyKind kind, cudaStream_t stream) {
+  return cudaMemcpyAsync(to, from, bytes, kind, own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemcpy2DAsync_ptsz(void* to, size_t to_pitch, const void* from,
+                                                  size_t from_pitch, size_t width, size_t height,
+                                                  cudaMemcpyKind kind, cudaStream_t stream) {
+  return cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind, own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemcpy3DAsync_ptsz(const cudaMemcpy3DParms* copy,
+                                                  cudaStream_t stream) {
+  return cudaMemcpy3DAsync(copy, own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemcpyPeerAsync_ptsz(void* to, int to_device, const void* from,
+                                                    int from_device, size_t bytes,
+                                                    cudaStream_t stream) {
+  return cudaMemcpyPeerAsync(to, to_device, from, from_device, bytes, own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemcpyToSymbolAsync_ptsz(const void* symbol, const void* from,
+                                                        size_t bytes, size_t offset,
+                                                        cudaMemcpyKind kind, cudaStream_t stream) {
+  return cudaMemcpyToSymbolAsync(symbol, from, bytes, offset, kind, own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemcpyFromSymbolAsync_ptsz(void* to, const void* symbol,
+                                                          size_t bytes, size_t offset,
+                                                          cudaMemcpyKind kind,
+                                                          cudaStream_t stream) {
+  return cudaMemcpyFromSymbolAsync(to, symbol, bytes, offset, kind, own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemsetAsync_ptsz(void* to, int value, size_t bytes,
+                                                cudaStream_t stream) {
+  return cudaMemsetAsync(to, value, bytes, own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemset2DAsync_ptsz(void* to, size_t pitch, int value, size_t width,
+                                                  size_t height, cudaStream_t stream) {
+  return cudaMemset2DAsync(to, pitch, value, width, height, own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemset3DAsync_ptsz(cudaPitchedPtr to, int value, cudaExtent extent,
+                                                  cudaStream_t stream) {
+  return cudaMemset3DAsync(to, value, extent, own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemPrefetchAsync_ptsz(const void* pointer, size_t bytes,
+                                                     cudaMemLocation location, unsigned flags,
+                                                     cudaStream_t stream) {
+  return cudaMemPrefetchAsync(pointer, bytes, location, flags, own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaStreamAttachMemAsync_ptsz(cudaStream_t stream, void* pointer,
+                                                         size_t bytes, unsigned flags) {
+  return cudaStreamAttachMemAsync(own(stream), pointer, bytes, flags);
+}
+
+ANYWARP_EXPORT cudaError_t cudaStreamGetId_ptsz(cudaStream_t stream, unsigned long long* id) {
+  return cudaStreamGetId(own(stream), id);
+}
+
+ANYWARP_EXPORT cudaError_t cudaStreamQuery_ptsz(cudaStream_t stream) {
+  return cudaStreamQuery(own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaStreamSynchronize_ptsz(cudaStream_t stream) {
+  return cudaStreamSynchronize(own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaStreamWaitEvent_ptsz(cudaStream_t stream, cudaEvent_t event,
+                                                    unsigned flags) {
+  return cudaStreamWaitEvent(own(stream), event, flags);
+}
+
+ANYWARP_EXPORT cudaError_t cudaStreamAddCallback_ptsz(cudaStream_t stream,
+                                                      cudaStreamCallback_t callback, void* data,
+                                                      unsigned flags) {
+  return cudaStreamAddCallback(own(stream), callback, data, flags);
+}
+
+ANYWARP_EXPORT cudaError_t cudaLaunchHostFunc_ptsz(cudaStream_t stream, cudaHostFn_t function,
+                                                   void* data) {
+  return cudaLaunchHostFunc(own(stream), function, data);
+}
+
+ANYWARP_EXPORT cudaError_t cudaEventRecord_ptsz(cudaEvent_t event, cudaStream_t stream) {
+  return cudaEventRecord(event, own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaEventRecordWithFlags_ptsz(cudaEvent_t event, cudaStream_t stream,
+                                                         unsigned flags) {
+  return cudaEventRecordWithFlags(event, own(stream), flags);
+}
+
+ANYWARP_EXPORT cudaError_t cudaLaunchCooperativeKernel_ptsz(const void* kernel, dim3 grid,
+                                                            dim3 block, void** arguments,
+                                                            size_t shared_bytes,
+                                                            cudaStream_t stream) {
+  return cudaLaunchCooperativeKernel(kernel, grid, block, arguments, shared_bytes, own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaLaunchKernel_ptsz(const void* kernel, dim3 grid, dim3 block,
+                                                 void** arguments, size_t shared_bytes,
+                                                 cudaStream_t stream) {
+  return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, own(stream));
+}
+
+}  // extern "C"
+}  // namespace anywarp::runtime

@@ -1,0 +1,176 @@
+// Registration, as the code that Clang adds to each translation unit calls it, and look-up.
+#include "runtime/registry.h"
+
+#include <algorithm>
+
+#include "abi/bundle.h"
+#include "runtime/call.h"
+#include "runtime/loader.h"
+#include "support/os.h"
+
+namespace anywarp::runtime {
+namespace {
+
+bool is_relocatable(const Unit& unit) {
+  return abi::is_bundle(unit.bundle) &&
+         std::ranges::any_of(abi::read_embedded_bundle(unit.bundle), &abi::Section::relocatable);
+}
+
+/// Errors do not matter here: at exit the driver may be gone already.
+void unload(const LoadedModule& module) {
+  if (module.handle == nullptr) return;
+  const Driver& cu = driver();
+  CUcontext previous = nullptr;
+  if (cu.cuCtxGetCurrent(&previous) != CUDA_SUCCESS) return;
+  cu.cuCtxSetCurrent(module.context);
+  if (module.cooperative_launch_done != nullptr) cu.cuEventDestroy(module.cooperative_launch_done);
+  cu.cuModuleUnload(module.handle);
+  cu.cuCtxSetCurrent(previous);
+}
+
+}  // namespace
+
+Registry& registry() {
+  // Never destroyed: units leave it while the process exits.
+  static Registry& all = *new Registry;
+  return all;
+}
+
+Unit* Registry::add_unit(const void* bundle) {
+  const std::scoped_lock lock(mutex_);
+  return &units_.emplace_back(Unit{.bundle = bundle});
+}
+
+void Registry::add_symbol(Unit& unit, Kind kind, const void* on_host, const char* name) {
+  const std::scoped_lock lock(mutex_);
+  unit.symbols.push_back(on_host);
+  symbols_[on_host].push_back({.unit = &unit, .kind = kind, .name = name});
+}
+
+void Registry::remove_unit(Unit& unit) {
+  const std::scoped_lock lock(mutex_);
+  for (const void* on_host : unit.symbols) {
+    std::vector<Symbol>& symbols = symbols_[on_host];
+    std::erase_if(symbols, [&](const Symbol& symbol) { return symbol.unit == &unit; });
+    if (symbols.empty()) symbols_.erase(on_host);
+  }
+  for (const auto& [device, module] : unit.by_device) {
+    if (module.use_count() == 1) unload(*module);
+  }
+  units_.remove_if([&](const Unit& other) { return &other == &unit; });
+}
+
+void Registry::forget_device(int device) {
+  const std::scoped_lock lock(mutex_);
+  for (auto& [on_host, symbols] : symbols_) {
+    for (Symbol& symbol : symbols) symbol.kernels.erase(device);
+  }
+  for (Unit& unit : units_) unit.by_device.erase(device);
+}
+
+Registry::Symbol& Registry::find(const void* on_host, Kind kind, cudaError_t otherwise) {
+  const auto found = symbols_.find(on_host);
+  require(found != symbols_.end() && found->second.front().kind == kind, otherwise);
+  return found->second.front();
+}
+
+/// Device code links across the relocatable units of one executable or shared library.
+std::vector<Unit*> Registry::linked_with(Unit& unit) {
+  if (!is_relocatable(unit)) return {&unit};
+  std::vector<Unit*> group;
+  const void* image = os::image_of(unit.bundle);
+  for (Unit& other : units_) {
+    if (!other.by_device.contains(current_device()) && is_relocatable(other) &&
+        os::image_of(other.bundle) == image) {
+      group.push_back(&other);
+    }
+  }
+  return group;
+}
+
+LoadedModule& Registry::module_of(Unit& unit) {
+  const int device = current_device();
+  if (!unit.by_device.contains(device)) {
+    const std::vector<Unit*> group = linked_with(unit);
+    std::vector<const void*> bundles(group.size());
+    std::ranges::transform(group, bundles.begin(), &Unit::bundle);
+    const auto module = std::make_shared<LoadedModule>();
+    module->context = context_of(device);
+    try {
+      module->handle = load(bundles, device);
+    } catch (...) {
+      module->error = code_of_exception();
+      require(module->error != cudaErrorMemoryAllocation && module->error != cudaErrorNotPermitted,
+              module->error);  // these may pass
+    }
+    for (Unit* member : group) member->by_device[device] = module;
+  }
+  LoadedModule& module = *unit.by_device[device];
+  require(module.error == cudaSuccess, module.error);
+  return module;
+}
+
+Kernel Registry::kernel(const void* on_host) {
+  require(on_host != nullptr, cudaErrorInvalidDeviceFunction);
+  const std::scoped_lock lock(mutex_);
+  Symbol& symbol = find(on_host, Kind::kKernel, cudaErrorInvalidResourceHandle);
+  Kernel& kernel = symbol.kernels[current_device()];
+  if (kernel.function == nullptr) {
+    kernel.module = &module_of(*symbol.unit);
+    const CUresult result =
+        driver().cuModuleGetFunction(&kernel.function, kernel.module->handle, symbol.name);
+    if (result == CUDA_ERROR_NOT_FOUND) {
+      complain(std::string("the device code lacks the kernel ") + symbol.name);
+      throw Failure{cudaErrorInvalidDeviceFunction};
+    }
+    check(result);
+  }
+  return kernel;
+}
+
+Variable Registry::variable(const void* on_host) {
+  const std::scoped_lock lock(mutex_);
+  const Symbol& symbol = find(on_host, Kind::kVariable, cudaErrorInvalidSymbol);
+  Variable variable;
+  const CUresult result = driver().cuModuleGetGlobal(&variable.address, &variable.size,
+                                                     module_of(*symbol.unit).handle, symbol.name);
+  require(result != CUDA_ERROR_NOT_FOUND, cudaErrorInvalidSymbol);
+  check(result);
+  return variable;
+}
+
+// These run before main, and start no driver. A forked child leaves the registry alone, since
+// another thread may have held its lock.
+extern "C" {
+
+ANYWARP_EXPORT Unit* __cudaRegisterFatBinary(const void* wrapper) {
+  struct Wrapper {
+    int magic;
+    int version;
+    const void* bundle;
+  };
+  if (is_forked_child()) return nullptr;
+  return registry().add_unit(static_cast<const Wrapper*>(wrapper)->bundle);
+}
+
+ANYWARP_EXPORT void __cudaRegisterFatBinaryEnd(Unit* /*unit*/) {}
+
+ANYWARP_EXPORT void __cudaUnregisterFatBinary(Unit* unit) {
+  if (!is_forked_child()) registry().remove_unit(*unit);
+}
+
+ANYWARP_EXPORT void __cudaRegisterFunction(Unit* unit, const void* on_host, const char* name,
+                                           const char* /*name*/, int /*thread_limit*/,
+                                           void* /*thread*/, void* /*block*/, void* /*block_size*/,
+                                           void* /*grid_size*/, int* /*warp_size*/) {
+  if (unit != nullptr) registry().add_symbol(*unit, Registry::Kind::kKernel, on_host, name);
+}
+
+ANYWARP_EXPORT void __cudaRegisterVar(Unit* unit, const void* on_host, const char* name,
+                                      const char* /*name*/, int /*is_extern*/, std::size_t /*size*/,
+                                      int /*is_constant*/, int /*is_global*/) {
+  if (unit != nullptr) registry().add_symbol(*unit, Registry::Kind::kVariable, on_host, name);
+}
+
+}  // extern "C"
+}  // namespace anywarp::runtime

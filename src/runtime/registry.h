@@ -1,0 +1,79 @@
+// The kernels and variables that the program has registered, by their addresses on the host.
+#pragma once
+
+#include <cstddef>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/driver_table.h"
+
+namespace anywarp::runtime {
+
+/// What one translation unit, or several that were linked, became on one device.
+struct LoadedModule {
+  CUcontext context = nullptr;
+  CUmodule handle = nullptr;
+  cudaError_t error = cudaSuccess;  ///< from loading it, which is tried once
+
+  /// The module has one workspace for grid barriers, so its cooperative launches take turns.
+  std::mutex cooperative_mutex;
+  CUevent cooperative_launch_done = nullptr;
+};
+
+struct Unit {
+  const void* bundle = nullptr;
+  std::vector<const void*> symbols;
+  std::map<int, std::shared_ptr<LoadedModule>> by_device;
+};
+
+struct Kernel {
+  CUfunction function = nullptr;
+  LoadedModule* module = nullptr;
+};
+
+struct Variable {
+  CUdeviceptr address = 0;
+  std::size_t size = 0;
+};
+
+/// A unit is loaded on a device when one of its symbols is first used there. Safe to use from
+/// several threads.
+class Registry {
+ public:
+  enum class Kind : bool { kKernel, kVariable };
+
+  Unit* add_unit(const void* bundle);
+  void add_symbol(Unit& unit, Kind kind, const void* on_host, const char* name);
+  void remove_unit(Unit& unit);
+  /// For a device whose context is about to be destroyed.
+  void forget_device(int device);
+
+  /// On the calling thread's device, whose context must be current. These throw Failure.
+  Kernel kernel(const void* on_host);
+  Variable variable(const void* on_host);
+
+ private:
+  struct Symbol {
+    Unit* unit;
+    Kind kind;
+    const char* name;
+    std::map<int, Kernel> kernels;
+  };
+
+  Symbol& find(const void* on_host, Kind kind, cudaError_t otherwise);
+  LoadedModule& module_of(Unit& unit);
+  std::vector<Unit*> linked_with(Unit& unit);
+
+  std::mutex mutex_;
+  std::list<Unit> units_;
+  /// Every unit that instantiates a template or an inline variable registers the same address.
+  std::unordered_map<const void*, std::vector<Symbol>> symbols_;
+};
+
+Registry& registry();
+
+}  // namespace anywarp::runtime

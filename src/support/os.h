@@ -1,0 +1,97 @@
+// What the runtime and the CPU device need of the operating system.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace anywarp::os {
+
+/// The cores that this process may use, under its affinity mask and its cgroup's quota.
+unsigned usable_cores();
+/// The machine's memory, or the cgroup's limit if that is less.
+std::size_t total_memory();
+/// What could be touched now without swapping.
+std::size_t available_memory();
+/// The processor's name as its maker writes it, or nothing.
+std::string processor_name();
+std::size_t level2_cache_bytes();
+
+constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
+
+/// Zeroed memory with inaccessible pages on both sides.
+class Mapping {
+ public:
+  enum class Pages : bool { kNormal, kHuge };
+
+  Mapping() = default;
+  /// Throws std::bad_alloc.
+  Mapping(std::size_t bytes, Pages pages);
+  Mapping(Mapping&& other) noexcept { *this = std::move(other); }
+  Mapping& operator=(Mapping&& other) noexcept;
+  ~Mapping();
+
+  [[nodiscard]] std::byte* data() const { return data_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+ private:
+  void* reserved_ = nullptr;
+  std::size_t reserved_size_ = 0;
+  std::byte* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+/// Whether every page of the range belongs to the process.
+bool is_mapped(const void* start, std::size_t bytes);
+
+/// Loads a library for good. On failure gives null and says why.
+void* load_library(const char* name, std::string& error);
+void* find_symbol(void* library, const char* name);
+/// The same for all addresses in one executable or shared library.
+const void* image_of(const void* address);
+
+/// Starts a thread that nobody joins, and that takes none of the program's asynchronous signals.
+/// Throws std::system_error.
+void start_thread(const char* name, std::size_t stack_bytes, std::function<void()> body);
+/// How much deeper the calling thread's stack may grow; 0 if unknown.
+std::size_t stack_room();
+void on_fork_in_child(void (*handler)());
+
+/// One step of a busy wait.
+inline void relax() {
+#ifdef __x86_64__
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
+
+// Surviving faults (os_faults.cpp)
+
+struct Fault {
+  enum class Kind : unsigned char { kBadAddress, kBadInstruction, kLeft };
+  Kind kind = Kind::kLeft;
+  std::optional<const void*> address;
+  const void* instruction = nullptr;
+};
+
+/// Puts our handlers in front of the program's, which still get every fault outside `guarded`.
+/// Call it again whenever the program may have set a handler; it costs one system call.
+void watch_faults();
+/// Lets the calling thread, which must never end, survive the overflow of its stack.
+void use_signal_stack();
+/// Whether the calling thread had fault signals unblocked when first asked.
+bool thread_receives_faults();
+
+/// Calls `body`. A fault ends it on the spot, with no unwinding.
+std::optional<Fault> guarded(void (*body)(void*), void* argument);
+template <class Body>
+std::optional<Fault> guarded(Body body) {
+  return guarded([](void* argument) { (*static_cast<Body*>(argument))(); }, &body);
+}
+/// Ends the innermost `guarded` body as a fault of kind kLeft.
+[[noreturn]] void leave_guarded();
+
+}  // namespace anywarp::os
