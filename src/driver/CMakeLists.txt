@@ -1,3 +1,7 @@
+if(NOT TARGET anywarp_jit)
+  return()
+endif()
+
 anywarp_library(driver USES anywarp_cpu)
 
 add_library(anywarp_cpu_driver SHARED)
