@@ -1,0 +1,1 @@
+anywarp_cuda_program(on_gpu SOURCES on_gpu.cpp)
