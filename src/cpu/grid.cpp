@@ -132,7 +132,7 @@ void Grid::report_fault(const abi::BlockContext& block, const os::Fault& fault) 
 
 void Grid::report_deadlock(const abi::BlockContext& block) {
   // What a GPU with a watchdog gives.
-  fail(CUDA_ERROR_LAUNCH_TIMEOUT, {block},
+  fail(CUDA_ERROR_LAUNCH_TIMEOUT, {.block = block},
        "deadlock: its threads wait at barriers that can never complete\n" +
            jit::describe_deadlock(block));
 }

@@ -249,6 +249,10 @@ cudaError_t release(BlockContext* block, std::uint32_t thread, void* pointer) no
   });
 }
 
+cudaError_t get_version(BlockContext* block, std::uint32_t thread, int* version) noexcept {
+  return answer(block, thread, version, [](Call& /*call*/) { return CUDA_VERSION; });
+}
+
 cudaError_t get_device(BlockContext* block, std::uint32_t thread, int* device) noexcept {
   return answer(block, thread, device, [](Call& /*call*/) { return 0; });
 }
@@ -311,6 +315,7 @@ jit::Services nested_launch_services() {
       {"MemsetAsync", as_service(fill_async)},
       {"Malloc", as_service(allocate)},
       {"Free", as_service(release)},
+      {"RuntimeGetVersion", as_service(get_version)},
       {"GetDevice", as_service(get_device)},
       {"GetDeviceCount", as_service(get_device_count)},
       {"DeviceGetAttribute", as_service(get_attribute)},

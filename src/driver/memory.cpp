@@ -53,7 +53,7 @@ void describe(Context& context, CUpointer_attribute attribute, void* value, void
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
       return give(allocation.is_on_host() ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE);
     case CU_POINTER_ATTRIBUTE_DEVICE_POINTER:
-      return give(to_address(pointer));
+      return give(address_of(pointer));
     case CU_POINTER_ATTRIBUTE_HOST_POINTER:
       return give(allocation.is_device_only() ? nullptr : pointer, pointer);
     case CU_POINTER_ATTRIBUTE_IS_MANAGED:
@@ -61,7 +61,7 @@ void describe(Context& context, CUpointer_attribute attribute, void* value, void
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
       return give(0, CU_DEVICE_INVALID);
     case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
-      return give(to_address(allocation.start));
+      return give(address_of(allocation.start));
     case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
       return give(allocation.size);
   }
@@ -82,7 +82,7 @@ CUresult cuMemGetInfo(size_t* available, size_t* total) {
 CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
   return with_context([&](Context& context) {
     require(address != nullptr && bytes > 0);
-    *address = to_address(context.device.memory().allocate(bytes, MemoryKind::kDevice));
+    *address = address_of(context.device.memory().allocate(bytes, MemoryKind::kDevice));
   });
 }
 
@@ -93,7 +93,7 @@ CUresult cuMemAllocPitch(CUdeviceptr* address, size_t* pitch, size_t width, size
     require(element_bytes == 4 || element_bytes == 8 || element_bytes == 16);
     require(width <= context.device.memory().capacity() / height, CUDA_ERROR_OUT_OF_MEMORY);
     *pitch = cpu::round_up(width, cpu::kAllocationAlignment);
-    *address = to_address(context.device.memory().allocate(*pitch * height, MemoryKind::kDevice));
+    *address = address_of(context.device.memory().allocate(*pitch * height, MemoryKind::kDevice));
   });
 }
 
@@ -101,7 +101,7 @@ CUresult cuMemAllocManaged(CUdeviceptr* address, size_t bytes, unsigned flags) {
   return with_context([&](Context& context) {
     require(address != nullptr && bytes > 0);
     require(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST);
-    *address = to_address(context.device.memory().allocate(bytes, MemoryKind::kManaged));
+    *address = address_of(context.device.memory().allocate(bytes, MemoryKind::kManaged));
   });
 }
 
@@ -117,7 +117,7 @@ CUresult cuMemFree(CUdeviceptr address) {
 CUresult cuMemGetAddressRange(CUdeviceptr* base, size_t* bytes, CUdeviceptr address) {
   return with_context([&](Context& context) {
     const Allocation allocation = containing(context, to_pointer(address), CUDA_ERROR_NOT_FOUND);
-    if (base != nullptr) *base = to_address(allocation.start);
+    if (base != nullptr) *base = address_of(allocation.start);
     if (bytes != nullptr) *bytes = allocation.size;
   });
 }
@@ -144,7 +144,7 @@ CUresult cuMemFreeHost(void* pointer) {
 CUresult cuMemHostGetDevicePointer(CUdeviceptr* address, void* pointer, unsigned flags) {
   return with_context([&](Context& context) {
     require(flags == 0 && !containing(context, pointer).is_device_only());
-    out(address) = to_address(pointer);
+    out(address) = address_of(pointer);
   });
 }
 

@@ -23,7 +23,7 @@ class Log {
     char* info = nullptr;
     std::size_t info_capacity = 0;
     for (unsigned i = 0; i < count; ++i) {
-      const auto number = static_cast<unsigned>(to_address(values[i]));
+      const auto number = static_cast<unsigned>(address_of(values[i]));
       if (options[i] == CU_JIT_ERROR_LOG_BUFFER) errors_ = static_cast<char*>(values[i]);
       if (options[i] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES) capacity_ = number;
       if (options[i] == CU_JIT_INFO_LOG_BUFFER) info = static_cast<char*>(values[i]);
@@ -125,7 +125,7 @@ CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t* bytes, CUmodule handle,
   return with_context([&](Context& context) {
     const std::span<std::byte> variable = context.modules.get(handle)->find_variable(&out(name));
     if (variable.data() == nullptr) return CUDA_ERROR_NOT_FOUND;
-    if (address != nullptr) *address = to_address(variable.data());
+    if (address != nullptr) *address = address_of(variable.data());
     if (bytes != nullptr) *bytes = variable.size();
     return CUDA_SUCCESS;
   });

@@ -20,7 +20,7 @@ struct Order {
 Order in(CUstream stream) { return {stream, Timing::kAsynchronous}; }
 
 Strided anywhere(CUdeviceptr address) { return {.start = to_pointer(address)}; }
-Strided on_host(const void* pointer) { return anywhere(to_address(pointer)); }
+Strided on_host(const void* pointer) { return anywhere(address_of(pointer)); }
 Strided on_device(CUdeviceptr address) { return {.start = to_pointer(address), .on_device = true}; }
 
 CUresult copy(Strided to, Strided from, std::size_t bytes, Order order = {}) {
@@ -47,7 +47,7 @@ Strided resolve(const Side& side, cpu::Box box) {
     require(side.pitch <= cpu::kMaxPitch);
     require(box.width <= side.pitch && side.x <= side.pitch - box.width);
   }
-  const CUdeviceptr base = side.type == CU_MEMORYTYPE_HOST ? to_address(side.host) : side.device;
+  const CUdeviceptr base = side.type == CU_MEMORYTYPE_HOST ? address_of(side.host) : side.device;
   require(base != 0);
   const std::size_t slice_pitch = side.pitch * side.height;
   return {to_pointer(base + side.z * slice_pitch + side.y * side.pitch + side.x), side.pitch,

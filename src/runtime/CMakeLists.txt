@@ -16,6 +16,8 @@ add_library(anywarp_cudart STATIC ${whole})
 add_library(anywarp_cudart_shared SHARED)
 target_sources(anywarp_cudart_shared PRIVATE $<TARGET_OBJECTS:anywarp_runtime>)
 target_link_libraries(anywarp_cudart_shared PRIVATE anywarp_support Threads::Threads)
+target_link_options(anywarp_cudart_shared PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 set_target_properties(anywarp_cudart anywarp_cudart_shared PROPERTIES
   OUTPUT_NAME anywarp_cudart

@@ -62,7 +62,7 @@ T& out(T* pointer) {
 inline void* to_pointer(CUdeviceptr address) {
   return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
-inline CUdeviceptr to_address(const void* pointer) {
+inline CUdeviceptr address_of(const void* pointer) {
   return reinterpret_cast<CUdeviceptr>(pointer);
 }
 

@@ -57,7 +57,7 @@ cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
 }
 
 cudaError_t cudaFree(void* pointer) {
-  return with_context([&](const Driver& cu) { return cu.cuMemFree(to_address(pointer)); });
+  return with_context([&](const Driver& cu) { return cu.cuMemFree(address_of(pointer)); });
 }
 
 cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
@@ -112,7 +112,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
                                                 static_cast<void*>(&result.devicePointer),
                                                 static_cast<void*>(&result.hostPointer)};
     check(cu.cuPointerGetAttributes(questions.size(), questions.data(), answers.data(),
-                                    to_address(pointer)));
+                                    address_of(pointer)));
     result.type = is_managed != 0 ? cudaMemoryTypeManaged : static_cast<cudaMemoryType>(type);
   });
 }
@@ -120,14 +120,14 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocation location,
                                  unsigned flags, cudaStream_t stream) {
   return with_context([&](const Driver& cu) {
-    return cu.cuMemPrefetchAsync(to_address(pointer), bytes, to_driver(location), flags, stream);
+    return cu.cuMemPrefetchAsync(address_of(pointer), bytes, to_driver(location), flags, stream);
   });
 }
 
 cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice,
                           cudaMemLocation location) {
   return with_context([&](const Driver& cu) {
-    return cu.cuMemAdvise(to_address(pointer), bytes, static_cast<CUmem_advise>(advice),
+    return cu.cuMemAdvise(address_of(pointer), bytes, static_cast<CUmem_advise>(advice),
                           to_driver(location));
   });
 }
@@ -135,7 +135,7 @@ cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise ad
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes,
                                      unsigned flags) {
   return with_context([&](const Driver& cu) {
-    return cu.cuStreamAttachMemAsync(stream, to_address(pointer), bytes, flags);
+    return cu.cuStreamAttachMemAsync(stream, address_of(pointer), bytes, flags);
   });
 }
 

@@ -23,13 +23,13 @@ CUresult copy(const Driver& cu, void* to, const void* from, size_t bytes, cudaMe
   };
   switch (kind) {
     case cudaMemcpyHostToDevice:
-      return call(cu.cuMemcpyHtoD, cu.cuMemcpyHtoDAsync, to_address(to), from);
+      return call(cu.cuMemcpyHtoD, cu.cuMemcpyHtoDAsync, address_of(to), from);
     case cudaMemcpyDeviceToHost:
-      return call(cu.cuMemcpyDtoH, cu.cuMemcpyDtoHAsync, to, to_address(from));
+      return call(cu.cuMemcpyDtoH, cu.cuMemcpyDtoHAsync, to, address_of(from));
     case cudaMemcpyDeviceToDevice:
-      return call(cu.cuMemcpyDtoD, cu.cuMemcpyDtoDAsync, to_address(to), to_address(from));
+      return call(cu.cuMemcpyDtoD, cu.cuMemcpyDtoDAsync, address_of(to), address_of(from));
     default:
-      return call(cu.cuMemcpy, cu.cuMemcpyAsync, to_address(to), to_address(from));
+      return call(cu.cuMemcpy, cu.cuMemcpyAsync, address_of(to), address_of(from));
   }
 }
 
@@ -68,7 +68,7 @@ cudaError_t copy(const cudaMemcpy3DParms* parameters, Order order) {
         .srcZ = p.srcPos.z,
         .srcMemoryType = memory_type(p.kind, cudaMemcpyHostToDevice),
         .srcHost = p.srcPtr.ptr,
-        .srcDevice = to_address(p.srcPtr.ptr),
+        .srcDevice = address_of(p.srcPtr.ptr),
         .srcPitch = p.srcPtr.pitch,
         .srcHeight = p.srcPtr.ysize,
         .dstXInBytes = p.dstPos.x,
@@ -76,7 +76,7 @@ cudaError_t copy(const cudaMemcpy3DParms* parameters, Order order) {
         .dstZ = p.dstPos.z,
         .dstMemoryType = memory_type(p.kind, cudaMemcpyDeviceToHost),
         .dstHost = p.dstPtr.ptr,
-        .dstDevice = to_address(p.dstPtr.ptr),
+        .dstDevice = address_of(p.dstPtr.ptr),
         .dstPitch = p.dstPtr.pitch,
         .dstHeight = p.dstPtr.ysize,
         .WidthInBytes = width,
@@ -129,8 +129,8 @@ cudaError_t fill(void* to, int value, size_t bytes, Order order) {
   return with_context([&](const Driver& cu) {
     if (bytes == 0) return CUDA_SUCCESS;
     const auto byte = static_cast<unsigned char>(value);
-    return order ? cu.cuMemsetD8Async(to_address(to), byte, bytes, *order)
-                 : cu.cuMemsetD8(to_address(to), byte, bytes);
+    return order ? cu.cuMemsetD8Async(address_of(to), byte, bytes, *order)
+                 : cu.cuMemsetD8(address_of(to), byte, bytes);
   });
 }
 
@@ -145,7 +145,7 @@ cudaError_t fill(cudaPitchedPtr to, int value, cudaExtent extent, Order order) {
     }
     const auto byte = static_cast<unsigned char>(value);
     for (size_t slice = 0; slice < slices; ++slice) {
-      const CUdeviceptr start = to_address(to.ptr) + slice * to.pitch * to.ysize;
+      const CUdeviceptr start = address_of(to.ptr) + slice * to.pitch * to.ysize;
       check(order ? cu.cuMemsetD2D8Async(start, to.pitch, byte, width, rows, *order)
                   : cu.cuMemsetD2D8(start, to.pitch, byte, width, rows));
     }

@@ -46,7 +46,10 @@
 #define cudaEventRecord cudaEventRecord_ptsz
 #define cudaEventRecordWithFlags cudaEventRecordWithFlags_ptsz
 #define cudaLaunchCooperativeKernel cudaLaunchCooperativeKernel_ptsz
-#define cudaLaunchKernel cudaLaunchKernel_ptsz
+/* The compiler looks this one up by its plain name. */
+#define ANYWARP_LAUNCH_SYMBOL __asm__("cudaLaunchKernel_ptsz")
+#else
+#define ANYWARP_LAUNCH_SYMBOL
 #endif
 
 #ifdef __cplusplus
@@ -185,7 +188,7 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
 
 /* Kernels */
 cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
-                             size_t shared_bytes, cudaStream_t stream);
+                             size_t shared_bytes, cudaStream_t stream) ANYWARP_LAUNCH_SYMBOL;
 cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
                                         size_t shared_bytes, cudaStream_t stream);
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* kernel);
@@ -212,6 +215,7 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes 
 #endif
 
 #undef ANYWARP_OR
+#undef ANYWARP_LAUNCH_SYMBOL
 
 static inline __host__ __device__ struct cudaPitchedPtr make_cudaPitchedPtr(void* pointer,
                                                                             size_t pitch,
@@ -231,5 +235,7 @@ static inline __host__ __device__ struct cudaPos make_cudaPos(size_t x, size_t y
   struct cudaPos result = {x, y, z};
   return result;
 }
+
+#include "cuda_device_runtime_api.h"
 
 #endif
