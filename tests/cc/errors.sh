@@ -26,7 +26,7 @@ echo '__global__ void kernel() { int unused; }' >warning.cu
 refuses 'error: unused variable' anywarp-cc -c -Xcompiler -Wall -Werror all-warnings warning.cu
 echo '#include <cublas_v2.h>' >library.cu
 refuses 'error: "anywarp does not provide <cublas_v2.h>"' anywarp-cc -ptx library.cu
-prints "bad.cu library.cu undefined.cu warning.cu" echo *
+prints "" find . -type f ! -name "*.cu"
 
 refuses 'cannot read missing.cu: No such file' anywarp-cc missing.cu
 refuses 'both an input and the output' anywarp-cc -c warning.cu -o ./warning.cu
