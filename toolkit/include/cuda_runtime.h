@@ -19,6 +19,7 @@
 
 #include "anywarp/atomics.h"
 #include "anywarp/builtin_variables.h"
+#include "anywarp/dpx_intrinsics.h"
 #include "anywarp/integer_intrinsics.h"
 #include "anywarp/memory.h"
 #include "anywarp/min_max.h"

@@ -5,18 +5,18 @@
 
 namespace __anywarp {
 
-ANYWARP_INLINE int element(unsigned int word, int shift, int bits, bool is_signed) {
+ANYWARP_DEVICE_INLINE int element(unsigned int word, int shift, int bits, bool is_signed) {
   const unsigned int top = word << (32 - bits - shift);
   return is_signed ? static_cast<int>(top) >> (32 - bits) : static_cast<int>(top >> (32 - bits));
 }
-ANYWARP_INLINE unsigned int place(int value, int shift, int bits) {
+ANYWARP_DEVICE_INLINE unsigned int place(int value, int shift, int bits) {
   return (value & ((1U << bits) - 1)) << shift;
 }
-ANYWARP_INLINE int saturate(int value, int bits, bool is_signed) {
+ANYWARP_DEVICE_INLINE int saturate(int value, int bits, bool is_signed) {
   const int lowest = is_signed ? -(1 << (bits - 1)) : 0, highest = lowest + (1 << bits) - 1;
   return value < lowest ? lowest : value > highest ? highest : value;
 }
-ANYWARP_INLINE int distance(int x, int y) { return x < y ? y - x : x - y; }
+ANYWARP_DEVICE_INLINE int distance(int x, int y) { return x < y ? y - x : x - y; }
 
 }  // namespace __anywarp
 
