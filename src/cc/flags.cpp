@@ -1,6 +1,8 @@
 // The flags that anywarp-cc knows, and what each does to the options.
 #include "cc/flags.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <initializer_list>

@@ -1,0 +1,56 @@
+// anywarp info: the devices, the cache and the versions.
+#include "cli/info.h"
+
+#include <cuda_runtime_api.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "cc/installation.h"
+#include "runtime/backends.h"
+#include "support/disk_cache.h"
+
+namespace anywarp::cli {
+namespace {
+
+constexpr unsigned kMebibyteShift = 20;
+
+void row(std::string_view label, std::string_view text) { fmt::print("{:<10}{}\n", label, text); }
+
+bool show_device_in_use() {
+  cudaDeviceProp device{};
+  if (const cudaError_t error = cudaGetDeviceProperties(&device, 0); error != cudaSuccess) {
+    row("Device", fmt::format("none: {}", cudaGetErrorString(error)));
+    return false;
+  }
+  row("Device", fmt::format("{}, compute capability {}.{}, {} multiprocessors, {} MiB",
+                            runtime::uses_gpu() ? "GPU" : "CPU", device.major, device.minor,
+                            device.multiProcessorCount, device.totalGlobalMem >> kMebibyteShift));
+  return true;
+}
+
+}  // namespace
+
+int info() {
+  row("anywarp", ANYWARP_VERSION);
+  row("CUDA", fmt::format("{}.{}", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10));
+  row("Clang", cc::llvm_tool("clang"));
+  const bool has_device = show_device_in_use();
+
+  const std::vector<std::string> gpus = runtime::gpu_names();
+  row("GPUs", gpus.empty() ? "none" : fmt::format("{}", fmt::join(gpus, ", ")));
+  if (const std::optional<abi::CpuInfo> cpu = runtime::cpu_info()) {
+    row("CPU", cpu->cpu);
+    row("SIMD", fmt::format("{} lanes of 32 bits", cpu->simd_lanes));
+    row("Threads", fmt::format("{}", cpu->threads));
+    row("LLVM", cpu->llvm_version);
+  }
+
+  const std::string cache = support::cache_folder();
+  row("Cache", cache.empty() ? "none: set ANYWARP_CACHE_DIR"
+                             : fmt::format("{} ({} of {} MiB)", cache,
+                                           support::cache_bytes() >> kMebibyteShift,
+                                           support::kCacheLimitBytes >> kMebibyteShift));
+  return has_device ? 0 : 1;
+}
+
+}  // namespace anywarp::cli

@@ -1,0 +1,56 @@
+// anywarp: the command.
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+
+#include "cc/error.h"
+#include "cli/info.h"
+#include "cli/run.h"
+
+namespace anywarp::cli {
+namespace {
+
+constexpr const char* kRunUsage = R"(  anywarp run [FLAGS] FILE.cu... [-- ARGS]
+        Compile with anywarp-cc's FLAGS, unless nothing has changed, and run.
+  anywarp run COMMAND [ARGS]
+        Run any program with anywarp's libraries and tools found first.)";
+
+int carry_out(const cc::Words& arguments) {
+  CLI::App app("CUDA C++ on an NVIDIA GPU or on the CPU.", "anywarp");
+  app.set_version_flag("--version", "anywarp " ANYWARP_VERSION);
+  app.require_subcommand(0, 1);
+  app.footer("ANYWARP_DEVICE=auto|cpu|gpu picks the device.");
+  const CLI::App* run_command =
+      app.add_subcommand("run", "Compile and run CUDA source, or run a command")->footer(kRunUsage);
+  const CLI::App* info_command = app.add_subcommand("info", "Show the devices and the versions");
+
+  // What follows "run" is for the compiler or the program, so CLI11 must not see it.
+  auto own_end = arguments.end();
+  if (arguments.size() > 1 && arguments[0] == "run" && arguments[1] != "--help" &&
+      arguments[1] != "-h") {
+    own_end = arguments.begin() + 1;
+  }
+  try {
+    app.parse(cc::Words(std::make_reverse_iterator(own_end), arguments.rend()));
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 1;
+  }
+  if (run_command->parsed()) run({own_end, arguments.end()});
+  if (info_command->parsed()) return info();
+  fmt::print(stderr, "{}", app.help());
+  return 1;
+}
+
+}  // namespace
+}  // namespace anywarp::cli
+
+int main(int argc, char** argv) {
+  try {
+    return anywarp::cli::carry_out({argv + 1, argv + argc});
+  } catch (const anywarp::cc::StepFailed&) {
+    return 1;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "anywarp: error: %s\n", error.what());
+    return 1;
+  }
+}

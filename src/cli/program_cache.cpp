@@ -1,0 +1,122 @@
+// A command's key finds the list of the files that its last build read. That key and what those
+// files now hold find the program.
+#include "cli/program_cache.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <set>
+
+#include "cc/build.h"
+#include "cc/commands.h"
+#include "cc/installation.h"
+#include "support/disk_cache.h"
+#include "support/files.h"
+#include "support/process.h"
+
+namespace anywarp::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using cc::Words;
+using support::Hash;
+
+constexpr std::string_view kInputsKind = "inputs";
+constexpr std::string_view kProgramKind = "program";
+constexpr int kShadowDepth = 3;
+
+/// For files that are too large to read on each run, and that nobody edits.
+std::string stamp(const std::string& path) {
+  std::error_code ignored;
+  return fmt::format("{} {} {}", path, fs::file_size(path, ignored),
+                     fs::last_write_time(path, ignored).time_since_epoch().count());
+}
+
+Hash command_key(const cc::Options& options) {
+  Hash key = support::hash(ANYWARP_VERSION)
+                 .with(stamp(support::executable_path()))
+                 .with(stamp(cc::llvm_tool("clang")))
+                 .with(fs::current_path().string());
+  for (const char* variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
+    const char* value = std::getenv(variable);
+    key = key.with(value != nullptr ? value : "");
+  }
+  Words paths;
+  for (const cc::Input& input : options.inputs) {
+    paths.push_back(input.path);
+    key = key.with(cc::shell_line(cc::host_command(options, input)));
+    for (const cc::Architecture& architecture : cc::embedded_architectures(options.architectures)) {
+      key = key.with(cc::shell_line(cc::device_command(options, input, architecture)));
+    }
+  }
+  return key.with(cc::shell_line(cc::link_command(options, paths)));
+}
+
+/// Adds the entries of `folder` that have one of these names, and those of such folders in it.
+void find_names(const fs::path& folder, const std::set<fs::path>& names, int depth,
+                std::set<fs::path>& found) {
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (!names.contains(entry->path().filename())) continue;
+    found.insert(entry->path());
+    if (depth > 1) find_names(entry->path(), names, depth - 1, found);
+  }
+}
+
+/// The user's files that could stand in for one that was read, by coming earlier in the search.
+std::set<fs::path> namesakes(const cc::Options& options, const Words& files) {
+  std::set<fs::path> names;
+  for (const fs::path file : files) names.insert(file.begin(), file.end());
+  Words folders = options.include_folders;
+  cc::append(folders, options.system_include_folders);
+  for (const cc::Input& input : options.inputs) {
+    folders.push_back(fs::absolute(input.path).parent_path());
+  }
+  std::set<fs::path> found;
+  for (const std::string& folder : folders) find_names(folder, names, kShadowDepth, found);
+  return found;
+}
+
+Hash program_key(Hash key, const cc::Options& options, const Words& files) {
+  for (const std::string& file : files) {
+    const std::optional<std::string> bytes = support::read_file(file);
+    key = key.with(file).with(bytes ? "holds" : "is missing").with(bytes.value_or(""));
+  }
+  for (const fs::path& path : namesakes(options, files)) key = key.with(path.string());
+  return key;
+}
+
+bool any_changed_since(const Words& files, fs::file_time_type time) {
+  return std::ranges::any_of(files, [&](const std::string& file) {
+    std::error_code error;
+    const fs::file_time_type changed = fs::last_write_time(file, error);
+    return error || (changed >= time && changed <= fs::file_time_type::clock::now());
+  });
+}
+
+}  // namespace
+
+std::string cached_program(const cc::Options& options) {
+  const Hash command = command_key(options);
+  if (const std::optional<std::string> list = support::load(kInputsKind, command)) {
+    const std::vector<std::string_view> lines = cc::split_lines(*list);
+    const Hash key = program_key(command, options, Words(lines.begin(), lines.end()));
+    if (std::optional<std::string> image = support::load(kProgramKind, key)) return *image;
+  }
+
+  const fs::file_time_type start = fs::file_time_type::clock::now();
+  const cc::Program program = cc::build_program(options);
+  const Hash key = program_key(command, options, program.files_read);
+  // A file that was saved during the build may not hold what the compiler saw.
+  if (!any_changed_since(program.files_read, start)) {
+    support::store(kProgramKind, key, program.image);
+    support::store(kInputsKind, command, fmt::format("{}", fmt::join(program.files_read, "\n")));
+  }
+  return program.image;
+}
+
+}  // namespace anywarp::cli

@@ -1,0 +1,64 @@
+// anywarp run: builds and runs source files, or runs any command with anywarp found first.
+#include "cli/run.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cc/error.h"
+#include "cc/installation.h"
+#include "cc/options.h"
+#include "cli/program_cache.h"
+#include "support/process.h"
+
+namespace anywarp::cli {
+namespace {
+
+using cc::Words;
+
+bool is_compiler_argument(const std::string& word) {
+  return word != "--" && (word.starts_with('-') || word.starts_with('@') || cc::language_of(word));
+}
+
+void put_anywarp_first() {
+  support::prepend_search_path("PATH", cc::installed_path("bin"));
+  support::prepend_search_path("LD_LIBRARY_PATH", cc::installed_path("lib"));
+}
+
+cc::Options program_options(const Words& arguments) {
+  cc::Options options;
+  try {
+    options = cc::parse_options(arguments);
+  } catch (const cc::Error& error) {
+    throw cc::Error("{}\nThe program's own arguments go after --.", error.what());
+  }
+  const cc::DependencyOptions& rule = options.dependencies;
+  if (options.goal != cc::Goal::kLink || options.shared || options.dry_run || options.run ||
+      options.keep_ptx || !options.output.empty() || rule.beside_output) {
+    throw cc::Error("run leaves no files, and takes no flag that asks for one; use anywarp-cc");
+  }
+  return options;
+}
+
+[[noreturn]] void run_source(const Words& arguments) {
+  const auto separator = std::ranges::find(arguments, "--");
+  const cc::Options options = program_options({arguments.begin(), separator});
+  const std::string image = cached_program(options);
+
+  Words command = {std::filesystem::path(options.inputs.front().path).replace_extension()};
+  if (separator != arguments.end()) command.insert(command.end(), separator + 1, arguments.end());
+  put_anywarp_first();
+  support::become(image, command);
+}
+
+}  // namespace
+
+void run(const Words& arguments) {
+  if (!arguments.empty() && is_compiler_argument(arguments.front())) run_source(arguments);
+  const bool has_separator = !arguments.empty() && arguments.front() == "--";
+  const Words command(arguments.begin() + (has_separator ? 1 : 0), arguments.end());
+  if (command.empty()) throw cc::Error("run needs a source file or a command");
+  put_anywarp_first();
+  support::become(command);
+}
+
+}  // namespace anywarp::cli
