@@ -134,7 +134,6 @@ void warnings_as_errors(State& state, const Use& use) {
 void default_stream(State& state, const Use& use) {
   if (choose(use, {"per-thread", "legacy", "null"}) != 0) return;
   state.common_flags.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
-  append(state.cuda_flags, {"-Xclang", "-fgpu-default-stream=per-thread"});
 }
 
 void extended_lambda(State& state, const Use& /*use*/) {
