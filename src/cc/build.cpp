@@ -168,7 +168,7 @@ Program build_program(const Options& options) {
   Words files_read = objects.files_read;
   add_prerequisites(files_read, steps.read(rule));
   std::erase_if(files_read, [&](const std::string& path) { return steps.is_temporary(path); });
-  append(files_read, {installed_path(kDeviceMath), installed_path(kDevicePasses)});
+  append(files_read, {installed_path(kDeviceMath), installed_path(kClangPlugin)});
   return {.image = steps.read(program), .files_read = files_read};
 }
 

@@ -92,6 +92,7 @@ Words cuda_flags(const Options& options, const Input& input, const Architecture&
                  "-D__CUDA_API_VER_MAJOR__=13", "-D__CUDA_API_VER_MINOR__=0", "-Xclang",
                  "-U__CUDA_ARCH_LIST__", "-Xclang",
                  "-D__CUDA_ARCH_LIST__=" + architecture_list(options)};
+  flags.push_back("-fpass-plugin=" + installed_path(kClangPlugin));
   if (options.relocatable) {
     append(flags, {"-fgpu-rdc", "-D__CUDACC_RDC__", "-cuid=" + unit_id(options, input)});
   }
@@ -174,7 +175,6 @@ Words device_command(const Options& options, const Input& input, const Architect
   append(command, cuda_flags(options, input, architecture));
   append(command, host_flags_for_device(options.host_flags));
   append(command, float_flags(options.floats));
-  command.push_back("-fpass-plugin=" + installed_path(kDevicePasses));
   if (!options.relocatable) append(command, {"-mllvm", "-anywarp-whole-program"});
   if (options.device_debug && !options.optimize_debug_code) {
     append(command, {"-O0", "-g"});

@@ -7,7 +7,7 @@
 namespace anywarp::cc {
 
 constexpr std::string_view kDeviceMath = "lib/anywarp/libmath.bc";
-constexpr std::string_view kDevicePasses = "lib/anywarp/libdevice_passes.so";
+constexpr std::string_view kClangPlugin = "lib/anywarp/libclang_plugin.so";
 
 /// A path such as "include" in the tree whose bin folder holds this executable.
 std::string installed_path(std::string_view relative);

@@ -95,22 +95,8 @@ void require_definitions(const Unit& unit, const Words& ptx_texts) {
   }
 }
 
-/// Clang leaves the registration of relocatable code to a function that nvcc's device linker would
-/// write, and names it after the source's path. Ours is in anywarp/relocatable.h.
-void bind_registration(const Unit& unit, const std::string& object) {
-  constexpr std::string_view kPrefix = "__cudaRegisterLinkedBinary";
-  const std::string bytes = unit.steps.read(object);
-  const std::size_t name = bytes.find(std::string(kPrefix) + "__nv_");
-  if (name == std::string::npos) return;
-  const std::string module = bytes.c_str() + name + kPrefix.size();
-  unit.steps.run(
-      {llvm_tool("llvm-objcopy"), "--localize-symbol=__fatbinwrap" + module,
-       fmt::format("--redefine-sym={}{}=__anywarp_register_relocatable", kPrefix, module), object});
-}
-
-void finish_relocatable(const Unit& unit, const std::string& host_object, const Words& ptx_texts,
-                        const std::string& output) {
-  bind_registration(unit, host_object);
+void add_stand_ins(const Unit& unit, const std::string& host_object, const Words& ptx_texts,
+                   const std::string& output) {
   DeviceSymbols symbols;
   for (const std::string& ptx : ptx_texts) symbols.merge(device_symbols(ptx, true));
   const std::string stand_ins = unit.steps.temporary("device-symbols.s");
@@ -147,7 +133,7 @@ Words compile_cuda_object(const Unit& unit, const std::string& output) {
 
   if (options.keep_ptx) keep_ptx(unit, ptx_texts.front());
   if (options.relocatable) {
-    finish_relocatable(unit, host_object, ptx_texts, output);
+    add_stand_ins(unit, host_object, ptx_texts, output);
   } else {
     require_definitions(unit, ptx_texts);
   }

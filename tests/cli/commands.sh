@@ -3,10 +3,10 @@
 # shellcheck source=../script_helpers.sh
 source "$(dirname "$0")/../script_helpers.sh"
 
-anywarp info >info
-has '^Device .*CPU' info
-has '^SIMD +[0-9]+ lanes' info
-has "^Cache +$ANYWARP_CACHE_DIR" info
+anywarp info >report
+has '^Device .*CPU' report
+has '^SIMD +[0-9]+ lanes' report
+has "^Cache +$ANYWARP_CACHE_DIR" report
 ANYWARP_DEVICE=abacus refuses 'ANYWARP_DEVICE.*abacus' anywarp info
 
 tools=$(dirname "$(command -v anywarp)")

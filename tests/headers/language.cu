@@ -40,9 +40,14 @@ __global__ void __launch_bounds__(24, 1) indices(const __grid_constant__ Table t
   EXPECT(table.entries[blockIdx.y] == int(10 * blockIdx.y));
 }
 
+__device__ int set_before_main;
+__global__ void set_early() { set_before_main = 1; }
+const bool launched = (set_early<<<1, 1>>>(), true);
+
 __global__ void library(int count, float not_a_number) {
   const long long start = clock64();
   assert(count == 6);
+  EXPECT(set_before_main == 1);
   const Shape* shape = new Polygon(count);
   EXPECT(sides_of(*shape) == 6);
   delete shape;

@@ -1,4 +1,4 @@
-// What anywarp adds to Clang's passes over device code.
+// What anywarp adds to Clang's passes over CUDA source.
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
@@ -6,6 +6,7 @@
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 
+#include "cc/plugin/registration.h"
 #include "cc/plugin/small_copies.h"
 
 namespace anywarp::cc {
@@ -29,13 +30,23 @@ struct HideFunctions : llvm::PassInfoMixin<HideFunctions> {
 
 struct ExpandSmallCopies : llvm::PassInfoMixin<ExpandSmallCopies> {
   static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager&) {
-    return expand_small_copies(function) ? llvm::PreservedAnalyses::none()
-                                         : llvm::PreservedAnalyses::all();
+    const bool on_device = function.getParent()->getTargetTriple().isNVPTX();
+    return on_device && expand_small_copies(function) ? llvm::PreservedAnalyses::none()
+                                                      : llvm::PreservedAnalyses::all();
+  }
+};
+
+struct AdjustRegistration : llvm::PassInfoMixin<AdjustRegistration> {
+  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
+    register_early(module);
+    register_without_device_linker(module);
+    return llvm::PreservedAnalyses::none();
   }
 };
 
 void add_passes(llvm::PassBuilder& builder) {
   builder.registerPipelineStartEPCallback([](llvm::ModulePassManager& passes, auto) {
+    passes.addPass(AdjustRegistration());
     if (!whole_program) return;
     passes.addPass(HideFunctions());
     passes.addPass(llvm::GlobalDCEPass());
