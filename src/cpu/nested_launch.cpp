@@ -326,7 +326,10 @@ jit::Services nested_launch_services() {
       {"GetErrorString", as_service(error_string)},
   };
   jit::Services services;
-  for (const auto& [name, function] : by_short_name) services.emplace("cuda" + name, function);
+  for (const auto& [name, function] : by_short_name) {
+    services.emplace("cuda" + name, function);
+    services.emplace("__cudaCDP2" + name, function);  // see cuda_device_runtime_api.h
+  }
   return services;
 }
 

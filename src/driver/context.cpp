@@ -205,7 +205,8 @@ CUresult cuCtxGetStreamPriorityRange(int* least, int* greatest) {
 CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
   return with_context([&](Context& context) {
     require(flags == 0);
-    return peer == context.handle() ? CUDA_ERROR_INVALID_DEVICE : CUDA_ERROR_INVALID_CONTEXT;
+    return peer == context.handle() ? CUDA_ERROR_PEER_ACCESS_UNSUPPORTED
+                                    : CUDA_ERROR_INVALID_CONTEXT;
   });
 }
 

@@ -43,7 +43,7 @@ Strided resolve(const Side& side, cpu::Box box) {
           side.type == CU_MEMORYTYPE_UNIFIED);
   const bool has_slices = box.depth > 1 || side.z > 0;
   if (has_slices) require(box.height <= side.height && side.y <= side.height - box.height);
-  if (has_slices || box.height > 1 || side.y > 0) {
+  if (has_slices || box.height > 1 || side.y > 0 || side.pitch != 0) {
     require(side.pitch <= cpu::kMaxPitch);
     require(box.width <= side.pitch && side.x <= side.pitch - box.width);
   }

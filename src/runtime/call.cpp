@@ -107,7 +107,6 @@ cudaError_t cudaDeviceReset() {
       cu.cuDevicePrimaryCtxRelease(thread_device);
     }
     ++resets;
-    last_error = cudaSuccess;
   });
 }
 

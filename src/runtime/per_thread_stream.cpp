@@ -166,5 +166,10 @@ ANYWARP_EXPORT cudaError_t cudaLaunchKernel_ptsz(const void* kernel, dim3 grid, 
   return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, own(stream));
 }
 
+ANYWARP_EXPORT unsigned __cudaPushCallConfiguration_ptsz(dim3 grid, dim3 block, size_t shared_bytes,
+                                                         cudaStream_t stream) {
+  return __cudaPushCallConfiguration(grid, block, shared_bytes, own(stream));
+}
+
 }  // extern "C"
 }  // namespace anywarp::runtime

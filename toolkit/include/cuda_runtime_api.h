@@ -46,10 +46,10 @@
 #define cudaEventRecord cudaEventRecord_ptsz
 #define cudaEventRecordWithFlags cudaEventRecordWithFlags_ptsz
 #define cudaLaunchCooperativeKernel cudaLaunchCooperativeKernel_ptsz
-/* The compiler looks this one up by its plain name. */
-#define ANYWARP_LAUNCH_SYMBOL __asm__("cudaLaunchKernel_ptsz")
+/* The compiler looks the launch functions up by their plain names. */
+#define ANYWARP_LAUNCH_SYMBOL(name) __asm__(#name "_ptsz")
 #else
-#define ANYWARP_LAUNCH_SYMBOL
+#define ANYWARP_LAUNCH_SYMBOL(name)
 #endif
 
 #ifdef __cplusplus
@@ -188,7 +188,7 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
 
 /* Kernels */
 cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
-                             size_t shared_bytes, cudaStream_t stream) ANYWARP_LAUNCH_SYMBOL;
+                             size_t shared_bytes, cudaStream_t stream) ANYWARP_LAUNCH_SYMBOL(cudaLaunchKernel);
 cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
                                         size_t shared_bytes, cudaStream_t stream);
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* kernel);
@@ -207,7 +207,7 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, cons
 
 /* The compiler turns <<<...>>> into a call of this. */
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes ANYWARP_OR(0),
-                                     cudaStream_t stream ANYWARP_OR(0));
+                                     cudaStream_t stream ANYWARP_OR(0)) ANYWARP_LAUNCH_SYMBOL(__cudaPushCallConfiguration);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -1,0 +1,92 @@
+// Tests of the runtime API. Each runs in a process of its own, since some errors are sticky.
+// They also build with nvcc, so that NVIDIA's runtime can vouch for what they expect.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <cstdio>
+#include <string>
+#include <vector>
+
+bool add_test(const char* name, void (*body)());
+void report_failure(const char* file, int line, const std::string& what);
+void expect_error(const char* file, int line, const char* call, cudaError_t got, cudaError_t want);
+bool on_cpu();
+/// Ends the test as skipped on a GPU, where what follows is undefined or different.
+void only_on_cpu();
+
+#define TEST(name)                                           \
+  static void name();                                        \
+  static const bool name##_is_added = add_test(#name, name); \
+  static void name()
+
+#define EXPECT(...) ((__VA_ARGS__) ? void() : report_failure(__FILE__, __LINE__, #__VA_ARGS__))
+#define EXPECT_ERROR(error, ...) expect_error(__FILE__, __LINE__, #__VA_ARGS__, __VA_ARGS__, error)
+#define OK(...) EXPECT_ERROR(cudaSuccess, __VA_ARGS__)
+#define INVALID(...) EXPECT_ERROR(cudaErrorInvalidValue, __VA_ARGS__)
+
+/// Collects what the process writes to stdout or stderr, until `finish`.
+class Capture {
+ public:
+  explicit Capture(std::FILE* stream);
+  std::string finish();
+
+ private:
+  std::FILE* stream_;
+  std::FILE* file_;
+  int saved_;
+};
+
+inline bool contains(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos;
+}
+
+// The memory that these give lasts until the test's process ends.
+
+template <class T = int>
+T* device_zeros(std::size_t count = 1) {
+  T* pointer = nullptr;
+  OK(cudaMalloc(&pointer, count * sizeof(T)));
+  OK(cudaMemset(pointer, 0, count * sizeof(T)));
+  OK(cudaDeviceSynchronize());
+  return pointer;
+}
+
+/// Visible to both sides while a kernel runs.
+int* mapped_zeros(std::size_t count = 1);
+
+template <class T>
+std::vector<T> download(const T* pointer, std::size_t count) {
+  std::vector<T> values(count);
+  OK(cudaMemcpy(values.data(), pointer, count * sizeof(T), cudaMemcpyDeviceToHost));
+  return values;
+}
+
+template <class T>
+T download(const T* pointer) {
+  return download(pointer, 1)[0];
+}
+
+cudaStream_t new_stream(unsigned flags = cudaStreamDefault);
+cudaEvent_t new_event(unsigned flags = cudaEventDefault);
+int attribute(cudaDeviceAttr which);
+
+/// Holds a stream up until it is opened.
+class Gate {
+ public:
+  explicit Gate(cudaStream_t stream);
+  void open();
+
+ private:
+  int* flag_;
+};
+
+/// A GPU loads a kernel on first use, and waits for running kernels to do so.
+template <class... Kernels>
+void preload(Kernels... kernels) {
+  cudaFuncAttributes attributes{};
+  for (const void* kernel : {reinterpret_cast<const void*>(kernels)...}) {
+    OK(cudaFuncGetAttributes(&attributes, kernel));
+  }
+}

@@ -1,0 +1,113 @@
+// Relocatable device code, and kernels that launch kernels.
+#include "harness.h"
+
+// From nested_other.cu.
+extern __device__ int shared_total;
+__device__ int add_to_total(int amount);
+__global__ void append_digit(int* number, int digit);
+int other_units_private_value();
+
+static __device__ int private_value = 1;
+
+namespace {
+
+__global__ void use_other_unit(int* out) {
+  *out = add_to_total(private_value);
+  *out += shared_total;
+}
+
+__global__ void grow_tree(int* nodes, int depth) {
+  atomicAdd(nodes, 1);
+  if (depth > 0) grow_tree<<<1, 2, 0, cudaStreamFireAndForget>>>(nodes, depth - 1);
+}
+
+__global__ void append_later(int* number, int digit) { append_digit<<<1, 1>>>(number, digit); }
+
+__global__ void order_children(int* number) {
+  append_later<<<1, 1, 0, cudaStreamTailLaunch>>>(number, 5);
+  append_digit<<<1, 1, 0, cudaStreamTailLaunch>>>(number, 6);
+  cudaStream_t stream = nullptr;
+  cudaEvent_t event = nullptr;
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
+  append_later<<<1, 1>>>(number, 1);
+  append_digit<<<1, 1>>>(number, 2);
+  cudaEventRecord(event);
+  cudaStreamWaitEvent(stream, event, 0);
+  append_later<<<1, 1, 0, stream>>>(number, 3);
+  append_digit<<<1, 1, 0, stream>>>(number, 4);
+  cudaEventDestroy(event);
+  cudaStreamDestroy(stream);
+}
+
+__global__ void count_down(int* steps, int remaining) {
+  *steps += 1;
+  if (remaining > 1) count_down<<<1, 1, 0, cudaStreamTailLaunch>>>(steps, remaining - 1);
+}
+
+__global__ void launch_badly(cudaError_t* errors) {
+  if (threadIdx.x == 1) append_digit<<<1, 2048>>>(nullptr, 0);
+  __syncthreads();
+  errors += 3 * threadIdx.x;
+  errors[0] = cudaPeekAtLastError();
+  errors[1] = cudaGetLastError();
+  errors[2] = cudaGetLastError();
+}
+
+__global__ void use_memory_and_queries(int* out) {
+  int* scratch = nullptr;
+  if (cudaMalloc(reinterpret_cast<void**>(&scratch), sizeof(int)) != cudaSuccess) return;
+  cudaMemsetAsync(scratch, 1, sizeof(int));
+  cudaMemcpyAsync(out, scratch, sizeof(int), cudaMemcpyDeviceToDevice);
+  cudaDeviceGetAttribute(out + 1, cudaDevAttrWarpSize, 0);
+  out[2] = static_cast<unsigned char>(cudaGetErrorName(cudaErrorInvalidValue)[9]);
+}
+
+}  // namespace
+
+TEST(units_share_their_external_symbols_only) {
+  const int start = 100;
+  OK(cudaMemcpyToSymbol(shared_total, &start, sizeof start));
+  int* out = device_zeros();
+  use_other_unit<<<1, 1>>>(out);
+  EXPECT(download(out) == 2 + 101);
+  int value = 0;
+  OK(cudaMemcpyFromSymbol(&value, private_value, sizeof value));
+  EXPECT(value == 1 && other_units_private_value() == 2);
+}
+
+TEST(nested_launches_finish_before_their_root) {
+  int* nodes = device_zeros();
+  grow_tree<<<1, 1>>>(nodes, 8);
+  EXPECT(download(nodes) == 511);
+}
+
+TEST(nested_launches_keep_stream_and_tail_order) {
+  int* number = device_zeros();
+  order_children<<<1, 1>>>(number);
+  append_digit<<<1, 1>>>(number, 7);
+  EXPECT(download(number) == 1234567);
+}
+
+TEST(nested_tail_launches_form_long_chains) {
+  const int length = on_cpu() ? 50000 : 500;
+  int* steps = device_zeros();
+  count_down<<<1, 1>>>(steps, length);
+  EXPECT(download(steps) == length);
+}
+
+TEST(nested_errors_belong_to_the_thread) {
+  auto* errors = device_zeros<cudaError_t>(6);
+  launch_badly<<<1, 2>>>(errors);
+  const std::vector<cudaError_t> got = download(errors, 6);
+  for (const int i : {0, 1, 2, 5}) OK(got[i]);
+  for (const int i : {3, 4}) EXPECT_ERROR(cudaErrorInvalidConfiguration, got[i]);
+}
+
+TEST(nested_copies_fills_and_queries) {
+  int* out = device_zeros(3);
+  use_memory_and_queries<<<1, 1>>>(out);
+  EXPECT(download(out) == 0x01010101);
+  EXPECT(download(out + 1) == 32);
+  EXPECT(!on_cpu() || download(out + 2) == 'I');
+}
