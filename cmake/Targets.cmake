@@ -46,3 +46,17 @@ function(anywarp_script_tests name)
       ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin)
   endforeach()
 endfunction()
+
+set(ANYWARP_SANITIZE "" CACHE STRING
+    "Sanitizers for the runtime, the CPU device and their tests: address,undefined or thread")
+if(ANYWARP_SANITIZE)
+  # Programs pass numbers that an enumeration lacks, and get an error code for it.
+  set(ANYWARP_SANITIZE_FLAGS
+      -g -fsanitize=${ANYWARP_SANITIZE} -fno-sanitize=enum,function,vptr -fno-sanitize-recover=all)
+endif()
+
+# anywarp_sanitize(TARGET): builds it, and links what uses it, as ANYWARP_SANITIZE says.
+function(anywarp_sanitize target)
+  target_compile_options(${target} PUBLIC ${ANYWARP_SANITIZE_FLAGS})
+  target_link_options(${target} PUBLIC ${ANYWARP_SANITIZE_FLAGS})
+endfunction()

@@ -44,8 +44,9 @@ std::byte* Memory::allocate(std::size_t bytes, MemoryKind kind, unsigned flags) 
         entry.own.data() + kMarginBytes + next_colour_++ % kColours * kColourStep;
   }
   std::byte* start = entry.allocation.start;
-  // An entry may be there already, if the program unmapped memory that it had registered.
-  entries_.insert_or_assign(start, std::move(entry));
+  // Entries may be there already, if the program unmapped memory that it had registered.
+  entries_.erase(entries_.lower_bound(start), entries_.lower_bound(start + bytes));
+  entries_.emplace(start, std::move(entry));
   used_ += bytes;
   return start;
 }

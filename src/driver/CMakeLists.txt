@@ -3,6 +3,7 @@ if(NOT TARGET anywarp_jit)
 endif()
 
 anywarp_library(driver USES anywarp_cpu)
+anywarp_sanitize(anywarp_driver)
 
 add_library(anywarp_cpu_driver SHARED)
 target_sources(anywarp_cpu_driver PRIVATE $<TARGET_OBJECTS:anywarp_driver>)

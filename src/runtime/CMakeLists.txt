@@ -1,5 +1,6 @@
 # For this project's own programs.
 anywarp_library(runtime USES anywarp_support Threads::Threads)
+anywarp_sanitize(anywarp_runtime)
 target_include_directories(anywarp_runtime SYSTEM PUBLIC ${PROJECT_SOURCE_DIR}/toolkit/include)
 
 # The archive for users holds one object, so a program or library gets all of the runtime or none.

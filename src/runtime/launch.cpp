@@ -2,6 +2,7 @@
 #include <array>
 #include <climits>
 #include <mutex>
+#include <span>
 
 #include "runtime/call.h"
 #include "runtime/registry.h"
@@ -101,6 +102,30 @@ cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 bloc
                                           block.z, shared_bytes, stream, arguments);
     });
   });
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel,
+                                void** arguments) {
+  if (config == nullptr || (config->numAttrs > 0 && config->attrs == nullptr)) {
+    return remember(cudaErrorInvalidValue);
+  }
+  bool cooperative = false;
+  for (const cudaLaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) {
+    switch (attribute.id) {
+      case cudaLaunchAttributeCooperative:
+        cooperative = attribute.val.cooperative != 0;
+        break;
+      case cudaLaunchAttributeIgnore:
+      case cudaLaunchAttributeProgrammaticStreamSerialization:  // allows an overlap
+      case cudaLaunchAttributePriority:                         // a hint
+        break;
+      default:
+        return remember(cudaErrorInvalidValue);
+    }
+  }
+  const auto launch = cooperative ? cudaLaunchCooperativeKernel : cudaLaunchKernel;
+  return launch(kernel, config->gridDim, config->blockDim, arguments, config->dynamicSmemBytes,
+                config->stream);
 }
 
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* kernel) {

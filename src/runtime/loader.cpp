@@ -75,6 +75,24 @@ std::string device_runtime_library() {
   throw Failure{cudaErrorCdpNotSupported};
 }
 
+/// Clang declares another unit's kernel as a function, which NVIDIA's linker refuses.
+std::string with_kernels_declared(std::string_view ptx, const std::vector<abi::Section>& units) {
+  constexpr std::string_view kFunction = "\n.extern .func ";
+  std::string text(ptx);
+  for (std::size_t at = text.find(kFunction); at != std::string::npos;
+       at = text.find(kFunction, at + 1)) {
+    const std::size_t start = at + kFunction.size();
+    const std::string name = text.substr(start, text.find_first_of(" (\n", start) - start);
+    const auto defines_kernel = [&](const abi::Section& unit) {
+      return unit.bytes.find(".entry " + name + "(") != std::string_view::npos;
+    };
+    if (!name.empty() && std::ranges::any_of(units, defines_kernel)) {
+      text.replace(at, kFunction.size(), "\n.extern .entry ");
+    }
+  }
+  return text;
+}
+
 CUmodule load_image(const void* image) {
   ErrorLog log;
   CUmodule module = nullptr;
@@ -90,10 +108,10 @@ CUmodule link_and_load(const std::vector<abi::Section>& sections) {
   check(cu.cuLinkCreate(ErrorLog::kOptions, log.options.data(), log.values.data(), &link));
   const std::unique_ptr<CUlinkState_st, decltype(cu.cuLinkDestroy)> owner(link, cu.cuLinkDestroy);
   for (std::size_t i = 0; i < sections.size(); ++i) {
-    const std::string_view text = sections[i].bytes;
+    std::string text = with_kernels_declared(sections[i].bytes, sections);
     const std::string name = "unit " + std::to_string(i + 1);
-    log.check(cu.cuLinkAddData(link, CU_JIT_INPUT_PTX, const_cast<char*>(text.data()),
-                               text.size() + 1, name.c_str(), 0, nullptr, nullptr));
+    log.check(cu.cuLinkAddData(link, CU_JIT_INPUT_PTX, text.data(), text.size() + 1, name.c_str(),
+                               0, nullptr, nullptr));
   }
   if (cu.is_gpu && std::ranges::any_of(sections, calls_device_runtime)) {
     log.check(cu.cuLinkAddFile(link, CU_JIT_INPUT_LIBRARY, device_runtime_library().c_str(), 0,

@@ -166,6 +166,14 @@ ANYWARP_EXPORT cudaError_t cudaLaunchKernel_ptsz(const void* kernel, dim3 grid, 
   return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, own(stream));
 }
 
+ANYWARP_EXPORT cudaError_t cudaLaunchKernelExC_ptsz(const cudaLaunchConfig_t* config,
+                                                    const void* kernel, void** arguments) {
+  if (config == nullptr) return remember(cudaErrorInvalidValue);
+  cudaLaunchConfig_t changed = *config;
+  changed.stream = own(config->stream);
+  return cudaLaunchKernelExC(&changed, kernel, arguments);
+}
+
 ANYWARP_EXPORT unsigned __cudaPushCallConfiguration_ptsz(dim3 grid, dim3 block, size_t shared_bytes,
                                                          cudaStream_t stream) {
   return __cudaPushCallConfiguration(grid, block, shared_bytes, own(stream));

@@ -122,6 +122,18 @@ TEST(launch_copies_its_arguments) {
   EXPECT(download(out) == 4321.5);
 }
 
+TEST(launch_with_a_configuration_converts_its_arguments) {
+  auto* out = device_zeros<double>();
+  cudaLaunchAttribute cooperative{};
+  cooperative.id = cudaLaunchAttributeCooperative;
+  cooperative.val.cooperative = 1;
+  cudaLaunchConfig_t config{1, 1, 0, nullptr, &cooperative, 1};
+  OK(cudaLaunchKernelEx(&config, take_mixed, 1, Large{}, 20, 300, out));
+  EXPECT(download(out) == 321);
+  config.gridDim = 1 << 20;
+  EXPECT_ERROR(cudaErrorCooperativeLaunchTooLarge, cudaLaunchKernelEx(&config, bounded));
+}
+
 TEST(launch_may_sit_in_the_arguments_of_another) {
   int* counts = device_zeros(2);
   const auto inner = [&] {
