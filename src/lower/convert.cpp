@@ -44,7 +44,8 @@ Value float_result(const Op& op, Value value) {
     value = select(abs(value) > largest, copysign(value.like(largest), value), value);
   }
   const Value stored = encode_float(value, type, op.rounding());
-  return op.has("ftz") && type == Type::kF32 ? flush_subnormal(op, stored, type) : stored;
+  if (!op.has("ftz") || op.type(1) != Type::kF64) return stored;
+  return flush_tiny(op, stored, encode_float(value * 2, type, op.rounding()), type);
 }
 
 void integer_to_float(Op& op) {

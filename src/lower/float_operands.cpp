@@ -16,9 +16,19 @@ Type element_type(Type type) {
   return type == Type::kBf16x2 ? Type::kBf16 : type;
 }
 
+namespace {
+
+/// Spares later instructions their .ftz of this value.
 Value known_flushed(const Op& op, Value stored) {
   if (stored.is_float()) op.frame().flushed().insert(stored.ir());
   return stored;
+}
+
+}  // namespace
+
+Value flush_tiny(const Op& op, Value result, Value twice, Type type) {
+  const Value is_tiny = abs(decode_float(twice, type)) < (type == Type::kF16 ? 0x1p-13 : 0x1p-125);
+  return known_flushed(op, select(is_tiny, copysign(result.like(0), result), result));
 }
 
 Value flush_subnormal(const Op& op, Value stored, Type type) {

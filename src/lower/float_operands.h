@@ -12,8 +12,10 @@ ptx::Type element_type(ptx::Type type);
 
 /// A stored subnormal becomes the zero of its sign.
 Value flush_subnormal(const Op& op, Value stored, ptx::Type type);
-/// Spares later instructions their .ftz of this value.
-Value known_flushed(const Op& op, Value stored);
+/// Under .ftz a GPU rounds as if exponents had no limit, and then flushes: a result just below the
+/// least normal number becomes zero, where plain rounding would lift it. `twice` is the doubled
+/// result, rounded and stored as a .f16 or .f32, which has the digit that tells.
+Value flush_tiny(const Op& op, Value result, Value twice, ptx::Type type);
 /// Applies .sat or .relu, if the instruction has one, to a float or double.
 Value limit_range(const Op& op, Value value);
 

@@ -32,9 +32,7 @@ Value fused(const Op& op, Sources x) {
   return multiply_add(x[0], x[1], x[2], type == Type::kBf16 ? Rounding::kOdd : op.rounding());
 }
 
-/// Under .ftz a GPU rounds as if exponents had no limit, and then flushes: a result just below the
-/// least normal number becomes zero, where plain rounding would lift it. The doubled result has the
-/// digit that tells. Sums need none of this, as they are exact down there.
+/// Sums need none of this, as the tiny ones are exact.
 template <FloatFunction function>
 Value flushing(const Op& op, Sources x) {
   const Value result = function(op, x);
@@ -42,10 +40,8 @@ Value flushing(const Op& op, Sources x) {
   std::vector<Value> doubled(x.begin(), x.end());
   for (std::size_t i = 0; i < x.size(); i += 2) doubled[i] = x[i] * 2;
   const Type type = element_type(op.type());
-  const Value twice =
-      decode_float(encode_float(function(op, doubled), type, Rounding::kNearest), type);
-  const Value is_tiny = abs(twice) < (type == Type::kF16 ? 0x1p-13 : 0x1p-125);
-  return known_flushed(op, select(is_tiny, copysign(result.like(0), result), result));
+  return flush_tiny(op, result, encode_float(function(op, doubled), type, Rounding::kNearest),
+                    type);
 }
 
 Value reciprocal(const Op& op, Sources x) {

@@ -38,7 +38,6 @@ void check_selector(const Op& op, bool is_valid) {
 
 bool compares(const Op& op) { return op.name().starts_with("vset"); }
 /// vset has no result type.
-bool result_is_signed(const Op& op) { return !compares(op) && ptx::is_signed(op.type()); }
 Type source_type(const Op& op, std::size_t index) {
   return op.type(compares(op) ? index - 1 : index);
 }
@@ -59,42 +58,29 @@ Value compute(const Op& op, Value a, Value b) {
 
 Value maybe_saturate(const Op& op, Value value, unsigned bits) {
   if (!op.has("sat")) return value;
-  const Value model = op.constant(bits, 0).as_integer(result_is_signed(op));
+  const Value model = op.constant(bits, 0).as_integer(ptx::is_signed(op.type()));
   return min(max(value, model.lowest().resize(value.bits())), model.highest().resize(value.bits()));
+}
+
+/// A GPU departs from the manual in the scalar forms that merge into part of the result, end with
+/// .min or .max, saturate before an .add, or saturate a left shift. Those are left out.
+void scalar(Op& op) {
+  const auto source = [&](std::size_t index) {
+    Selection chosen = selection(op, index);
+    if (chosen.parts.empty()) chosen.parts = {0};
+    check_selector(op, chosen.parts.size() == 1 && chosen.parts[0] * chosen.bits < 32);
+    const Value whole = op.read(chosen.reg, source_type(op, index));
+    return whole.field(chosen.parts[0] * chosen.bits, chosen.bits).resize(64).as_signed();
+  };
+  if (!selection(op, 0).parts.empty()) op.fail("merging into part of a result is not supported");
+  op.expect_operands(op.has("add") ? 4 : 3);
+  const Value result = maybe_saturate(op, compute(op, source(1), source(2)), 32).resize(32);
+  op.out(op.has("add") ? result + op.in(3) : result);
 }
 
 Value merge(Value into, Value part, unsigned bits, unsigned position) {
   const std::int64_t mask = ((std::int64_t{1} << bits) - 1) << (bits * position);
-  return (into & ~mask) | (part.resize(32) << (bits * position) & mask);
-}
-
-void scalar(Op& op) {
-  const auto one_part = [&](std::size_t index) {
-    Selection chosen = selection(op, index);
-    if (chosen.parts.empty()) chosen.parts = {0};
-    check_selector(op, chosen.parts.size() == 1 && chosen.parts[0] * chosen.bits < 32);
-    return chosen;
-  };
-  const auto source = [&](std::size_t index) {
-    const Selection chosen = one_part(index);
-    const Value whole = op.read(chosen.reg, source_type(op, index));
-    return whole.field(chosen.parts[0] * chosen.bits, chosen.bits).resize(64).as_signed();
-  };
-  const Selection target = one_part(0);
-  const bool merges = target.bits < 32;
-  const bool accumulates = op.has("add") || op.has("min") || op.has("max");
-  check_selector(op, !(merges && accumulates));
-  op.expect_operands(merges || accumulates ? 4 : 3);
-
-  Value result = maybe_saturate(op, compute(op, source(1), source(2)), target.bits);
-  if (merges) result = merge(op.in(3), result, target.bits, target.parts[0]);
-  if (accumulates) {
-    const Value other = op.in(3).as_integer(result_is_signed(op)).resize(64);
-    if (op.has("add")) result = result + other;
-    if (op.has("min")) result = min(result, other);
-    if (op.has("max")) result = max(result, other);
-  }
-  op.write(target.reg, Type::kB32, result.resize(32));
+  return (into & ~mask) | (part << (bits * position) & mask);
 }
 
 void packed(Op& op) {
@@ -137,13 +123,11 @@ void add_video_forms(Family family) {
   constexpr const char* kScalarOperands = "b32, b32, b32, b32?";
   constexpr const char* kPackedOperands = "b32, b32, b32, b32";
   for (const std::string name : {"vadd", "vsub", "vabsdiff", "vmin", "vmax"}) {
-    family.pure(name + "(int32)(int32)(int32){.sat}{.add|.min|.max}", kScalarOperands, scalar);
+    family.pure(name + "(int32)(int32)(int32){.sat|.add}", kScalarOperands, scalar);
   }
-  for (const std::string name : {"vshl", "vshr"}) {
-    family.pure(name + "(int32)(int32).u32{.sat}(.clamp|.wrap){.add|.min|.max}", kScalarOperands,
-                scalar);
-  }
-  family.pure("vset(int32)(int32)(cmp){.add|.min|.max}", kScalarOperands, scalar);
+  family.pure("vshl(int32)(int32).u32(.clamp|.wrap){.add}", kScalarOperands, scalar);
+  family.pure("vshr(int32)(int32).u32(.clamp|.wrap){.sat|.add}", kScalarOperands, scalar);
+  family.pure("vset(int32)(int32)(cmp){.add}", kScalarOperands, scalar);
   for (const char* lanes : {"2", "4"}) {
     for (const std::string name : {"vadd", "vsub", "vavrg", "vabsdiff", "vmin", "vmax"}) {
       family.pure(name + lanes + "(int32)(int32)(int32){.sat|.add}", kPackedOperands, packed);
