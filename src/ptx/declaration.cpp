@@ -68,8 +68,8 @@ Variable parse_variable_type(Reader& reader) {
       lexer.expect(".managed");
       lexer.expect(")");
       variable.is_managed = true;
-    } else if (!type && (type = type_named(lexer.peek().text.substr(1)))) {
-      lexer.next();
+    } else if (!type && type_named(lexer.peek().text.substr(1))) {
+      type = type_named(lexer.next().text.substr(1));
     } else {
       lexer.fail_expected(type ? "a name" : "a type");
     }

@@ -62,7 +62,9 @@ std::string Lexer::expect_string() {
   const auto is_octal = [&](std::size_t i) { return quoted[i] >= '0' && quoted[i] <= '7'; };
   std::string result;
   for (std::size_t i = 1; i + 1 < quoted.size();) {
-    if (quoted[i] == '\\' && is_octal(++i)) {
+    const bool is_escape = quoted[i] == '\\';
+    if (is_escape) ++i;
+    if (is_escape && is_octal(i)) {
       int code = 0;
       for (int digits = 0; digits < 3 && is_octal(i); ++digits) code = code * 8 + quoted[i++] - '0';
       result += static_cast<char>(code);

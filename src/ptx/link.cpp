@@ -9,6 +9,7 @@
 #include <charconv>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "ptx/error.h"
 #include "ptx/reader.h"
@@ -88,8 +89,9 @@ class Linker {
       for (const Declaration& declaration : unit.outline.declarations) offer({&unit, &declaration});
     }
     write_header();
-    write_declarations();
-    write_definitions();
+    write_prototypes();
+    write_variables();
+    write_functions();
     write_debug_strings();
     Linked linked{.text = std::move(text_)};
     for (const Unit& unit : units_) {
@@ -183,34 +185,58 @@ class Linker {
     }
   }
 
-  void write_declarations() {
-    // Variables that are pointed to before their definitions need declarations too.
-    std::unordered_set<std::string_view> written;
-    std::unordered_set<std::string_view> needed_early;
-    for_each_choice([&](const Unit& unit, const Declaration& declaration) {
-      if (declaration.symbol.is_function) return;
-      written.insert(linked_name(unit, declaration.name));
-      for (const Relocation& relocation : Choice{&unit, &declaration}.variable().relocations) {
-        if (relocation.target.is_function) continue;
-        const auto name = linked_name(unit, unit.module.variables[relocation.target.index].name);
-        if (!written.contains(name)) needed_early.insert(name);
-      }
-    });
-    for_each_choice([&](const Unit& unit, const Declaration& declaration) {
-      if (declaration.symbol.is_function) {
-        write(unit, spelling_of(declaration), {declaration.head}, ";\n");
-      } else if (needed_early.contains(linked_name(unit, declaration.name))) {
-        write(unit, ".extern ", {declaration.head, declaration.declarator}, ";\n");
-      }
+  void write_prototypes() {
+    for_each_choice([&](const Unit& unit, const Declaration& function) {
+      if (function.symbol.is_function) write(unit, spelling_of(function), {function.head}, ";\n");
     });
   }
 
-  void write_definitions() {
-    for_each_choice([&](const Unit& unit, const Declaration& variable) {
-      if (variable.symbol.is_function) return;
-      write(unit, spelling_of(variable), {variable.head, variable.declarator, variable.tail},
-            ";\n");
+  /// Each comes after the variables whose addresses it holds.
+  void write_variables() {
+    std::vector<Choice> waiting;
+    for_each_choice([&](const Unit& unit, const Declaration& declaration) {
+      if (!declaration.symbol.is_function) waiting.push_back({&unit, &declaration});
     });
+    std::unordered_set<const Declaration*> declared;
+    const auto undeclared_targets = [&](Choice holder) {
+      std::vector<Choice> targets;
+      for (const Relocation& relocation : holder.variable().relocations) {
+        if (relocation.target.is_function) continue;
+        const std::string_view name = holder.unit->module.variables[relocation.target.index].name;
+        const Choice target = choices_.at(linked_name(*holder.unit, name));
+        if (target.declaration != holder.declaration && !declared.contains(target.declaration)) {
+          targets.push_back(target);
+        }
+      }
+      return targets;
+    };
+    const auto define = [&](Choice choice) {
+      const Declaration& variable = *choice.declaration;
+      write(*choice.unit, spelling_of(variable),
+            {variable.head, variable.declarator, variable.tail}, ";\n");
+      declared.insert(&variable);
+    };
+    for (std::size_t round = 0; round < units_.size(); ++round) {
+      for (const Choice choice : std::exchange(waiting, {})) {
+        if (undeclared_targets(choice).empty()) {
+          define(choice);
+        } else {
+          waiting.push_back(choice);
+        }
+      }
+    }
+    // What is left may be a cycle, which needs declarations.
+    for (const Choice choice : waiting) {
+      for (const auto& [unit, target] : undeclared_targets(choice)) {
+        if (declared.insert(target).second) {
+          write(*unit, ".extern ", {target->head, target->declarator}, ";\n");
+        }
+      }
+      define(choice);
+    }
+  }
+
+  void write_functions() {
     const auto is_alias = [](const Declaration& function) {
       return function.tail.starts_with(".alias");
     };

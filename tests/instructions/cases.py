@@ -115,7 +115,9 @@ def warp_cases(row: Row) -> Iterator[Case]:
             value = "%t0" if source == "b32" else "%w0"
             before = f"and.{source} {value}, %a0, 0x100000003; @%a1 mov.{source} {value}, 1;"
         inputs = [source, "pred", "pred"]
-        yield Case(opcode, f"{before} {opcode} {results}, {value}{members};", inputs, outputs, target)
+        yield Case(
+            opcode, f"{before} {opcode} {results}, {value}{members};", inputs, outputs, target
+        )
         if syncs:
             body = (
                 f"{before} vote.sync.ballot.b32 %t1, %a2, -1; @!%a2 not.b32 %t1, %t1; "

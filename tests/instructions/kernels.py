@@ -45,6 +45,12 @@ PRELUDE = """
 .func (.param .b32 y) square(.param .b32 x) {
   .reg .b32 r; ld.param.b32 r, [x]; mul.lo.u32 r, r, r; st.param.b32 [y], r; ret;
 }
+.func (.param .b32 y) pick(.param .align 4 .b8 pair[8], .param .b64 offset) {
+  .reg .b32 r; .reg .b64 p, o;
+  mov.u64 p, pair; ld.param.b64 o, [offset]; add.u64 p, p, o; ld.local.b32 r, [p];
+  st.param.b32 [y], r;
+  ret;
+}
 .visible .entry cases(.param .u64 inputs, .param .u64 outputs, .param .u64 scratch,
                       .param .align 16 .b8 given[16]) {
 .shared .align 16 .b8 shared_slots[4096];

@@ -77,9 +77,10 @@ def atomic_case(words: list[str], turn: int) -> Case:
         prepare, operands = prepare + POLICY, operands + ", %w3"
     body = f"{prepare} st.{space}.{untyped} [%{space}], %a0; "
     if kind == "f32":
-        # A GPU flushes subnormals in global memory, and the CPU device does not.
+        # A GPU flushes subnormals in global memory, and the CPU device does not: skip tiny values.
         body += "abs.f32 %t0, %a0; abs.f32 %t1, %a1; min.f32 %t0, %t0, %t1; "
-        body += f"setp.geu.f32 %q0, %t0, 0f10000000; {'mov.b32 %d1, 0;' * (words[0] == 'atom')} @%q0 "
+        body += "mov.b32 %d1, 0; " if words[0] == "atom" else ""
+        body += "setp.geu.f32 %q0, %t0, 0f10000000; @%q0 "
     body += f"{opcode} {'%d1, ' if words[0] == 'atom' else ''}{operands}; "
     body += f"ld.{space}.{untyped} %d0, [%{space}];"
     return Case(opcode, body, [kind] * 3, [kind] * (2 if words[0] == "atom" else 1))

@@ -80,7 +80,9 @@ def show(device: Device, case: Case) -> None:
     sizes = [bits_of(kind) // 8 for kind in case.outputs]
     for row in range(ROWS):
         inputs = [f"{column(kind, i)[row]:x}" for i, kind in enumerate(case.inputs)]
-        results = [d[row * n : (row + 1) * n][::-1].hex() for d, n in zip(outputs, sizes, strict=True)]
+        results = [
+            d[row * n : (row + 1) * n][::-1].hex() for d, n in zip(outputs, sizes, strict=True)
+        ]
         print(*inputs, "->", *results)
 
 

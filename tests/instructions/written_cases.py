@@ -13,7 +13,9 @@ def case(name: str, inputs: str, outputs: str, body: str) -> Case:
 def constant_operands() -> Iterator[Case]:
     for opcode in ("shl.b16", "shl.b32", "shr.s32", "shr.u32", "shr.s64", "shl.b64"):
         for amount in (0, 5, 32, 64, 300):
-            yield case(f"{opcode}:{amount}", opcode[-3:], opcode[-3:], f"{opcode} %d0, %a0, {amount};")
+            yield case(
+                f"{opcode}:{amount}", opcode[-3:], opcode[-3:], f"{opcode} %d0, %a0, {amount};"
+            )
     for opcode in ("div.s32", "rem.s32", "div.u32", "rem.u64", "div.s16"):
         for divisor in (1, -1, 7, -16):
             kind = opcode[-3:]
@@ -33,16 +35,22 @@ def constant_operands() -> Iterator[Case]:
 
 
 def moves() -> Iterator[Case]:
-    for kind in ("pred", "b16", "s16", "u16", "b32", "s32", "u32", "b64", "s64", "u64", "f32", "f64"):
+    for kind in ["pred", "f32", "f64", *(f"{x}{bits}" for x in "bsu" for bits in (16, 32, 64))]:
         yield case(f"mov.{kind}", kind, kind, f"mov.{kind} %d0, %a0;")
     for whole, part, count in (("b32", "b16", 2), ("b64", "b32", 2), ("b64", "b16", 4)):
         sources, results = (", ".join(f"%{x}{i}" for i in range(count)) for x in "ad")
-        yield Case(f"pack.{whole}:{count}", f"mov.{whole} %d0, {{{sources}}};", [part] * count, [whole])
-        yield Case(f"unpack.{whole}:{count}", f"mov.{whole} {{{results}}}, %a0;", [whole], [part] * count)
+        yield Case(
+            f"pack.{whole}:{count}", f"mov.{whole} %d0, {{{sources}}};", [part] * count, [whole]
+        )
+        yield Case(
+            f"unpack.{whole}:{count}", f"mov.{whole} {{{results}}}, %a0;", [whole], [part] * count
+        )
     for opcode in ("cvt.s8.u16", "cvt.u8.s16", "cvt.s16.s8", "cvt.u16.s8", "cvt.s32.u16"):
         yield case(f"{opcode}:wide", "b64", "b64", f"{opcode} %d0, %a0;")
     for kind in ("s8", "u16", "s32", "u32"):
-        body = f"st.global.b64 [%global], %a0; ld.global.{kind} %d0, [%global+{bits_of(kind) // 8}];"
+        body = (
+            f"st.global.b64 [%global], %a0; ld.global.{kind} %d0, [%global+{bits_of(kind) // 8}];"
+        )
         yield case(f"ld.{kind}:wide", "b64", "b64", body)
 
 
@@ -51,7 +59,9 @@ def spaces() -> Iterator[Case]:
     for space in names:
         tests = " ".join(f"isspacep.{other} %d{i}, %w0;" for i, other in enumerate(names))
         back = f"cvta.to.{space}.u64 %w1, %w0; setp.eq.u64 %d4, %w1, %{space};"
-        yield case(f"cvta.{space}", "", "pred " * 5, f"cvta.{space}.u64 %w0, %{space}; {tests} {back}")
+        yield case(
+            f"cvta.{space}", "", "pred " * 5, f"cvta.{space}.u64 %w0, %{space}; {tests} {back}"
+        )
 
 
 def special_registers() -> Iterator[Case]:
@@ -124,6 +134,30 @@ SINGLE_CASES = [
         "u32",
         "cvt.u32.u64 %t0, %shared; sub.u32 %t0, %t0, 8192; st.shared.u32 [%t0+8196], %a0;"
         "add.u64 %w0, %shared, 8; ld.shared.u32 %d0, [%w0+-4];",
+    ),
+    case("special:sizes", "", "u64 u16", "cvt.u64.u32 %d0, %tid.x; mov.u16 %d1, %ctaid.x;"),
+    case(
+        "bytes",
+        "b32",
+        "b32 b16",
+        ".reg .b8 b<4>; mov.b32 {b0, b1, b2, b3}, %a0; mov.b32 %d0, {b2, b0, b3, b1};"
+        "mov.b16 %d1, {b3, b0};",
+    ),
+    case(
+        "cvta.param",
+        "u64",
+        "u32 u32 pred pred",
+        "and.b64 %w1, %a0, 12; mov.u64 %w0, given; add.u64 %w0, %w0, %w1; ld.param.u32 %d0, [%w0];"
+        "cvta.param.u64 %w0, %w0; ld.u32 %d1, [%w0]; isspacep.param %d2, %w0;"
+        "isspacep.global %d3, %w0;",
+    ),
+    case(
+        "call:parameter_address",
+        "u32 u32 u64",
+        "u32",
+        ".param .align 4 .b8 x[8]; .param .b64 o; .param .b32 y; and.b64 %w0, %a2, 4;"
+        "st.param.b32 [x], %a0; st.param.b32 [x+4], %a1; st.param.b64 [o], %w0;"
+        "call (y), pick, (x, o); ld.param.b32 %d0, [y];",
     ),
     case("activemask", "", "b32", "bar.warp.sync -1; activemask.b32 %d0;"),
     case(

@@ -252,6 +252,15 @@ TEST(Link, ResolvesNamesByTheirLinkage) {
   EXPECT_EQ(loaded.read<int>(result.renamed[1].at("own")), 2);
 }
 
+TEST(Link, VariablesMayPointToEachOther) {
+  Loaded loaded(parse(linked(".extern .global .u64 b; .visible .global .u64 a = b;",
+                             ".extern .global .u64 a; .visible .global .u64 b = a;")
+                          .text,
+                      "linked"));
+  EXPECT_EQ(loaded.read<std::byte*>("a"), loaded.address("b"));
+  EXPECT_EQ(loaded.read<std::byte*>("b"), loaded.address("a"));
+}
+
 TEST(Link, JoinsCallsAndKeepsSourceLines) {
   const Module module = parse(linked(R"(
     .extern .func shown(); .extern .func missing(); .func ret() { ret; }
