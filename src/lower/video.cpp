@@ -59,7 +59,10 @@ Value compute(const Op& op, Value a, Value b) {
 Value maybe_saturate(const Op& op, Value value, unsigned bits) {
   if (!op.has("sat")) return value;
   const Value model = op.constant(bits, 0).as_integer(ptx::is_signed(op.type()));
-  return min(max(value, model.lowest().resize(value.bits())), model.highest().resize(value.bits()));
+  value = max(value, model.lowest().resize(value.bits()));
+  // Unlike the manual, a GPU lets a whole .u32 wrap at the top.
+  if (bits == 32 && !model.is_signed()) return value;
+  return min(value, model.highest().resize(value.bits()));
 }
 
 /// A GPU departs from the manual in the scalar forms that merge into part of the result, end with
