@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "abi/block.h"
+#include "jit/options.h"
 
 namespace anywarp::ptx {
 struct Module;
@@ -19,15 +20,6 @@ namespace anywarp::jit {
 
 /// The device's services (see abi/block.h), by name without the prefix.
 using Services = std::map<std::string, void*, std::less<>>;
-
-/// What a kernel's code is specialised on.
-struct Specialization {
-  abi::BlockShape block;
-  /// cudaLimitStackSize. Only kernels that recurse depend on it.
-  std::size_t stack_bytes = 1024;
-
-  auto operator<=>(const Specialization&) const = default;
-};
 
 struct Kernel {
   abi::BlockFunction run = nullptr;
@@ -43,8 +35,11 @@ struct SourceLine {
 /// Safe to use from several threads.
 class Program {
  public:
-  /// `text` is what `module` was made from; the disk cache is keyed by it.
+  /// `text` is what `module` was made from; the disk cache is keyed by it. Throws
+  /// std::invalid_argument for a bad option in the environment.
   Program(std::shared_ptr<const ptx::Module> module, std::string_view text, Services services);
+  Program(std::shared_ptr<const ptx::Module> module, std::string_view text, Services services,
+          Options options);
   ~Program();
 
   /// Lives as long as the program. Throws ptx::Error for PTX that is malformed or unsupported, or

@@ -1,0 +1,35 @@
+// Runs passes over one module, dumps it after each if asked, and generates its code.
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <memory>
+#include <string>
+
+namespace anywarp::jit {
+
+class Compilation {
+ public:
+  /// Dumps go to `dump_folder`/`name`, unless the folder is empty.
+  Compilation(std::unique_ptr<llvm::Module> module, const std::string& dump_folder,
+              const std::string& name);
+
+  [[nodiscard]] llvm::Module& module() const { return *module_; }
+  void pass(const char* name, llvm::function_ref<void()> run);
+  /// `passes` is in the syntax of `opt -passes`.
+  void llvm_passes(const char* name, const char* passes);
+  std::string emit_object();
+
+ private:
+  void verify(const char* after) const;
+  void dump(const std::string& name, const std::string& text) const;
+  std::string emit(llvm::Module& module, llvm::CodeGenFileType type) const;
+
+  std::unique_ptr<llvm::Module> module_;
+  std::unique_ptr<llvm::TargetMachine> code_generator_;
+  std::string dump_folder_;
+  unsigned passes_run_ = 0;
+};
+
+}  // namespace anywarp::jit

@@ -1,0 +1,58 @@
+#include "jit/machine.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/TargetParser/Host.h>
+
+#include <stdexcept>
+
+namespace anywarp::jit {
+
+namespace {
+
+Machine detect() {
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  const llvm::StringMap<bool> has = llvm::sys::getHostCPUFeatures();
+  std::vector<std::string> features;
+  for (const auto& [name, present] : has) features.push_back((present ? "+" : "-") + name.str());
+  llvm::sort(features);
+
+  Machine machine{.cpu = llvm::sys::getHostCPUName().str(), .lanes = 4};
+  if (has.lookup("avx2")) {
+    machine.lanes = 8;
+    // Where the gather instruction is no faster than scalar loads, it is still far shorter.
+    features.emplace_back("+fast-gather");
+  }
+  if (has.lookup("avx512bw") && has.lookup("avx512vl")) {
+    machine.lanes = 16;
+    machine.mask_registers = true;
+    features.emplace_back("-prefer-256-bit");
+  }
+  machine.features = llvm::join(features, ",");
+  return machine;
+}
+
+}  // namespace
+
+const Machine& Machine::host() {
+  // Never destroyed: kernels may be compiled while the process exits.
+  static const Machine& machine = *new Machine(detect());
+  return machine;
+}
+
+std::unique_ptr<llvm::TargetMachine> Machine::code_generator() const {
+  const llvm::Triple triple(llvm::sys::getProcessTriple());
+  std::string error;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
+  if (target == nullptr) throw std::runtime_error(error);
+  llvm::TargetOptions options;
+  // PTX says where products are fused.
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  return std::unique_ptr<llvm::TargetMachine>(
+      target->createTargetMachine(triple, cpu, features, options, llvm::Reloc::PIC_,
+                                  llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
+}
+
+}  // namespace anywarp::jit

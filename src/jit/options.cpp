@@ -1,0 +1,26 @@
+#include "jit/options.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <bit>
+#include <cstdlib>
+#include <stdexcept>
+
+namespace anywarp::jit {
+
+Options Options::from_environment() {
+  Options options;
+  options.dump_folder = llvm::StringRef(std::getenv("ANYWARP_DUMP"));
+  const llvm::StringRef width(std::getenv("ANYWARP_WIDTH"));
+  if (width.empty()) return options;
+  if (width.getAsInteger(10, options.width) || !std::has_single_bit(options.width) ||
+      options.width > abi::kWarpSize) {
+    throw std::invalid_argument(
+        fmt::format("ANYWARP_WIDTH is '{}'; it must be 1, 2, 4, 8, 16 or 32", width.str()));
+  }
+  options.analyses = options.width != 1;
+  return options;
+}
+
+}  // namespace anywarp::jit

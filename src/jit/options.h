@@ -1,0 +1,29 @@
+// What decides a kernel's machine code, besides its PTX and the CPU.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "abi/block.h"
+
+namespace anywarp::jit {
+
+/// What a kernel's code is specialised on.
+struct Specialization {
+  abi::BlockShape block;
+  /// cudaLimitStackSize. Only kernels that recurse depend on it.
+  std::size_t stack_bytes = 1024;
+
+  auto operator<=>(const Specialization&) const = default;
+};
+
+struct Options {
+  unsigned width = 0;       ///< lanes in a gang; 0 to choose for each kernel
+  bool analyses = true;     ///< see simt::Target
+  std::string dump_folder;  ///< if set, the IR after each pass and the assembly go there
+
+  /// ANYWARP_WIDTH and ANYWARP_DUMP. Width 1 is the reference, so it has no analyses.
+  static Options from_environment();
+};
+
+}  // namespace anywarp::jit

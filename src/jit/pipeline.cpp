@@ -1,0 +1,88 @@
+#include "jit/pipeline.h"
+
+#include <fmt/format.h>
+
+#include "jit/compilation.h"
+#include "jit/machine.h"
+#include "lower/lower.h"
+#include "ptx/error.h"
+#include "ptx/layout.h"
+#include "simt/passes.h"
+#include "simt/widen_module.h"
+
+namespace anywarp::jit {
+
+namespace {
+
+// LLVM's passes. None may duplicate or merge control flow around a convergent call, and none does.
+constexpr const char* kPromote = "function(sroa<preserve-cfg>,simplifycfg)";
+constexpr const char* kSimplifyThread =
+    "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>,adce)";
+constexpr const char* kCanonicalLoops =
+    "function(lower-switch,fix-irreducible,instsimplify,loop-simplify,lcssa)";
+constexpr const char* kSimplifyBlock =
+    "function(sroa<preserve-cfg>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
+    "jump-threading,loop-mssa(licm),early-cse<memssa>,adce,simplifycfg),globaldce";
+
+template <class Pass>
+void on_each_function(llvm::Module& module, Pass pass) {
+  for (llvm::Function& function : module) {
+    if (!function.isDeclaration()) pass(function);
+  }
+}
+
+Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target) {
+  llvm::Module& module = run.module();
+  simt::Arena frame;
+  simt::Arena state = simt::new_block_state();
+  simt::BlockCode block;
+
+  run.pass("specialize", [&] { simt::specialize_block_shape(module, target); });
+  run.llvm_passes("promote", kPromote);
+  run.pass("recursion", [&] { simt::replace_recursion(module, target, frame); });
+  run.pass("inline", [&] { simt::inline_calls(kernel); });
+  run.llvm_passes("promote-inlined", kPromote);
+  if (target.width == 0) target.width = simt::choose_width(kernel, Machine::host().lanes);
+  run.pass("locals", [&] { simt::place_locals(module, target, frame, state); });
+  run.llvm_passes("simplify-thread", kSimplifyThread);
+  run.pass("normalize", [&] { on_each_function(module, simt::normalize); });
+  run.llvm_passes("loops", kCanonicalLoops);
+  run.pass("waits", [&] {
+    on_each_function(module,
+                     [&](llvm::Function& function) { simt::isolate_waits(function, target); });
+  });
+  run.pass("widen", [&] { block = simt::widen_module(kernel, target, state); });
+  block.function->setName(kBlockSymbol);
+  run.llvm_passes("simplify-block", kSimplifyBlock);
+
+  return {.facts = {.state_bytes = state.size(),
+                    .may_yield = block.may_yield ? 1U : 0U,
+                    .width = target.width},
+          .object = run.emit_object()};
+}
+
+}  // namespace
+
+Code compile(const ptx::Module& module, const std::string& kernel,
+             const Specialization& specialization, const Options& options) {
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(options.dump_folder.empty());
+  const abi::BlockShape& block = specialization.block;
+  Compilation run(lower::lower_kernel(context, module, kernel), options.dump_folder,
+                  fmt::format("{:.160}.{}x{}x{}", kernel, block.x, block.y, block.z));
+  const simt::Target target{
+      .block = block,
+      .width = options.width,
+      .analyses = options.analyses,
+      .mask_registers = Machine::host().mask_registers,
+      .static_shared_bytes =
+          ptx::kernel_layout(module, *module.find_kernel(kernel)).dynamic_shared_offset,
+      .stack_bytes = specialization.stack_bytes};
+  try {
+    return run_passes(run, *run.module().getFunction(kernel), target);
+  } catch (const simt::LimitError& error) {
+    throw ptx::Error(fmt::format("{}: kernel {}: {}", module.name, kernel, error.what()));
+  }
+}
+
+}  // namespace anywarp::jit

@@ -1,0 +1,1 @@
+anywarp_library(simt USES anywarp_llvm)

@@ -1,0 +1,103 @@
+#include "simt/operations.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
+
+namespace anywarp::simt {
+
+using namespace llvm;
+
+namespace {
+
+template <class Op>
+std::optional<Op> leading_constant(const Instruction& instruction, StringRef name) {
+  if (!is_call_to(instruction, name)) return std::nullopt;
+  return static_cast<Op>(cast<ConstantInt>(instruction.getOperand(0))->getZExtValue());
+}
+
+bool is_thread_private(unsigned space) {
+  return space == abi::kLocalSpace || space == abi::kReadOnlySpace;
+}
+
+}  // namespace
+
+bool is_call_to(const Value& value, StringRef name) {
+  const auto* call = dyn_cast<CallInst>(&value);
+  return call != nullptr && call->getCalledOperand()->getName() == name;
+}
+
+Value* call_getter(IRBuilderBase& builder, StringRef name, Type* type) {
+  Module& module = *builder.GetInsertBlock()->getModule();
+  auto* getter = cast<Function>(module.getOrInsertFunction(name, type).getCallee());
+  getter->setDoesNotAccessMemory();
+  getter->setSpeculatable();
+  getter->setDoesNotThrow();
+  getter->setWillReturn();
+  return builder.CreateCall(getter);
+}
+
+void replace_calls(Module& module, StringRef name,
+                   function_ref<Value*(IRBuilderBase&, CallInst&)> replacement) {
+  Function* callee = module.getFunction(name);
+  if (callee == nullptr) return;
+  for (User* user : make_early_inc_range(callee->users())) {
+    auto& call = *cast<CallInst>(user);
+    IRBuilder<> builder(&call);
+    call.replaceAllUsesWith(replacement(builder, call));
+    call.eraseFromParent();
+  }
+}
+
+std::optional<abi::BarrierOp> barrier_op(const Instruction& instruction) {
+  return leading_constant<abi::BarrierOp>(instruction, abi::kBarrier);
+}
+
+std::optional<abi::WarpOp> warp_op(const Instruction& instruction) {
+  return leading_constant<abi::WarpOp>(instruction, abi::kWarp);
+}
+
+bool needs_lockstep(const Instruction& instruction) {
+  if (is_call_to(instruction, abi::kActiveMask)) return true;
+  if (!isa<LoadInst, StoreInst>(instruction) || !instruction.isVolatile()) return false;
+  return !is_thread_private(space_of(instruction));
+}
+
+bool observes_progress(const Instruction& instruction) {
+  if (isa<FenceInst>(instruction) || is_call_to(instruction, abi::kSleep)) return true;
+  if (address_of(instruction) == nullptr || instruction.use_empty()) return false;
+  return (instruction.isAtomic() || instruction.isVolatile()) &&
+         !is_thread_private(space_of(instruction));
+}
+
+bool is_block_constant(const Value& value) {
+  using namespace PatternMatch;
+  if (const auto* load = dyn_cast<LoadInst>(&value)) {
+    const Value* base = nullptr;
+    if (!match(load->getPointerOperand(), m_IntToPtr(m_Value(base)))) return false;
+    if (const Value* left = nullptr; match(base, m_Add(m_Value(left), m_ConstantInt())))
+      base = left;
+    return is_call_to(*base, abi::kContext) || is_call_to(*base, abi::kParameters);
+  }
+  return any_of(std::array{abi::kContext, abi::kParameters, abi::kGlobals, abi::kConstants,
+                           abi::kShared, kState},
+                [&](const char* name) { return is_call_to(value, name); });
+}
+
+bool is_pure(const Instruction& instruction) {
+  if (const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction))
+    return isTriviallyVectorizable(intrinsic->getIntrinsicID());
+  return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, FreezeInst>(instruction);
+}
+
+const Value* address_of(const Instruction& instruction) {
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return instruction.getOperand(0);
+  return getLoadStorePointerOperand(&instruction);
+}
+
+unsigned space_of(const Instruction& access) {
+  return address_of(access)->getType()->getPointerAddressSpace();
+}
+
+}  // namespace anywarp::simt

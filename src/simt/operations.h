@@ -1,0 +1,42 @@
+// Recognises the operations of thread IR (abi/thread_ir.h) that mean something to this folder.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+#include <optional>
+
+#include "abi/thread_ir.h"
+
+namespace anywarp::simt {
+
+/// i64 (): BlockContext::state. This and the next arise only inside this folder.
+constexpr const char* kState = "simt.state";
+/// i64 (): the thread's own local memory.
+constexpr const char* kFrame = "simt.frame";
+
+bool is_call_to(const llvm::Value& value, llvm::StringRef name);
+/// Calls one of the operations that take nothing and have no effect.
+llvm::Value* call_getter(llvm::IRBuilderBase& builder, llvm::StringRef name, llvm::Type* type);
+/// Replaces every call to `name`; the builder stands at the call.
+void replace_calls(
+    llvm::Module& module, llvm::StringRef name,
+    llvm::function_ref<llvm::Value*(llvm::IRBuilderBase&, llvm::CallInst&)> replacement);
+
+std::optional<abi::BarrierOp> barrier_op(const llvm::Instruction& instruction);
+std::optional<abi::WarpOp> warp_op(const llvm::Instruction& instruction);
+
+/// Old code expects a warp to make this access, or ask for its active mask, in step.
+bool needs_lockstep(const llvm::Instruction& instruction);
+/// May see another thread's progress, so that a loop around it may be waiting for that thread.
+bool observes_progress(const llvm::Instruction& instruction);
+
+/// The same for every thread of a block: a base address, a parameter, the block's index.
+bool is_block_constant(const llvm::Value& value);
+/// Computes its result from its operands alone.
+bool is_pure(const llvm::Instruction& instruction);
+
+/// The address operand of a load, store or atomic; otherwise null.
+const llvm::Value* address_of(const llvm::Instruction& instruction);
+unsigned space_of(const llvm::Instruction& access);
+
+}  // namespace anywarp::simt

@@ -1,0 +1,29 @@
+// The passes over one thread's code, in the order in which they run. Each has a file.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include "simt/target.h"
+
+namespace anywarp::simt {
+
+/// Makes the block's size a constant, and threadIdx arithmetic on the linear thread index.
+void specialize_block_shape(llvm::Module& module, const Target& target);
+
+/// Turns each group of mutually recursive functions into loops over a stack in `frame`.
+void replace_recursion(llvm::Module& module, const Target& target, Arena& frame);
+
+/// Inlines every function in which a thread may wait, and as many others as is worth it.
+void inline_calls(llvm::Function& kernel);
+
+/// Gives every remaining alloca an address in the block's `state`. `frame` is what each thread
+/// has been promised so far.
+void place_locals(llvm::Module& module, const Target& target, Arena frame, Arena& state);
+
+/// Leaves few kinds of instruction and one return. Loops are made canonical after this.
+void normalize(llvm::Function& function);
+
+/// Starts a basic block at each operation that may begin a region.
+void isolate_waits(llvm::Function& function, const Target& target);
+
+}  // namespace anywarp::simt

@@ -1,0 +1,54 @@
+#include "simt/polling.h"
+
+#include <llvm/ADT/SetVector.h>
+
+#include "simt/operations.h"
+
+namespace anywarp::simt {
+
+using namespace llvm;
+
+namespace {
+
+/// The instructions of `loop` that feed the branch at the end of `block`.
+SetVector<const Instruction*> inputs_of_branch(const BasicBlock& block, const Loop& loop) {
+  SetVector<const Instruction*> inputs;
+  const auto add_operands = [&](const Instruction& user) {
+    for (const Value* operand : user.operands()) {
+      const auto* input = dyn_cast<Instruction>(operand);
+      if (input != nullptr && loop.contains(input)) inputs.insert(input);
+    }
+  };
+  add_operands(*block.getTerminator());
+  for (std::size_t next = 0; next < inputs.size(); ++next) add_operands(*inputs[next]);
+  return inputs;
+}
+
+}  // namespace
+
+bool may_poll(const Loop& loop, const Flow& flow) {
+  if (none_of(loop.blocks(),
+              [](const BasicBlock* block) { return any_of(*block, observes_progress); }))
+    return false;
+
+  const auto is_counter = [&](const Instruction* input) {
+    return isa<PHINode>(input) && input->getParent() == loop.getHeader();
+  };
+  const auto only_counts = [&](const Instruction* input) {
+    return is_counter(input) || is_pure(*input) || is_block_constant(*input) ||
+           is_call_to(*input, abi::kThread);
+  };
+  bool ends_by_counting = false;
+  SmallVector<BasicBlock*> exiting;
+  loop.getExitingBlocks(exiting);
+  for (const BasicBlock* block : exiting) {
+    const auto inputs = inputs_of_branch(*block, loop);
+    if (any_of(make_pointee_range(inputs), observes_progress)) return true;
+    ends_by_counting |= flow.dominators().dominates(block, loop.getLoopLatch()) &&
+                        any_of(inputs, is_counter) && all_of(inputs, only_counts);
+  }
+  // What was read may decide the exit by way of a branch, or of memory.
+  return !ends_by_counting;
+}
+
+}  // namespace anywarp::simt

@@ -1,0 +1,60 @@
+// Generated code's view of the tables in which threads stand (see waiting.h).
+#pragma once
+
+#include <map>
+
+#include "simt/gang.h"
+#include "simt/waiting.h"
+
+namespace anywarp::simt {
+
+class Tables {
+ public:
+  /// A ready table for each of `regions` but the first, and a waiting table for each wait.
+  Tables(Gang& gang, llvm::ArrayRef<Node> regions, Arena& state);
+
+  [[nodiscard]] unsigned ready(Node region) const { return ready_.at(region); }
+  [[nodiscard]] unsigned waiting(Node region) const { return waiting_.at(region); }
+  [[nodiscard]] bool has_waits() const { return !waiting_.empty(); }
+
+  /// For the start of a block.
+  void clear();
+
+  llvm::Value* address(unsigned table);
+  llvm::Value* peek(llvm::Value* table, llvm::Value* gang_index);
+  /// Removes and gives the current gang's lanes.
+  llvm::Value* take(llvm::Value* table);
+  /// Adds lanes of the current gang.
+  void add(unsigned table, llvm::Value* mask);
+
+  // The flags are kept in registers.
+  llvm::Value* is_flagged(unsigned table);
+  llvm::Value* is_only_flagged(unsigned table);
+  llvm::Value* any_ready();
+  llvm::Value* any_flagged();
+  void unflag(unsigned table);
+  void restore_flags();
+  /// Calls one of the functions of waiting.h.
+  llvm::Value* release(const char* function);
+
+  /// The current gang's lanes of an operand array.
+  llvm::Value* operands(Operand operand);
+
+ private:
+  llvm::Value* entry(llvm::Value* table, llvm::Value* gang_index);
+  llvm::Value* flag_word(unsigned word);
+  llvm::Value* any_of_flags(llvm::function_ref<std::uint64_t(unsigned word)> which);
+  llvm::Constant* write_map();
+
+  Gang& gang_;
+  llvm::IRBuilder<>& builder_;
+  llvm::DenseMap<Node, unsigned> ready_;
+  std::map<Node, unsigned> waiting_;
+  WaitMap map_{};
+  std::vector<llvm::Value*> flags_;
+};
+
+/// The barrier's number, if the whole block takes part in it and it gives no result.
+std::optional<unsigned> plain_barrier(const llvm::Instruction& barrier, const Target& target);
+
+}  // namespace anywarp::simt

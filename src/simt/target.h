@@ -1,0 +1,49 @@
+// What a block's code is specialised on, and the layout of its saved state.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+
+#include "abi/block.h"
+
+namespace anywarp::simt {
+
+/// A gang is the threads that share the lanes of one vector: `width` consecutive ones.
+struct Target {
+  abi::BlockShape block;
+  unsigned width = abi::kWarpSize;  ///< a power of two, up to a warp
+  bool analyses = true;             ///< off: every value is varying; the reference for tests
+  bool mask_registers = false;      ///< the CPU keeps masks as bits, as AVX-512 does
+  std::size_t static_shared_bytes = 0;
+  std::size_t stack_bytes = 1024;  ///< what a GPU thread would have for recursion
+
+  [[nodiscard]] unsigned gangs() const { return (block.threads() + width - 1) / width; }
+  [[nodiscard]] unsigned padded_threads() const { return gangs() * width; }
+  /// Of one gang's mask in memory.
+  [[nodiscard]] unsigned mask_bytes() const { return std::max(1U, width / 8); }
+};
+
+/// Hands out consecutive, aligned byte ranges.
+class Arena {
+ public:
+  std::uint64_t allocate(std::uint64_t bytes, std::uint64_t alignment) {
+    const std::uint64_t offset = (size_ + alignment - 1) / alignment * alignment;
+    size_ = offset + bytes;
+    return offset;
+  }
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+
+ private:
+  std::uint64_t size_ = 0;
+};
+
+constexpr std::uint64_t kCacheLine = 64;
+
+/// A kernel is past one of the compiler's stated limits.
+struct LimitError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace anywarp::simt
