@@ -6,6 +6,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "simt/operations.h"
@@ -110,7 +111,8 @@ void normalize(Function& function) {
   }
   RecursivelyDeleteTriviallyDeadInstructionsPermissive(replaced);
   unify_exits(function);
-  removeUnreachableBlocks(function);
+  // Not removeUnreachableBlocks, which would put an `unreachable` back after each trap.
+  EliminateUnreachableBlocks(function);
 }
 
 void isolate_waits(Function& function, const Target& target) {
