@@ -1,0 +1,5 @@
+anywarp_cuda_test(math_sweep SOURCES sweep.cu)
+anywarp_cuda_test(math_rounding SOURCES rounding.cu)
+anywarp_cuda_test(math_interface SOURCES interface.cu)
+anywarp_cuda_test(math_fast SOURCES fast_math.cu FLAGS --use_fast_math)
+anywarp_cuda_program(math_every_float SOURCES every_float.cu)
