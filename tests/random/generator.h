@@ -1,0 +1,29 @@
+// Random PTX kernels that have one defined result on a GPU.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace anywarp::random {
+
+/// A case is a PTX module with `random_kernel(input, output, zero)`, whose first line is
+/// `// launch BLOCKS X Y Z OUTPUT_BYTES`. The input never changes, and the output starts as zeros.
+constexpr const char* kKernel = "random_kernel";
+constexpr std::size_t kInputBytes = std::size_t{1} << 20;
+
+/// A case stays valid without the lines from one of these marks to its partner.
+constexpr const char* kOpenMark = "//(";
+constexpr const char* kCloseMark = "//)";
+
+std::string generate(std::uint64_t seed);
+
+/// SplitMix64, as the standard distributions differ between libraries.
+inline std::uint64_t next_random(std::uint64_t& state) {
+  std::uint64_t bits = state += 0x9e3779b97f4a7c15;
+  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+  return bits ^ bits >> 31;
+}
+
+}  // namespace anywarp::random

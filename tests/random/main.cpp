@@ -1,0 +1,118 @@
+// Compares the results of random kernels between SIMD widths, and with a GPU's.
+#include <fmt/format.h>
+
+#include <array>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+
+#include "device.h"
+#include "generator.h"
+#include "trials.h"
+
+namespace anywarp::random {
+
+namespace {
+
+constexpr const char* kUsage = R"(usage: random_kernels COMMAND
+  compare DRIVER FIRST COUNT    each seed at width 1 and at one other, in rotation
+  sweep   DRIVER FIRST COUNT    each seed at every width
+  record  DRIVER FIRST COUNT    each seed once; the output is a file of answers
+  replay  DRIVER ANSWERS COUNT  the first answers, each at one width, in rotation
+  check   DRIVER FILE...        saved cases at every width
+  shrink  DRIVER CASE WIDTH     print the least of a seed or file that still fails at that width
+  print   SEED
+DRIVER is the path of libanywarp_cpu.so, or libcuda.so.1. Width 0 is the default width.)";
+
+using Words = std::vector<std::string>;
+
+std::vector<unsigned> every_width() { return {1, 2, 4, 8, 16, 32}; }
+
+/// Half of the turns go to what users run.
+unsigned width_in_turn(std::uint64_t turn) {
+  constexpr std::array kWidths{0U, 32U, 0U, 8U, 0U, 4U, 0U, 32U, 0U, 16U, 0U, 2U};
+  return kWidths[turn % kWidths.size()];
+}
+
+std::string read_file(const std::string& path) {
+  const std::ifstream file(path);
+  if (!file) throw std::runtime_error("cannot read " + path);
+  return (std::ostringstream() << file.rdbuf()).str();
+}
+
+Trial seeded(std::uint64_t seed, std::vector<unsigned> widths) {
+  return {std::to_string(seed), generate(seed), std::move(widths)};
+}
+
+int report(std::size_t count, const std::function<Trial(std::size_t)>& make) {
+  const std::size_t failures = run_trials(count, make);
+  fmt::print(stderr, "{} of {} kernels passed\n", count - failures, count);
+  return failures == 0 ? 0 : 1;
+}
+
+int replay(const std::string& path, std::size_t count) {
+  std::istringstream answers(read_file(path));
+  std::vector<Trial> trials;
+  while (trials.size() < count) {
+    std::uint64_t seed = 0;
+    std::uint64_t text = 0;
+    std::uint64_t result = 0;
+    if (!(answers >> std::dec >> seed >> std::hex >> text >> result))
+      throw std::runtime_error(fmt::format("{} has only {} answers", path, trials.size()));
+    Trial& trial = trials.emplace_back(seeded(seed, {width_in_turn(seed)}));
+    if (hash_of(trial.ptx) != text)
+      throw std::runtime_error("the generator has changed; record " + path + " again on a GPU");
+    trial.expected = result;
+  }
+  return report(count, [&](std::size_t number) { return trials[number]; });
+}
+
+int run(const Words& words) {
+  if (words.size() == 2 && words[0] == "print") {
+    fmt::print("{}", generate(std::stoull(words[1])));
+    return 0;
+  }
+  if (words.size() < 3) throw std::runtime_error(kUsage);
+  const std::string& command = words[0];
+  // No kernel comes twice, so a cache would only fill up.
+  setenv("ANYWARP_CACHE_DIR", "/dev/null/none", 1);
+  setenv("CUDA_CACHE_DISABLE", "1", 1);
+  load_driver(words[1]);
+  if (command == "check") {
+    std::vector<Trial> trials;
+    for (const std::string& path : Words(words.begin() + 2, words.end()))
+      trials.push_back({path, read_file(path), every_width()});
+    return report(trials.size(), [&](std::size_t number) { return trials[number]; });
+  }
+  if (words.size() != 4) throw std::runtime_error(kUsage);
+  const auto number = static_cast<unsigned>(std::stoul(words[3]));
+  if (command == "replay") return replay(words[2], number);
+  if (command == "shrink") {
+    const bool is_seed = words[2].find_first_not_of("0123456789") == std::string::npos;
+    const std::string ptx = is_seed ? generate(std::stoull(words[2])) : read_file(words[2]);
+    fmt::print("{}", shrink({words[2], ptx, {1, number}}));
+    return 0;
+  }
+  if (command != "compare" && command != "sweep" && command != "record")
+    throw std::runtime_error(kUsage);
+  const std::uint64_t first = std::stoull(words[2]);
+  return report(number, [&](std::size_t offset) {
+    const std::uint64_t seed = first + offset;
+    if (command == "compare") return seeded(seed, {1, width_in_turn(seed)});
+    return seeded(seed, command == "sweep" ? every_width() : std::vector{0U});
+  });
+}
+
+}  // namespace
+
+}  // namespace anywarp::random
+
+int main(int argc, char** argv) {
+  try {
+    return anywarp::random::run({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    return 2;
+  }
+}
