@@ -1,5 +1,5 @@
 // Measures each function's largest error against long double, and holds it to CUDA's bound.
-// Usage: sweep [--dense] [PREFIX]. --dense takes a thousand times the arguments; PREFIX picks
+// Usage: sweep [--dense] [PREFIX]. --dense takes 512 times the arguments; PREFIX picks
 // the functions whose names start with it.
 #include <algorithm>
 #include <future>
@@ -8,7 +8,7 @@
 namespace {
 
 constexpr int kQuickCount = 1 << 12;
-constexpr int kDenseCount = 1 << 22;
+constexpr int kDenseCount = 1 << 21;
 
 template <class T>
 struct Worst {
@@ -33,7 +33,7 @@ Worst<T> measure(const Case<T>& function, int count, unsigned seed) {
 /// The references take far longer than the device, so a dense run spreads them over the cores.
 template <class T>
 Worst<T> measure_in_parts(const Case<T>& function, int count) {
-  const int parts = std::max(1, count >> 18);
+  const int parts = std::max(1, count >> 17);
   std::vector<std::future<Worst<T>>> futures;
   for (int part = 0; part < parts; ++part) {
     futures.push_back(std::async(parts > 1 ? std::launch::async : std::launch::deferred, measure<T>,

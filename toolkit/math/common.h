@@ -73,13 +73,6 @@ bool is_finite(T x) {
 }
 inline int clamp(int n, int low, int high) { return n < low ? low : n > high ? high : n; }
 
-/// A positive constant as two floats. Both are positive, so that an infinite multiple is no NaN.
-inline Pair<float> head_and_tail(double constant) {
-  const auto nearest = static_cast<float>(constant);
-  const float head = nearest > constant ? from_bits(bits_of(nearest) - 1) : nearest;
-  return {head, static_cast<float>(constant - head)};
-}
-
 /// Applies -ftz to an argument or result. The library itself always keeps subnormals.
 inline float flush(float x) { return BY_FTZ(__nvvm_add_rn_ftz_f(x, -0.0F), x); }
 inline double flush(double x) { return x; }

@@ -33,6 +33,13 @@ constexpr float kLargestExponent = 64;
 /// Adding this rounds to an integer n, and leaves the exponent field of 2^n in the low bits.
 constexpr float kRounder = 0x1.8p23F + 127;
 
+/// A positive constant as two floats. Both are positive.
+Pair<float> head_and_tail(double constant) {
+  const auto nearest = static_cast<float>(constant);
+  const float head = nearest > constant ? from_bits(bits_of(nearest) - 1) : nearest;
+  return {head, static_cast<float>(constant - head)};
+}
+
 float power_from(float rounded) { return from_bits(bits_of(rounded) << 23); }
 
 template <int kCount>

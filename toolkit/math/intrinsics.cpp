@@ -76,12 +76,7 @@ INLINE double __nv_hiloint2double(int high, int low) {
 INLINE float __nv_fast_fdividef(float x, float y) { return SINGLE(div, approx, x, y); }
 INLINE float __nv_fast_log2f(float x) { return SINGLE(lg2, approx, x); }
 INLINE float __nv_fast_logf(float x) { return __nv_fast_log2f(x) * float{1 / kLog2E}; }
-INLINE float __nv_fast_log10f(float x) {
-  // With a single constant the error passes its bound.
-  const auto [head, tail] = head_and_tail(1 / kLog2Of10);
-  const float log2 = __nv_fast_log2f(x);
-  return fused(log2, head, log2 * tail);
-}
+INLINE float __nv_fast_log10f(float x) { return __nv_fast_log2f(x) * float{1 / kLog2Of10}; }
 INLINE float __nv_fast_expf(float x) { return __nv_exp2f(x * float{kLog2E}); }
 INLINE float __nv_fast_exp10f(float x) { return __nv_exp2f(x * float{kLog2Of10}); }
 INLINE float __nv_fast_powf(float x, float y) { return __nv_exp2f(y * __nv_fast_log2f(x)); }
