@@ -123,7 +123,7 @@ void Scheduler::start(const TaskPtr& task) {
   }
 }
 
-void Scheduler::close_part(const TaskPtr& task) { closing_.push_back(task); }
+void Scheduler::close_part(TaskPtr task) { closing_.push_back(std::move(task)); }
 
 /// Follows the consequences of close_part in a loop, since chains of tasks can be very long.
 void Scheduler::settle() {

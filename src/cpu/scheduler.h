@@ -53,7 +53,7 @@ class Scheduler {
   [[nodiscard]] std::vector<TaskPtr> frontier(const Stream& stream) const;
   void append(const StreamPtr& stream, const TaskPtr& task, const TaskPtr& event);
   void start(const TaskPtr& task);
-  void close_part(const TaskPtr& task);
+  void close_part(TaskPtr task);
   void finish(const TaskPtr& task);
   void settle();
   void start_threads_for(const Task& task);

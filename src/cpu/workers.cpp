@@ -139,7 +139,7 @@ bool Scheduler::spin(Lock& lock, Clock::time_point deadline) {
 }
 
 void Scheduler::run_slice(Lock& lock, Ready::iterator place, bool on_host) {
-  const TaskPtr task = *place;
+  TaskPtr task = *place;
   Work& work = *task->work;
   Seat& seat = take_seat();
   ++task->threads_inside;
@@ -169,7 +169,7 @@ void Scheduler::run_slice(Lock& lock, Ready::iterator place, bool on_host) {
   if (--task->threads_inside == 0 && work.demand() == 0) {
     ready_.erase(place);
     task->work = nullptr;
-    close_part(task);
+    close_part(std::move(task));
     settle();
   } else if (slice == Work::Slice::kPolling) {
     ready_.splice(ready_.end(), ready_, place);  // it may be waiting for any of the others

@@ -19,7 +19,7 @@ std::atomic<Context*> the_context = nullptr;
 std::atomic<bool> is_forked_child = false;
 thread_local bool context_is_current = false;
 
-CUresult start() noexcept {
+CUresult start() {
   return guarded([] {
     the_context = new Context;
     os::on_fork_in_child([] { is_forked_child = true; });

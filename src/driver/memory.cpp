@@ -51,7 +51,7 @@ void describe(Context& context, CUpointer_attribute attribute, void* value, void
     case CU_POINTER_ATTRIBUTE_CONTEXT:
       return give(context.handle());
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
-      return give(allocation.is_on_host() ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE);
+      return give(unsigned{allocation.is_on_host() ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE});
     case CU_POINTER_ATTRIBUTE_DEVICE_POINTER:
       return give(address_of(pointer));
     case CU_POINTER_ATTRIBUTE_HOST_POINTER:

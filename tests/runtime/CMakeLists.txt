@@ -8,7 +8,10 @@ endforeach()
 
 anywarp_cuda_test(runtime_api
   SOURCES harness.cpp device.cpp memory.cpp streams.cu launches.cu progress.cu faults.cu
+          libraries.cpp
   FLAGS ${flags})
+anywarp_cuda_program(runtime_plugin SOURCES plugin.cu FLAGS ${flags} -shared)
+add_dependencies(runtime_api runtime_plugin)
 anywarp_cuda_test(runtime_nested
   SOURCES harness.cpp nested.cu nested_other.cu
   FLAGS ${flags} -rdc=true --default-stream per-thread)
