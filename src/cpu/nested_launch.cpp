@@ -18,13 +18,18 @@ using Handle = std::uint64_t;
 using BlockIndex = std::array<std::uint32_t, 3>;
 using ThreadKey = std::pair<BlockIndex, std::uint32_t>;
 
+struct alignas(64) ParameterBuffer {
+  std::array<std::byte, 4096> bytes;
+};
+
 /// A grid's streams and events mean nothing to other grids, and end with it.
 struct Offspring {
   std::map<BlockIndex, StreamPtr> block_streams;
   std::map<ThreadKey, StreamPtr> thread_streams;
   std::map<Handle, StreamPtr> streams;
   std::map<Handle, TaskPtr> events;
-  std::map<const std::byte*, std::vector<std::byte>> parameter_buffers;
+  std::map<const std::byte*, std::shared_ptr<Grid>> configured;  ///< by their parameters
+  std::map<const std::byte*, std::unique_ptr<ParameterBuffer>> parameter_buffers;
   std::map<ThreadKey, cudaError_t> last_errors;
 };
 
@@ -129,18 +134,54 @@ cudaError_t answer(BlockContext* block, std::uint32_t thread, T* result, Body bo
   return error;
 }
 
+LaunchShape shape_of(const std::byte* grid, const std::byte* block, std::uint32_t shared_bytes) {
+  LaunchShape shape{.dynamic_shared_bytes = shared_bytes};
+  std::memcpy(&shape.grid, grid, sizeof shape.grid);
+  std::memcpy(&shape.block, block, sizeof shape.block);
+  return shape;
+}
+
+std::shared_ptr<Grid> make_child(Call& call, std::uint64_t kernel, const LaunchShape& shape) {
+  Function* function = call.grid.module().function_at(kernel);
+  expect(function != nullptr, cudaErrorInvalidDeviceFunction);
+  expect(is_valid(*function, shape), cudaErrorInvalidConfiguration);
+  return Grid::create(*function, shape);
+}
+
+// <<<...>>> calls these two.
+
+void* configure(BlockContext* block, std::uint32_t thread, std::uint64_t kernel,
+                const std::byte* grid_size, const std::byte* block_size,
+                std::uint32_t shared_bytes) noexcept {
+  const LaunchShape shape = shape_of(grid_size, block_size, shared_bytes);
+  std::byte* parameters = nullptr;
+  serve(block, thread, [&](Call& call) {
+    std::shared_ptr<Grid> child = make_child(call, kernel, shape);
+    parameters = child->parameters().data();
+    call.own().configured.emplace(parameters, std::move(child));
+  });
+  return parameters;
+}
+
+cudaError_t launch_configured(BlockContext* block, std::uint32_t thread,
+                              const std::byte* parameters, Handle stream) noexcept {
+  return serve(block, thread, [&](Call& call) {
+    const auto child = call.own().configured.extract(parameters);
+    expect(!child.empty());
+    call.submit(stream, make_task(child.mapped()));
+  });
+}
+
+// The older pair.
+
 void* get_parameter_buffer(BlockContext* block, std::uint32_t thread, std::uint64_t /*alignment*/,
                            std::uint64_t bytes) noexcept {
-  constexpr std::size_t kAlignment = 64;
-  constexpr std::size_t kMaxBytes = 4096;
-  void* start = nullptr;
+  std::byte* start = nullptr;
   serve(block, thread, [&](Call& call) {
-    expect(bytes <= kMaxBytes);
-    std::vector<std::byte> buffer(bytes + kAlignment);
-    std::size_t space = buffer.size();
-    start = buffer.data();
-    std::align(kAlignment, bytes, start, space);
-    call.own().parameter_buffers.emplace(static_cast<std::byte*>(start), std::move(buffer));
+    expect(bytes <= sizeof(ParameterBuffer));
+    auto buffer = std::make_unique<ParameterBuffer>();
+    start = buffer->bytes.data();
+    call.own().parameter_buffers.emplace(start, std::move(buffer));
   });
   return start;
 }
@@ -149,19 +190,13 @@ cudaError_t launch(BlockContext* block, std::uint32_t thread, std::uint64_t kern
                    const std::byte* parameters, const std::byte* grid_size,
                    const std::byte* block_size, std::uint32_t shared_bytes,
                    Handle stream) noexcept {
-  LaunchShape shape{.dynamic_shared_bytes = shared_bytes};
-  std::memcpy(&shape.grid, grid_size, sizeof shape.grid);
-  std::memcpy(&shape.block, block_size, sizeof shape.block);
+  const LaunchShape shape = shape_of(grid_size, block_size, shared_bytes);
   return serve(block, thread, [&](Call& call) {
     const auto buffer = call.own().parameter_buffers.extract(parameters);
-    Function* function = call.grid.module().function_at(kernel);
-    expect(function != nullptr, cudaErrorInvalidDeviceFunction);
-    expect(is_valid(*function, shape), cudaErrorInvalidConfiguration);
-    const std::size_t bytes = function->layout().parameter_bytes;
-    expect(bytes == 0 || (!buffer.empty() &&
-                          parameters + bytes <= buffer.mapped().data() + buffer.mapped().size()));
-    const std::shared_ptr<Grid> child = Grid::create(*function, shape);
-    std::copy_n(parameters, bytes, child->parameters().begin());
+    const std::shared_ptr<Grid> child = make_child(call, kernel, shape);
+    const std::span<std::byte> target = child->parameters();
+    expect(target.size() <= (buffer.empty() ? 0 : sizeof(ParameterBuffer)));
+    std::copy_n(parameters, target.size(), target.begin());
     call.submit(stream, make_task(child));
   });
 }
@@ -303,6 +338,8 @@ const char* error_string(BlockContext* /*block*/, std::uint32_t /*thread*/, int 
 
 jit::Services nested_launch_services() {
   const jit::Services by_short_name{
+      {"GetParameterBufferV2", as_service(configure)},
+      {"LaunchDeviceV2", as_service(launch_configured)},
       {"GetParameterBuffer", as_service(get_parameter_buffer)},
       {"LaunchDevice", as_service(launch)},
       {"StreamCreateWithFlags", as_service(create_stream)},

@@ -12,7 +12,7 @@
 namespace {
 
 constexpr int kSkipped = 77;
-constexpr unsigned kSecondsForATest = 120;
+constexpr unsigned kSecondsForATest = 60;
 
 struct Test {
   const char* name;

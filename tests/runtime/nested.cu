@@ -40,6 +40,16 @@ __global__ void order_children(int* number) {
   cudaStreamDestroy(stream);
 }
 
+__global__ void launch_by_hand(int* number) {
+  struct Parameters {
+    int* number;
+    int digit;
+  };
+  auto* parameters = static_cast<Parameters*>(cudaGetParameterBuffer(8, sizeof(Parameters)));
+  *parameters = {number, 8};
+  cudaLaunchDevice(reinterpret_cast<void*>(append_digit), parameters, 1, 1, 0, nullptr);
+}
+
 __global__ void count_down(int* steps, int remaining) {
   *steps += 1;
   if (remaining > 1) count_down<<<1, 1, 0, cudaStreamTailLaunch>>>(steps, remaining - 1);
@@ -86,7 +96,8 @@ TEST(nested_launches_keep_stream_and_tail_order) {
   int* number = device_zeros();
   order_children<<<1, 1>>>(number);
   append_digit<<<1, 1>>>(number, 7);
-  EXPECT(download(number) == 1234567);
+  launch_by_hand<<<1, 1>>>(number);
+  EXPECT(download(number) == 12345678);
 }
 
 TEST(nested_tail_launches_form_long_chains) {

@@ -6,6 +6,7 @@
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 
+#include "cc/plugin/nested_launches.h"
 #include "cc/plugin/registration.h"
 #include "cc/plugin/small_copies.h"
 
@@ -44,9 +45,17 @@ struct AdjustRegistration : llvm::PassInfoMixin<AdjustRegistration> {
   }
 };
 
+struct ModernizeNestedLaunches : llvm::PassInfoMixin<ModernizeNestedLaunches> {
+  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
+    modernize_nested_launches(module);
+    return llvm::PreservedAnalyses::none();
+  }
+};
+
 void add_passes(llvm::PassBuilder& builder) {
   builder.registerPipelineStartEPCallback([](llvm::ModulePassManager& passes, auto) {
     passes.addPass(AdjustRegistration());
+    passes.addPass(ModernizeNestedLaunches());
     if (!whole_program) return;
     passes.addPass(HideFunctions());
     passes.addPass(llvm::GlobalDCEPass());
