@@ -1,0 +1,5 @@
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.cu)
+foreach(example ${examples})
+  cmake_path(GET example STEM name)
+  anywarp_cuda_test(example_${name} SOURCES ${example} FLAGS -O1)
+endforeach()
