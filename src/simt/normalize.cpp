@@ -2,10 +2,12 @@
 // form: addresses are integer arithmetic, no value is an aggregate, and a function has one exit.
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/Utils/Local.h>
+#include <llvm/IR/CycleInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -93,6 +95,23 @@ void unify_exits(Function& function) {
   }
 }
 
+/// LLVM's fix-irreducible drops a phi's value if one block branches both to the header of a cycle
+/// and to another of its entries. So each edge to an entry gets a block to itself.
+void split_irreducible_edges(Function& function) {
+  CycleInfo cycles;
+  cycles.compute(function);
+  std::vector<std::pair<Instruction*, unsigned>> edges;
+  for (BasicBlock& block : function) {
+    for (const auto [position, target] : enumerate(successors(&block))) {
+      const Cycle* cycle = cycles.getCycle(target);
+      while (cycle != nullptr && (cycle->isReducible() || !cycle->isEntry(target)))
+        cycle = cycle->getParentCycle();
+      if (cycle != nullptr) edges.emplace_back(block.getTerminator(), position);
+    }
+  }
+  for (const auto& [branch, position] : edges) SplitCriticalEdge(branch, position);
+}
+
 }  // namespace
 
 void normalize(Function& function) {
@@ -113,6 +132,7 @@ void normalize(Function& function) {
   unify_exits(function);
   // Not removeUnreachableBlocks, which would put an `unreachable` back after each trap.
   EliminateUnreachableBlocks(function);
+  split_irreducible_edges(function);
 }
 
 void isolate_waits(Function& function, const Target& target) {
