@@ -4,6 +4,6 @@ target_include_directories(anywarp_plugin PRIVATE ${PROJECT_SOURCE_DIR}/src)
 # Clang has no sanitizer's runtime, even in a build that asks for one.
 target_compile_options(anywarp_plugin PRIVATE ${ANYWARP_WARNINGS} -O1 -fno-sanitize=all)
 target_link_libraries(anywarp_plugin PRIVATE anywarp_llvm)
-set_target_properties(anywarp_plugin PROPERTIES UNITY_BUILD ON
+set_target_properties(anywarp_plugin PROPERTIES
   OUTPUT_NAME clang_plugin LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/anywarp)
 install(TARGETS anywarp_plugin LIBRARY DESTINATION lib/anywarp)
