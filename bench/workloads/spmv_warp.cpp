@@ -1,0 +1,12 @@
+// Host program of the OpenCL peer.
+#include "spmv_warp.h"
+
+int main() {
+  const Problem p;
+  bench::Buffer<int> starts(p.starts), columns(p.columns);
+  bench::Buffer<float> values(p.values), x(p.x), y(ROWS);
+  const bench::Kernel launch("spmv_warp.cl", "spmv_warp", {bench::blocks(32 * ROWS, BLOCK)},
+                             {BLOCK}, ROWS, starts.data, columns.data, values.data, x.data, y.data);
+  const double ms = bench::best_ms(launch);
+  return bench::report(p, y.read(), ms);
+}
