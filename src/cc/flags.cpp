@@ -18,7 +18,8 @@ using State = ParseState;
 std::size_t choose(const Use& use, std::initializer_list<std::string_view> choices) {
   const auto* choice = std::ranges::find(choices, use.value);
   if (choice == choices.end()) {
-    throw Error("{} takes one of {}, not '{}'", use.flag, fmt::join(choices, ", "), use.value);
+    throw Error("{} takes one of {}, not '{}'", use.flag, fmt::join(std::span(choices), ", "),
+                use.value);
   }
   return choice - choices.begin();
 }
