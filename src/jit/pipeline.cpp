@@ -16,6 +16,8 @@ namespace {
 
 // LLVM's passes. None may duplicate or merge control flow around a convergent call, and none does.
 constexpr const char* kPromote = "function(sroa<preserve-cfg>,simplifycfg)";
+constexpr const char* kPromoteInlined =
+    "function(sroa<preserve-cfg>,simplifycfg,instcombine<no-verify-fixpoint>)";
 constexpr const char* kSimplifyThread =
     "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>,adce)";
 constexpr const char* kCanonicalLoops =
@@ -41,12 +43,14 @@ Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target) {
   run.llvm_passes("promote", kPromote);
   run.pass("recursion", [&] { simt::replace_recursion(module, target, frame); });
   run.pass("inline", [&] { simt::inline_calls(kernel); });
-  run.llvm_passes("promote-inlined", kPromote);
+  run.llvm_passes("promote-inlined", kPromoteInlined);
   if (target.width == 0) target.width = simt::choose_width(kernel, Machine::host().lanes);
   run.pass("locals", [&] { simt::place_locals(module, target, frame, state); });
   run.llvm_passes("simplify-thread", kSimplifyThread);
   run.pass("normalize", [&] { on_each_function(module, simt::normalize); });
   run.llvm_passes("loops", kCanonicalLoops);
+  run.pass("counters", [&] { simt::split_counters(kernel); });
+  run.pass("prefetch", [&] { simt::add_prefetches(kernel, target); });
   run.pass("waits", [&] {
     on_each_function(module,
                      [&](llvm::Function& function) { simt::isolate_waits(function, target); });
@@ -54,6 +58,8 @@ Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target) {
   run.pass("widen", [&] { block = simt::widen_module(kernel, target, state); });
   block.function->setName(kBlockSymbol);
   run.llvm_passes("simplify-block", kSimplifyBlock);
+
+  run.pass("permutes", [&] { simt::resolve_permutes(module); });
 
   return {.facts = {.state_bytes = state.size(),
                     .may_yield = block.may_yield ? 1U : 0U,

@@ -142,9 +142,14 @@ void for_each_address(Gang& gang, const Instruction& access,
                       function_ref<void(Value*, Value*)> body) {
   const auto addresses = ScatteredAddresses::of(gang, access);
   LaneArray indices(gang, addresses.indices);
-  gang.for_each_lane(gang.mask(), [&](Value* lane) {
+  const auto one = [&](Value* lane) {
     body(lane, addresses.at(gang.builder(), indices.get(lane)));
-  });
+  };
+  if (access.isAtomic() && memory_of(access) != Memory::kShared) {
+    gang.for_each_lane(gang.mask(), one);
+  } else {
+    gang.for_each_lane_unrolled(one);
+  }
 }
 
 std::optional<Spans> Spans::of(const Shape& address, std::uint64_t size, unsigned width,

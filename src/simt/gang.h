@@ -37,8 +37,9 @@ class Gang {
 
   // ---- Where the code runs ----
 
-  /// `index` is the gang's, an i32. Forgets the values of other regions.
-  void start_region(llvm::Value* index);
+  /// `index` is the gang's, an i32. Forgets the values of other regions. Values common to the block
+  /// are read at `before_gangs`, as the first gang may change them.
+  void start_region(llvm::Value* index, llvm::Instruction* before_gangs = nullptr);
   /// `mask` has a bit for each lane that runs the block, and is never zero.
   void start_block(llvm::Value* mask);
   [[nodiscard]] llvm::Value* index() const { return index_; }
@@ -96,6 +97,8 @@ class Gang {
                       llvm::function_ref<llvm::Value*()> no);
   /// Runs `body` for each bit of a mask that is not zero, lowest first. The lane is an i64.
   void for_each_lane(llvm::Value* mask, llvm::function_ref<void(llvm::Value* lane)> body);
+  /// The same for a body of a few instructions, which is worth unrolling when all lanes are on.
+  void for_each_lane_unrolled(llvm::function_ref<void(llvm::Value* lane)> body);
   llvm::Value* first_lane(llvm::Value* mask);
   llvm::Value* splat(llvm::Value* scalar) { return builder_.CreateVectorSplat(width(), scalar); }
   [[nodiscard]] llvm::VectorType* vector_type(llvm::Type* type) const;
@@ -122,6 +125,8 @@ class Gang {
   llvm::IRBuilder<> prologue_;
   llvm::Value* index_ = nullptr;
   llvm::Value* mask_ = nullptr;
+  llvm::Instruction* before_gangs_ = nullptr;
+  llvm::DenseMap<const llvm::Value*, llvm::Value*> common_variables_;
   llvm::DenseMap<const llvm::Value*, Parts> defined_;   ///< in this region
   llvm::MapVector<const llvm::Value*, Parts> fetched_;  ///< from other regions, in this block
   llvm::MapVector<const llvm::Value*, llvm::Value*> vectors_;  ///< in this block
@@ -129,6 +134,7 @@ class Gang {
   std::vector<llvm::Value*> scratch_;
   unsigned scratch_used_ = 0;
   unsigned recomputing_ = 0;
+  unsigned unrolled_loops_ = 0;
 };
 
 /// One value's lanes, readable by a run-time lane number.

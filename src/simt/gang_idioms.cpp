@@ -88,6 +88,11 @@ Value* Gang::state(std::uint64_t offset, Value* index, std::uint64_t stride) {
 }
 
 Parts Gang::slot(const Value* value) {
+  if (slots_.is_common(value)) {
+    Value*& common = common_variables_[value];
+    if (common == nullptr) common = variable(lane_type(value->getType()));
+    return {common};
+  }
   Parts pointers;
   for (const std::uint64_t offset : slots_.offsets(value))
     pointers.push_back(state(slots_.start() + offset, index_, slots_.record_bytes()));
@@ -205,6 +210,21 @@ void Gang::for_each_lane(Value* mask, function_ref<void(Value*)> body) {
   BasicBlock* after = new_block("lanes.done");
   branch(builder_.CreateIsNotNull(rest), loop, after);
   builder_.SetInsertPoint(after);
+}
+
+void Gang::for_each_lane_unrolled(function_ref<void(Value*)> body) {
+  constexpr unsigned kMaxUnrolledLoops = 12;
+  const bool unrolls = target().analyses && unrolled_loops_++ < kMaxUnrolledLoops;
+  const auto unrolled = [&]() -> Value* {
+    for (unsigned lane = 0; lane < width(); ++lane) body(builder_.getInt64(lane));
+    return nullptr;
+  };
+  const auto rolled = [&]() -> Value* {
+    for_each_lane(mask_, body);
+    return nullptr;
+  };
+  either(unrolls ? builder_.CreateICmpEQ(mask_, full_mask()) : builder_.getFalse(), Odds::kUnknown,
+         unrolled, rolled);
 }
 
 VectorType* Gang::vector_type(Type* type) const {

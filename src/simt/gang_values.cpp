@@ -20,7 +20,8 @@ Constant* lane_constant(const Constant* constant) {
 
 }  // namespace
 
-void Gang::start_region(Value* index) {
+void Gang::start_region(Value* index, Instruction* before_gangs) {
+  before_gangs_ = before_gangs;
   index_ = index;
   defined_.clear();
 }
@@ -60,6 +61,9 @@ Parts Gang::parts(const Value* value) {
     ++recomputing_;
     widen(*this, *cast<Instruction>(value));
     --recomputing_;
+  } else if (slots_.is_common(value)) {
+    fetched_[value] = {
+        IRBuilder<>(before_gangs_).CreateLoad(lane_type(value->getType()), slot(value).front())};
   } else {
     Parts loaded;
     for (const auto& [type, pointer] :

@@ -1,5 +1,6 @@
 // Undoes the optimiser's idioms, so that the analyses and the widener meet each operation in one
 // form: addresses are integer arithmetic, no value is an aggregate, and a function has one exit.
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/CycleInfo.h>
@@ -7,7 +8,6 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -39,6 +39,47 @@ Value* overflow_field(IRBuilderBase& builder, const WithOverflowInst& operation,
   return builder.CreateICmpNE(
       extend(result),
       builder.CreateBinOp(opcode, extend(operation.getLHS()), extend(operation.getRHS())));
+}
+
+/// Branches often compute one index each, which would make their phi varying.
+Value* common_expression(IRBuilderBase& builder, ArrayRef<Value*> values, unsigned depth) {
+  if (all_equal(values)) return values.front();
+  auto* first = dyn_cast<Instruction>(values.front());
+  const auto is_alike = [&](const Value* other) {
+    return isa<Instruction>(other) && first->isSameOperationAs(cast<Instruction>(other));
+  };
+  if (depth == 0 || first == nullptr || !isa<BinaryOperator, CastInst>(first) ||
+      !all_of(values, is_alike))
+    return nullptr;
+  SmallVector<Value*, 2> operands;
+  for (unsigned position = 0; position < first->getNumOperands(); ++position) {
+    const auto column = map_to_vector(
+        values, [&](Value* value) { return cast<User>(value)->getOperand(position); });
+    operands.push_back(common_expression(builder, column, depth - 1));
+    if (operands.back() == nullptr) return nullptr;
+  }
+  if (const auto* conversion = dyn_cast<CastInst>(first))
+    return builder.CreateCast(conversion->getOpcode(), operands[0], first->getType());
+  return builder.CreateNAryOp(first->getOpcode(), operands);
+}
+
+void merge_common_expressions(Function& function) {
+  constexpr unsigned kMaxDepth = 4;
+  const DominatorTree dominators(function);
+  for (BasicBlock& block : function) {
+    // Around a loop, one value's name may stand for two iterations' values.
+    if (any_of(predecessors(&block),
+               [&](BasicBlock* from) { return dominators.dominates(&block, from); }))
+      continue;
+    for (PHINode& phi : make_early_inc_range(block.phis())) {
+      IRBuilder<> builder(&block, block.getFirstInsertionPt());
+      if (Value* common =
+              common_expression(builder, SmallVector<Value*>(phi.incoming_values()), kMaxDepth)) {
+        phi.replaceAllUsesWith(common);
+        phi.eraseFromParent();
+      }
+    }
+  }
 }
 
 /// The plainer form of an instruction, or null if it has none.
@@ -132,6 +173,7 @@ void normalize(Function& function) {
   unify_exits(function);
   // Not removeUnreachableBlocks, which would put an `unreachable` back after each trap.
   EliminateUnreachableBlocks(function);
+  merge_common_expressions(function);
   split_irreducible_edges(function);
 }
 

@@ -1,5 +1,6 @@
 #include "simt/operations.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -58,6 +59,15 @@ std::optional<abi::WarpOp> warp_op(const Instruction& instruction) {
   return leading_constant<abi::WarpOp>(instruction, abi::kWarp);
 }
 
+std::optional<unsigned> plain_barrier(const Instruction& barrier, unsigned block_threads) {
+  if (barrier_op(barrier) != abi::BarrierOp::kSync) return std::nullopt;
+  const auto* id = dyn_cast<ConstantInt>(barrier.getOperand(1));
+  const auto* count = dyn_cast<ConstantInt>(barrier.getOperand(2));
+  if (id == nullptr || count == nullptr || !(count->isZero() || count->equalsInt(block_threads)))
+    return std::nullopt;
+  return id->getZExtValue();
+}
+
 bool needs_lockstep(const Instruction& instruction) {
   if (is_call_to(instruction, abi::kActiveMask)) return true;
   if (!isa<LoadInst, StoreInst>(instruction) || !instruction.isVolatile()) return false;
@@ -83,6 +93,19 @@ bool is_block_constant(const Value& value) {
   return any_of(std::array{abi::kContext, abi::kParameters, abi::kGlobals, abi::kConstants,
                            abi::kShared, kState},
                 [&](const char* name) { return is_call_to(value, name); });
+}
+
+bool is_fixed_for_block(const Value& value) {
+  constexpr std::size_t kMaxInputs = 24;
+  SmallSetVector<const Value*, kMaxInputs> inputs;
+  inputs.insert(&value);
+  for (std::size_t next = 0; next < inputs.size(); ++next) {
+    if (isa<Constant>(inputs[next]) || is_block_constant(*inputs[next])) continue;
+    const auto* input = dyn_cast<Instruction>(inputs[next]);
+    if (input == nullptr || !is_pure(*input) || inputs.size() > kMaxInputs) return false;
+    inputs.insert_range(input->operand_values());
+  }
+  return true;
 }
 
 bool is_pure(const Instruction& instruction) {

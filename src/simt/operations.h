@@ -13,6 +13,10 @@ namespace anywarp::simt {
 constexpr const char* kState = "simt.state";
 /// i64 (): the thread's own local memory.
 constexpr const char* kFrame = "simt.frame";
+/// void (i64 address, i64 lead, i32 constant size): memory that far ahead will soon be wanted.
+constexpr const char* kPrefetch = "simt.prefetch";
+/// In widened code, <32 x i32> (values, source lanes).
+constexpr const char* kPermute = "simt.permute";
 
 bool is_call_to(const llvm::Value& value, llvm::StringRef name);
 /// Calls one of the operations that take nothing and have no effect.
@@ -25,6 +29,9 @@ void replace_calls(
 std::optional<abi::BarrierOp> barrier_op(const llvm::Instruction& instruction);
 std::optional<abi::WarpOp> warp_op(const llvm::Instruction& instruction);
 
+/// The barrier's number, if all the block's threads take part in it and it gives no result.
+std::optional<unsigned> plain_barrier(const llvm::Instruction& barrier, unsigned block_threads);
+
 /// Old code expects a warp to make this access, or ask for its active mask, in step.
 bool needs_lockstep(const llvm::Instruction& instruction);
 /// May see another thread's progress, so that a loop around it may be waiting for that thread.
@@ -32,6 +39,8 @@ bool observes_progress(const llvm::Instruction& instruction);
 
 /// The same for every thread of a block: a base address, a parameter, the block's index.
 bool is_block_constant(const llvm::Value& value);
+/// Follows from a few constants and block constants.
+bool is_fixed_for_block(const llvm::Value& value);
 /// Computes its result from its operands alone.
 bool is_pure(const llvm::Instruction& instruction);
 

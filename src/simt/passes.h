@@ -16,12 +16,21 @@ void replace_recursion(llvm::Module& module, const Target& target, Arena& frame)
 /// Inlines every function in which a thread may wait, and as many others as is worth it.
 void inline_calls(llvm::Function& kernel);
 
+/// The width at which the kernel is likely to run fastest, on a CPU with `lanes` in a register.
+unsigned choose_width(llvm::Function& kernel, unsigned lanes);
+
 /// Gives every remaining alloca an address in the block's `state`. `frame` is what each thread
 /// has been promised so far.
 void place_locals(llvm::Module& module, const Target& target, Arena frame, Arena& state);
 
 /// Leaves few kinds of instruction and one return. Loops are made canonical after this.
 void normalize(llvm::Function& function);
+
+/// Separates what the threads have in common from the indices that step through barrier loops.
+void split_counters(llvm::Function& kernel);
+
+/// Asks for the global memory that later blocks or steps will use.
+void add_prefetches(llvm::Function& kernel, const Target& target);
 
 /// Starts a basic block at each operation that may begin a region.
 void isolate_waits(llvm::Function& function, const Target& target);

@@ -23,6 +23,7 @@ Plan::Plan(Function& function, const Target& target, bool is_kernel)
     changed |= demote_scattered_values();
     changed = changed || cut_steps();
   }
+  find_unison();
 }
 
 Node Plan::region_of(const Use& use) const {

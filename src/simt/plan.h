@@ -37,6 +37,7 @@ struct BlockPlan {
   Node region = 0;  ///< the entry of its region
   bool scattered = false;
   bool all_lanes = false;  ///< a gang runs it with every lane on, or not at all
+  bool in_unison = false;  ///< all the threads of the block run it together
   bool is_join = false;    ///< see Linearizer
 };
 
@@ -53,6 +54,8 @@ class Plan {
   [[nodiscard]] Node region_of(const llvm::Instruction& instruction) const {
     return blocks_[flow_.node(instruction.getParent())].region;
   }
+  /// Every thread of the block computes it, at the same time and with the same result.
+  [[nodiscard]] bool is_common(const llvm::Value* value) const { return common_.contains(value); }
   /// Whether a region other than its own needs the value.
   [[nodiscard]] bool crosses_cut(const llvm::Instruction& value) const;
   /// The region in which a use reads its value.
@@ -77,6 +80,9 @@ class Plan {
   bool cut_steps();
   void form_regions();
 
+  // unison.cpp
+  void find_unison();
+
   Target target_;
   bool is_kernel_;
   Flow flow_;
@@ -85,6 +91,7 @@ class Plan {
   std::vector<unsigned> reachable_waits_;
   llvm::DenseMap<const llvm::Value*, Shape> shapes_;
   llvm::DenseSet<const llvm::Value*> demoted_;
+  llvm::DenseSet<const llvm::Value*> common_;
 };
 
 }  // namespace anywarp::simt

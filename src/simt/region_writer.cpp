@@ -121,8 +121,8 @@ class RegionWriter {
       widen(gang_, instruction);
     }
     // In lockstep, no idle lane has an older instance of the value to keep.
-    if (!gang_.slots().offsets(&instruction).empty())
-      assign(instruction, gang_.parts(&instruction), gang_.slot(&instruction),
+    if (const Parts slot = gang_.slot(&instruction); !slot.empty())
+      assign(instruction, gang_.parts(&instruction), slot,
              plan_.block(node).scattered ? gang_.mask() : gang_.full_mask());
   }
 
@@ -210,12 +210,14 @@ class RegionWriter {
                                   ? is_contained(lanes_.pending(from), to)
                                   : there.is_join || there.scattered || plan_.block(from).scattered;
     // All are read before any is written: one phi may feed another.
-    SmallVector<Parts> values;
-    for (const PHINode& phi : flow_.block(to).phis())
-      values.push_back(
-          gang_.parts(phi.getIncomingValueForBlock(&flow_.block(from)), plan_.shape(&phi)));
-    for (const auto& [phi, parts] : zip(flow_.block(to).phis(), values))
-      assign(phi, parts, stays(to) ? phis_[&phi] : gang_.slot(&phi),
+    SmallVector<std::pair<const PHINode*, Parts>> values;
+    for (const PHINode& phi : flow_.block(to).phis()) {
+      const Value* incoming = phi.getIncomingValueForBlock(&flow_.block(from));
+      if (stays(to) || !gang_.slots().coincide(&phi, incoming))
+        values.emplace_back(&phi, gang_.parts(incoming, plan_.shape(&phi)));
+    }
+    for (const auto& [phi, parts] : values)
+      assign(*phi, parts, stays(to) ? phis_[phi] : gang_.slot(phi),
              others_there ? mask : gang_.full_mask());
   }
 

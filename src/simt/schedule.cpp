@@ -68,6 +68,8 @@ class Schedule final : RegionEdges {
   [[nodiscard]] Cut cut(Node region) const { return plan_.block(region).cut; }
   [[nodiscard]] const Instruction& first(Node region) const { return flow_.block(region).front(); }
 
+  [[nodiscard]] unsigned threads() const { return plan_.target().block.threads(); }
+
   void go_to(BasicBlock* block) {
     builder_.CreateBr(block);
     builder_.SetInsertPoint(block);
@@ -116,7 +118,7 @@ class Schedule final : RegionEdges {
       builder_.CreateBr(run);
       builder_.SetInsertPoint(otherwise);
     };
-    if (cut(region) == Cut::kBarrier && plain_barrier(first(region), plan_.target())) {
+    if (cut(region) == Cut::kBarrier && plain_barrier(first(region), threads())) {
       run_from(tables_.waiting(region), tables_.is_only_flagged(tables_.waiting(region)),
                Odds::kLikely);
     } else if (cut(region) == Cut::kCollective) {
@@ -128,7 +130,7 @@ class Schedule final : RegionEdges {
     builder_.CreateBr(next);
 
     builder_.SetInsertPoint(run);
-    run_gangs(region, table);
+    run_gangs(region, tables_.is_implied(region) ? nullptr : table);
     go_to(next);
     for (const Node target : flow_.successors(regions_[region].back())) {
       if (target <= region) jump_if(tables_.is_flagged(tables_.ready(target)), links_[target]);
@@ -154,14 +156,39 @@ class Schedule final : RegionEdges {
            plan_.block(flow_.node(flow_.loop(region)->getLoopLatch())).region == region;
   }
 
-  /// `table` is null for the first region, which all threads run.
+  /// Nothing in the region depends on the thread: the end of a loop around barriers, say.
+  [[nodiscard]] bool one_gang_suffices(Node region) const {
+    const Slots& slots = gang_.slots();
+    for (const Node node : regions_.at(region)) {
+      const BasicBlock& block = flow_.block(node);
+      const auto is_common = [&](const Instruction& work) {
+        return plan_.is_common(&work) || slots.is_recomputed(&work) || barrier_op(work) ||
+               (node == region && isa<PHINode>(work));
+      };
+      if (!all_of(block, is_common)) return false;
+      for (const Node next : flow_.successors(node)) {
+        const auto needs_no_copy = [&](const PHINode& phi) {
+          return plan_.is_common(&phi) ||
+                 slots.coincide(&phi, phi.getIncomingValueForBlock(&block));
+        };
+        if (!tables_.is_implied(next) || !all_of(flow_.block(next).phis(), needs_no_copy))
+          return false;
+      }
+    }
+    return true;
+  }
+
+  /// `table` is null for a region that all threads run.
   void run_gangs(Node region, Value* table) {
     Value* counter = gang_.variable(builder_.getInt32Ty());
     builder_.CreateStore(builder_.getInt32(0), counter);
     BasicBlock* loop = gang_.new_block("gang");
-    go_to(loop);
+    Instruction* before_gangs = builder_.CreateBr(loop);
+    builder_.SetInsertPoint(loop);
+    const unsigned gangs =
+        table == nullptr && one_gang_suffices(region) ? 1 : plan_.target().gangs();
     Value* index = builder_.CreateLoad(builder_.getInt32Ty(), counter);
-    gang_.start_region(plan_.target().gangs() == 1 ? builder_.getInt32(0) : index);
+    gang_.start_region(gangs == 1 ? builder_.getInt32(0) : index, before_gangs);
     note_active_mask(region, table);
     region_mask_ = table != nullptr ? tables_.take(table) : gang_.existing_lanes();
     gang_.start_block(region_mask_);
@@ -172,7 +199,7 @@ class Schedule final : RegionEdges {
     go_to(next);
     Value* following = builder_.CreateAdd(index, builder_.getInt32(1));
     builder_.CreateStore(following, counter);
-    jump_if(builder_.CreateICmpULT(following, builder_.getInt32(plan_.target().gangs())), loop);
+    if (gangs > 1) jump_if(builder_.CreateICmpULT(following, builder_.getInt32(gangs)), loop);
   }
 
   /// When a warp is several gangs, its first gang looks at all their masks before any is taken.
@@ -207,12 +234,14 @@ class Schedule final : RegionEdges {
 
   void leave(Node from, Node region, Value* mask) override {
     if (cut(region) == Cut::kBarrier) {
-      if (!plain_barrier(first(region), plan_.target())) hand_in(first(region), {2, 1, 3}, mask);
+      if (!plain_barrier(first(region), threads())) hand_in(first(region), {2, 1, 3}, mask);
       tables_.add(tables_.waiting(region), mask);
     } else if (cut(region) == Cut::kCollective) {
       join_collective(region, mask);
     } else if (cut(region) == Cut::kPoll && from >= region) {
       go_round(region, mask);
+    } else if (tables_.is_implied(region)) {
+      tables_.flag(tables_.ready(region));
     } else {
       tables_.add(tables_.ready(region), mask);
     }

@@ -85,19 +85,6 @@ std::uint64_t alignment_unit(const Shape& shape) {
   return std::uint64_t{1} << std::min({shape.alignment, shape.bits() - 1, 62U});
 }
 
-bool never_overflows(const Shape& shape, bool is_signed) {
-  if (shape.wrap) return false;
-  if (stays_within(shape, alignment_unit(shape))) return true;
-  const unsigned wide = shape.bits() + 2;
-  const ConstantRange all = ConstantRange::getFull(shape.bits());
-  const auto extend = [&](const ConstantRange& range) {
-    return is_signed ? range.signExtend(wide) : range.zeroExtend(wide);
-  };
-  const ConstantRange offsets(APInt(wide, shape.min_offset(), true),
-                              APInt(wide, shape.max_offset(), true) + 1);
-  return extend(all).contains(extend(shape.range).add(offsets));
-}
-
 class Rules {
  public:
   /// The operands all have the same number of rows, and some are not flat.
@@ -259,6 +246,19 @@ bool becomes_flat(const Shape& shape, unsigned width) {
 }
 
 }  // namespace
+
+bool never_overflows(const Shape& shape, bool is_signed) {
+  if (shape.wrap) return false;
+  if (stays_within(shape, alignment_unit(shape))) return true;
+  const unsigned wide = shape.bits() + 2;
+  const ConstantRange all = ConstantRange::getFull(shape.bits());
+  const auto extend = [&](const ConstantRange& range) {
+    return is_signed ? range.signExtend(wide) : range.zeroExtend(wide);
+  };
+  const ConstantRange offsets(APInt(wide, shape.min_offset(), true),
+                              APInt(wide, shape.max_offset(), true) + 1);
+  return extend(all).contains(extend(shape.range).add(offsets));
+}
 
 unsigned bits_of(const Type* type) {
   return type->isPointerTy() ? 64 : type->getScalarSizeInBits();

@@ -12,6 +12,9 @@ unsigned bits_of(const llvm::Type* type);
 /// Only these types have rows and offsets; the others are uniform or varying.
 bool is_index_type(const llvm::Type* type);
 
+/// No lane's offset takes its value past the end of the type's range.
+bool never_overflows(const Shape& shape, bool is_signed);
+
 /// `operands` leaves out a call's callee.
 Shape shape_of_pure(const llvm::Instruction& instruction, llvm::ArrayRef<Shape> operands,
                     unsigned width);

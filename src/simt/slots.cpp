@@ -12,6 +12,21 @@ namespace {
 constexpr unsigned kMaxRecomputeCost = 8;
 constexpr unsigned kVectorCost = 3;
 
+/// Whether every read of `phi` comes before `next` is stored, in the order in which a gang runs.
+bool outlives(const Instruction& next, const PHINode& phi, const Plan& plan) {
+  const Node node = plan.flow().node(next.getParent());
+  const Node region = plan.block(node).region;
+  if (plan.block(node).scattered || (isa<PHINode>(next) && node == region)) return false;
+  return all_of(phi.uses(), [&](const Use& use) {
+    const auto* user = cast<Instruction>(use.getUser());
+    if (plan.region_of(use) != region) return plan.region_of(use) < region && !isa<PHINode>(user);
+    // An address may be taken apart, and its operands read again, where it is used.
+    if (isa<PHINode>(user) || !phi.getType()->isFloatingPointTy()) return false;
+    return user->getParent() == next.getParent() ? !next.comesBefore(user)
+                                                 : plan.flow().node(user->getParent()) < node;
+  });
+}
+
 }  // namespace
 
 Type* lane_type(Type* type) {
@@ -38,6 +53,10 @@ Slots::Slots(const Plan& plan, Arena& state) {
     for (const Instruction& value : plan.flow().block(node)) {
       consider_recomputing(value, plan);
       if (is_recomputed(&value) || !plan.crosses_cut(value)) continue;
+      if (plan.is_common(&value)) {
+        common_.insert(&value);
+        continue;
+      }
       for (Type* part : part_types(value.getType(), plan.shape(&value), plan.target().width)) {
         const std::uint64_t size = value.getDataLayout().getTypeAllocSize(part);
         Arena& arena = part->isVectorTy() ? vectors : scalars;
@@ -50,6 +69,37 @@ Slots::Slots(const Plan& plan, Arena& state) {
   for (const Value* value : in_vectors) offsets_[value].front() += vectors_start;
   record_bytes_ = alignTo(vectors_start + vectors.size(), kCacheLine);
   start_ = state.allocate(record_bytes_ * plan.target().gangs(), kCacheLine);
+  share_with_phis(plan);
+}
+
+// In lockstep, a loop's next value may overwrite the last one, and stay there after the loop.
+void Slots::share_with_phis(const Plan& plan) {
+  const Flow& flow = plan.flow();
+  DenseSet<const Value*> moved;
+  const auto is_alike = [&](const Value* left, const Value* right) {
+    const Shape one = plan.shape(left);
+    const Shape other = plan.shape(right);
+    return offsets_.contains(left) && offsets_.contains(right) && one.rows == other.rows &&
+           one.offsets == other.offsets && one.wrap == other.wrap;
+  };
+  for (Node node = 0; node < flow.size(); ++node) {
+    const BlockPlan& block = plan.block(node);
+    if (block.cut == Cut::kNone || block.scattered || block.is_join) continue;
+    for (const PHINode& phi : flow.block(node).phis()) {
+      if (!flow.is_header(node)) {
+        const Value* last = phi.getIncomingValue(0);
+        if (phi.getNumIncomingValues() == 1 && is_alike(&phi, last))
+          offsets_[&phi] = offsets_.lookup(last);
+        continue;
+      }
+      const Loop* loop = flow.loop(node);
+      const auto* next = dyn_cast<Instruction>(phi.getIncomingValueForBlock(loop->getLoopLatch()));
+      if (next != nullptr && is_alike(&phi, next) &&
+          flow.loop(flow.node(next->getParent())) == loop && outlives(*next, phi, plan) &&
+          moved.insert(next).second)
+        offsets_[next] = offsets_.lookup(&phi);
+    }
+  }
 }
 
 ArrayRef<std::uint64_t> Slots::offsets(const Value* value) const {

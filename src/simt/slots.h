@@ -23,6 +23,12 @@ class Slots {
 
   /// The offsets of the value's parts in a gang's record; none if it has no slot.
   [[nodiscard]] llvm::ArrayRef<std::uint64_t> offsets(const llvm::Value* value) const;
+  /// Kept once for the block, in a register.
+  [[nodiscard]] bool is_common(const llvm::Value* value) const { return common_.contains(value); }
+  /// One slot holds both, so that assigning one to the other is nothing.
+  [[nodiscard]] bool coincide(const llvm::Value* left, const llvm::Value* right) const {
+    return !offsets(left).empty() && offsets(left) == offsets(right);
+  }
   /// Cheaper to compute again where it is needed than to keep.
   [[nodiscard]] bool is_recomputed(const llvm::Value* value) const {
     return costs_.contains(value);
@@ -33,7 +39,9 @@ class Slots {
 
  private:
   void consider_recomputing(const llvm::Instruction& value, const Plan& plan);
+  void share_with_phis(const Plan& plan);
 
+  llvm::DenseSet<const llvm::Value*> common_;
   llvm::DenseMap<const llvm::Value*, llvm::SmallVector<std::uint64_t, 2>> offsets_;
   llvm::DenseMap<const llvm::Value*, unsigned> costs_;
   std::uint64_t start_ = 0;

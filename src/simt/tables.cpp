@@ -32,22 +32,19 @@ std::string place_of(const Instruction& instruction) {
 
 }  // namespace
 
-std::optional<unsigned> plain_barrier(const Instruction& barrier, const Target& target) {
-  const auto* id = dyn_cast<ConstantInt>(barrier.getOperand(1));
-  const auto* count = dyn_cast<ConstantInt>(barrier.getOperand(2));
-  if (barrier_op(barrier) != abi::BarrierOp::kSync || id == nullptr || count == nullptr ||
-      !(count->isZero() || count->equalsInt(target.block.threads())))
-    return std::nullopt;
-  return id->getZExtValue() % kBarriers;
-}
-
 Tables::Tables(Gang& gang, ArrayRef<Node> regions, Arena& state)
     : gang_(gang), builder_(gang.builder()) {
   unsigned count = 0;
-  for (const Node region : drop_begin(regions)) ready_[region] = count++;
+  for (const bool implied : {false, true}) {
+    stored_tables_ = count;
+    for (const Node region : drop_begin(regions)) {
+      if (is_implied(region) == implied) ready_[region] = count++;
+    }
+  }
   for (const Node region : regions) {
     if (gang.plan().block(region).cut >= Cut::kPoll) waiting_[region] = count++;
   }
+  if (has_waits()) stored_tables_ = count;
   const Target& target = gang.target();
   map_.warps = divideCeil(target.block.threads(), abi::kWarpSize);
   map_.width = target.width;
@@ -66,6 +63,12 @@ Tables::Tables(Gang& gang, ArrayRef<Node> regions, Arena& state)
   }
 }
 
+bool Tables::is_implied(Node region) const {
+  const Plan& plan = gang_.plan();
+  return plan.block(region).in_unison &&
+         !is_call_to(plan.flow().block(region).front(), abi::kActiveMask);
+}
+
 Constant* Tables::write_map() {
   std::string bytes;
   std::string places;
@@ -79,7 +82,8 @@ Constant* Tables::write_map() {
     if (const auto op = barrier_op(wait)) {
       site.kind = WaitKind::kBarrier;
       site.op = static_cast<std::uint32_t>(*op);
-      site.barrier = plain_barrier(wait, gang_.target()).value_or(kBarrierInOperands);
+      site.barrier =
+          plain_barrier(wait, gang_.target().block.threads()).value_or(kBarrierInOperands);
     } else if (const auto collective = warp_op(wait)) {
       site.kind = WaitKind::kCollective;
       site.op = static_cast<std::uint32_t>(*collective);
@@ -97,7 +101,7 @@ Constant* Tables::write_map() {
 void Tables::clear() {
   for (Value* word : flags_) builder_.CreateStore(builder_.getInt64(0), word);
   builder_.CreateMemSet(address(0), builder_.getInt8(0),
-                        std::uint64_t{map_.table_count} * map_.table_bytes, Align(kCacheLine));
+                        std::uint64_t{stored_tables_} * map_.table_bytes, Align(kCacheLine));
   if (!has_waits()) return;
   gang_.store(write_map(), gang_.state(offsetof(StateHeader, map)));
   builder_.CreateMemSet(gang_.state(offsetof(StateHeader, arrived_warps)), builder_.getInt8(0),
@@ -130,6 +134,10 @@ void Tables::add(unsigned table, Value* mask) {
     mask = builder_.CreateOr(peek(address(table), gang_.index()), mask);
   gang_.store(builder_.CreateZExt(mask, builder_.getIntNTy(8 * map_.mask_bytes)),
               entry(address(table), gang_.index()));
+  flag(table);
+}
+
+void Tables::flag(unsigned table) {
   const unsigned word = table / kFlagsPerWord;
   builder_.CreateStore(builder_.CreateOr(flag_word(word), flag_bit(table)), flags_[word]);
 }

@@ -17,6 +17,9 @@ class Tables {
   [[nodiscard]] unsigned waiting(Node region) const { return waiting_.at(region); }
   [[nodiscard]] bool has_waits() const { return !waiting_.empty(); }
 
+  /// All threads come to the region together, so its flag says all.
+  [[nodiscard]] bool is_implied(Node region) const;
+
   /// For the start of a block.
   void clear();
 
@@ -32,6 +35,7 @@ class Tables {
   llvm::Value* is_only_flagged(unsigned table);
   llvm::Value* any_ready();
   llvm::Value* any_flagged();
+  void flag(unsigned table);
   void unflag(unsigned table);
   void restore_flags();
   /// Calls one of the functions of waiting.h.
@@ -50,11 +54,9 @@ class Tables {
   llvm::IRBuilder<>& builder_;
   llvm::DenseMap<Node, unsigned> ready_;
   std::map<Node, unsigned> waiting_;
+  unsigned stored_tables_ = 0;  ///< the implied ones come last
   WaitMap map_{};
   std::vector<llvm::Value*> flags_;
 };
-
-/// The barrier's number, if the whole block takes part in it and it gives no result.
-std::optional<unsigned> plain_barrier(const llvm::Instruction& barrier, const Target& target);
 
 }  // namespace anywarp::simt

@@ -51,6 +51,10 @@ void widen_call(Gang& gang, const CallInst& call) {
     widen_thread_index(gang, call);
   } else if (is_call_to(call, abi::kActiveMask)) {
     gang.define_whole(&call, gang.mask());
+  } else if (is_call_to(call, kPrefetch)) {
+    widen_prefetch(gang, call);
+  } else if (barrier_op(call)) {  // the order of regions has done its work
+    gang.define_whole(&call, gang.builder().getInt32(0));
   } else if (warp_op(call)) {
     gang.define_whole(&call, compute_collective(gang, call));
   } else if (Function* callee = gang.callee(call.getCalledFunction())) {

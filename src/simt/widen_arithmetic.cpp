@@ -184,6 +184,12 @@ void widen_arithmetic(Gang& gang, const Instruction& instruction) {
     return;
   }
   if (compute_on_bits(gang, instruction)) return;
+  if (const auto* compare = dyn_cast<ICmpInst>(&instruction)) {
+    if (Value* mask = compare_by_scalars(gang, *compare)) {
+      gang.define(compare, {mask});
+      return;
+    }
+  }
   Parts operands;
   for (const Value* input : inputs_of(instruction)) {
     const bool is_condition = isa<SelectInst>(instruction) && operands.empty();

@@ -43,14 +43,14 @@ Value* shuffle(Gang& gang, const Value* value, const Value* source) {
     return LaneArray(gang, values).get(builder.CreateAnd(gang.scalar(source), kLaneBits));
 
   Value* sources = builder.CreateAnd(gang.vector(source), kLaneBits);
-  if (const auto* known = dyn_cast<Constant>(sources)) {
-    SmallVector<int, abi::kWarpSize> lanes;
-    ShuffleVectorInst::getShuffleMask(known, lanes);
-    return builder.CreateShuffleVector(values, lanes);
-  }
-  Value* table = LaneArray(gang, values).memory();
-  return builder.CreateMaskedGather(
-      values->getType(), builder.CreateGEP(builder.getInt32Ty(), table, sources), Align(4));
+  Type* type = values->getType();
+  CallInst* permute = builder.CreateCall(
+      builder.GetInsertBlock()->getModule()->getOrInsertFunction(kPermute, type, type, type),
+      {values, sources});
+  permute->setDoesNotAccessMemory();
+  permute->setDoesNotThrow();
+  permute->addFnAttr(Attribute::WillReturn);
+  return permute;
 }
 
 /// Gives each group of lanes with equal `keys` the answer for its key.

@@ -1,6 +1,5 @@
 #include "simt/widen_module.h"
 
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 #include <numeric>
@@ -68,14 +67,6 @@ Arena new_block_state() {
   Arena state;
   state.allocate(sizeof(StateHeader), alignof(StateHeader));
   return state;
-}
-
-unsigned choose_width(const Function& kernel, unsigned lanes) {
-  const bool acts_by_warp = any_of(instructions(kernel), [](const Instruction& instruction) {
-    return warp_op(instruction) || needs_lockstep(instruction);
-  });
-  // Two registers for each value hide latency, and mostly still fit.
-  return acts_by_warp ? abi::kWarpSize : std::min(2 * lanes, abi::kWarpSize);
 }
 
 BlockCode widen_module(Function& kernel, const Target& target, Arena& state) {

@@ -15,10 +15,10 @@ struct BlockCode {
 /// The state of a block before anything is placed in it.
 Arena new_block_state();
 
-/// The width at which the kernel is likely to run fastest, on a CPU with `lanes` in a register.
-unsigned choose_width(const llvm::Function& kernel, unsigned lanes);
-
 /// Replaces the module's functions, which have been through passes.h, by wide ones.
 BlockCode widen_module(llvm::Function& kernel, const Target& target, Arena& state);
+
+/// The last pass, after the widened code has been simplified.
+void resolve_permutes(llvm::Module& module);
 
 }  // namespace anywarp::simt
