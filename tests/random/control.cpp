@@ -144,6 +144,9 @@ void Writer::exit_thread(const Place& place) {
   const Text first = condition(place, any_level());
   when(one_in(2) ? first : op(Type::kPredicate, "and.pred", first, condition(place, any_level())),
        [&] {
+         Place leaving = inside(place, kThread);
+         leaving.escapes.clear();
+         if (one_in(2)) statements(leaving, 2);
          if (!one_in(3)) write_result();
          emit("{}", function_ < 0 && one_in(2) ? "ret" : "exit");
        });
@@ -199,8 +202,8 @@ void Writer::call(const Place& place) {
     const bool may_wait = has_exits_ || std::ranges::any_of(kinds_, [](const Kind& kind) {
                             return kind.write == &Writer::lock || kind.write == &Writer::atomic;
                           });
-    const bool repeats = std::ranges::min(functions_) == kThread && !recursive_ && !may_wait;
-    for (int count = repeats && one_in(3) ? 24 : 0; count > 0; --count)
+    const bool repeats = level == kThread && place.depth == 0 && !recursive_ && !may_wait;
+    for (int count = repeats && !one_in(3) ? 40 : 0; count > 0; --count)
       removable([&] { emit_call(callee, depth, "%sum", pointer); });
   }
   removable([&] { mix(load({"", pointer}, {})); });

@@ -204,7 +204,7 @@ void Writer::write_result() {
 std::string Writer::kernel() {
   function_ = -1;
   start_function(kBlock);
-  budget_ = functions_.empty() ? between(4, 14) : between(2, 6);
+  budget_ = functions_.empty() ? between(4, one_in(16) ? 40 : 14) : between(2, 6);
   while (budget_ > 0) statements({});
   if (!functions_.empty()) removable([&] { call({}); });
   if (shared_bytes_ != 0) {

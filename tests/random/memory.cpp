@@ -11,7 +11,9 @@ namespace {
 constexpr int kMaxSharedBytes = 32 << 10;
 constexpr int kLocalBytes = 32;
 
-bool is_narrow(const Pointer& pointer) { return !pointer.address.starts_with("%rd"); }
+bool is_narrow(const Pointer& pointer) {
+  return pointer.address.starts_with("%r") && !pointer.address.starts_with("%rd");
+}
 
 Text vector_suffix(Element element) {
   return element.count == 1 ? "" : fmt::format(".v{}", element.count);
@@ -163,8 +165,12 @@ void Writer::read_input(const Place& place) {
   const Level level = one_in(2) ? kThread : any_level();
   const Element element = any_element();
   Index any = index(place, level, between(1, 3));
-  if (any.high - any.low >= 1 << 16) any = {word("and.b32", any.name, 0xffff), 0, 0xffff};
-  Pointer pointer = element_at({".global", wide("mov.u64", "%input")}, any, element.size());
+  if (any.high - any.low >= 1 << 15) any = {word("and.b32", any.name, 0x7fff), 0, 0x7fff};
+  Pointer pointer = element_at({".global", "%input"}, any, element.size());
+  if (one_in(3)) {
+    const Index row = index_below(place, one_in(2) ? kBlock : level, 256);
+    pointer = element_at(pointer, row, element.size() * pick({1, 16, 17, 64}));
+  }
   if (!pointer.space.empty() && one_in(3)) pointer.space += ".nc";
   if (one_in(2)) return keep(place, level, load(pointer, element));
   when(condition(place, kThread), [&] { mix(load(pointer, element)); });
@@ -267,10 +273,13 @@ void Writer::stride_loop(const Place& place) {
   Place inner = inside(place, kThread);
   inner.escapes.push_back({end, kThread});
   inner.counters.push_back(counter);
+  const auto source = [&] { return element_at({".global", "%input"}, counter, element.size()); };
+  const bool walks = one_in(3);
+  const Pointer cursor = walks ? source() : Pointer{};
   put(top);
   emit("@{} bra {}", test("ge.s32", counter.name, limit), end);
-  const Text data =
-      load(element_at({".global", wide("mov.u64", "%input")}, counter, element.size()), element);
+  const Text data = load(walks ? cursor : source(), element);
+  if (walks) emit("mad.wide.u32 {0}, {1}, {2}, {0}", cursor.address, step, element.size());
   if (one_in(2)) statements(inner, 2);
   store(element_at(start, counter, element.size()), element,
         word("add.u32", data, value(inner, any_level(), 0)));

@@ -246,6 +246,8 @@ void Writer::assign(const Place& place) {
   if (variable.level < place.level) return observe(place);
   const Text guard =
       one_in(6) ? fmt::format("@{} ", condition(place, std::min(variable.level, any_level()))) : "";
+  if (variable.type == Type::kU64 && one_in(2))
+    return emit("{}mov.b64 {}, {}", guard, variable.name, wide_value(place, variable.level));
   const Text with = value(place, one_in(2) ? kBlock : variable.level, between(0, 2));
   update(variable, with, guard);
 }
@@ -253,9 +255,11 @@ void Writer::assign(const Place& place) {
 void Writer::observe(const Place& place) { mix(value(place, any_level(), between(0, 2))); }
 
 void Writer::divide(const Place& place) {
-  const Text divisor = index_below(place, any_level(), 5).name;
+  const Text divisor =
+      one_in(2) ? index_below(place, any_level(), 5).name : value(place, any_level(), 1);
   const Text dividend = value(place, any_level(), 1);
-  when(test("ne.u32", divisor, 0), [&] {
+  // Neither 0 nor -1, which may overflow.
+  when(test("gt.u32", word("add.u32", divisor, 1), 1), [&] {
     const Text operation = pick({"div", "rem"}) + Text(pick({".u", ".s"}));
     if (one_in(3)) {
       mix(fold(

@@ -249,8 +249,11 @@ void Writer::relay(const Place& place) {
   const Text rank = one_in(2) ? "%t" : word("sub.u32", threads() - 1, "%t");
   const Pointer own = element_at(start, {rank}, 4);
   const bool is_volatile = one_in(2);
-  store(own, {}, "0");
-  sync_block();
+  const bool may_repeat = place.depth != 0 || one_in(4);
+  if (may_repeat) {
+    store(own, {}, "0");
+    sync_block();
+  }
   const Text received = word("mov.u32", 1);
   when(test("ne.u32", rank, 0), [&] {
     const Text source = threads() <= 64 && one_in(2) ? word("sub.u32", rank, 1)
@@ -266,8 +269,8 @@ void Writer::relay(const Place& place) {
   removable([&] { assign(place); });
   emit("st{}{}.u32 [{}], {}", is_volatile ? ".volatile" : ".release.cta", own.space, own.address,
        word("or.b32", "%sum", 1));
-  if (one_in(2)) removable([&] { collective(place); });
-  sync_block();
+  if (one_in(3)) removable([&] { collective(place); });
+  if (may_repeat) sync_block();
 }
 
 }  // namespace anywarp::random
