@@ -16,6 +16,10 @@ constexpr std::size_t kInputBytes = std::size_t{1} << 20;
 constexpr const char* kOpenMark = "//(";
 constexpr const char* kCloseMark = "//)";
 
+/// Marks a case in which a lane polls for a store that follows the same loop in another lane. The
+/// manual promises progress, but on a Hopper GPU most such cases hang.
+constexpr const char* kCpuOnlyMark = "// for the CPU only";
+
 std::string generate(std::uint64_t seed);
 
 /// SplitMix64, as the standard distributions differ between libraries.

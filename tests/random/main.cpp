@@ -18,7 +18,7 @@ namespace {
 constexpr const char* kUsage = R"(usage: random_kernels COMMAND
   compare DRIVER FIRST COUNT    each seed at width 1 and at one other, in rotation
   sweep   DRIVER FIRST COUNT    each seed at every width
-  record  DRIVER FIRST COUNT    each seed once; the output is a file of answers
+  record  DRIVER FIRST COUNT    each seed that suits a GPU, once; prints a file of answers
   replay  DRIVER ANSWERS COUNT  the first answers, each at one width, in rotation
   check   DRIVER FILE...        saved cases at every width
   shrink  DRIVER CASE WIDTH     print the least of a seed or file that still fails at that width
@@ -49,6 +49,15 @@ int report(std::size_t count, const std::function<Trial(std::size_t)>& make) {
   const std::size_t failures = run_trials(count, make);
   fmt::print(stderr, "{} of {} kernels passed\n", count - failures, count);
   return failures == 0 ? 0 : 1;
+}
+
+int record(std::uint64_t first, std::size_t count) {
+  std::vector<Trial> trials;
+  for (std::uint64_t seed = first; seed < first + count; ++seed)
+    trials.push_back(seeded(seed, {0}));
+  std::erase_if(
+      trials, [](const Trial& trial) { return trial.ptx.find(kCpuOnlyMark) != std::string::npos; });
+  return report(trials.size(), [&](std::size_t number) { return trials[number]; });
 }
 
 int replay(const std::string& path, std::size_t count) {
@@ -97,10 +106,10 @@ int run(const Words& words) {
   if (command != "compare" && command != "sweep" && command != "record")
     throw std::runtime_error(kUsage);
   const std::uint64_t first = std::stoull(words[2]);
+  if (command == "record") return record(first, number);
   return report(number, [&](std::size_t offset) {
     const std::uint64_t seed = first + offset;
-    if (command == "compare") return seeded(seed, {1, width_in_turn(seed)});
-    return seeded(seed, command == "sweep" ? every_width() : std::vector{0U});
+    return seeded(seed, command == "sweep" ? every_width() : std::vector{1U, width_in_turn(seed)});
   });
 }
 

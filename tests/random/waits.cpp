@@ -245,6 +245,7 @@ void Writer::lock(const Place& place) {
 /// Each thread polls for the result of another, which may be a later lane of its own warp.
 void Writer::relay(const Place& place) {
   if (has_exits_) return barrier(place);
+  code_ += fmt::format("{}\n", kCpuOnlyMark);
   const Pointer start = area(any_space(), threads() * 4);
   const Text rank = one_in(2) ? "%t" : word("sub.u32", threads() - 1, "%t");
   const Pointer own = element_at(start, {rank}, 4);
