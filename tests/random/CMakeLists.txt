@@ -7,7 +7,12 @@ target_link_libraries(random_kernels PRIVATE fmt::fmt-header-only anywarp_xxhash
 target_link_options(random_kernels PRIVATE -static-libstdc++ -static-libgcc)
 
 set(driver $<TARGET_FILE:anywarp_cpu_driver>)
-add_test(NAME random.widths COMMAND random_kernels compare ${driver} 0 30)
-set_tests_properties(random.widths PROPERTIES TIMEOUT 600)
+set(answers ${CMAKE_CURRENT_SOURCE_DIR}/answers.txt)
 file(GLOB cases CONFIGURE_DEPENDS cases/*.ptx)
+add_test(NAME random.answers COMMAND random_kernels replay ${driver} ${answers} 300)
+add_test(NAME random.widths COMMAND random_kernels compare ${driver} 2500 100)
 add_test(NAME random.cases COMMAND random_kernels check ${driver} ${cases})
+add_test(NAME random.gpu COMMAND ${PROJECT_BINARY_DIR}/tests/on_gpu
+  $<TARGET_FILE:random_kernels> replay libcuda.so.1 ${answers} 300)
+set_tests_properties(random.gpu PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(random.answers random.widths random.cases random.gpu PROPERTIES TIMEOUT 900)

@@ -20,6 +20,8 @@ namespace {
 
 using Address = std::uint64_t;
 
+constexpr int kJitOptimizationLevel = 7;
+
 void* driver = nullptr;
 
 template <class... Arguments>
@@ -70,7 +72,10 @@ std::uint64_t run_case(const std::string& ptx, unsigned width) {
   setenv("ANYWARP_WIDTH", width == 0 ? "" : std::to_string(width).c_str(), 1);
   void* module = nullptr;
   void* kernel = nullptr;
-  call("cuModuleLoadData", &module, ptx.c_str());
+  // NVIDIA's optimiser miscompiles some loops that count down, and crashes on some recursion.
+  int option = kJitOptimizationLevel;
+  void* level = nullptr;
+  call("cuModuleLoadDataEx", &module, ptx.c_str(), 1U, &option, &level);
   call("cuModuleGetFunction", &kernel, module, kKernel);
   std::string result(bytes, '\0');
   Address output = 0;
