@@ -104,6 +104,7 @@ Module::Module(Device& device, std::string_view text)
       globals_(device.memory(), layout_.global_bytes),
       constants_(device.memory(), layout_.constant_bytes),
       program_(syntax_, *syntax_->text, services()) {
+  check_size("the module", "__constant__ variables", layout_.constant_bytes, kConstantBytes);
   ptx::write_initial_values(*syntax_, layout_, globals(), constants());
 }
 

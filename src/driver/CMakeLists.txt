@@ -1,7 +1,3 @@
-if(NOT TARGET anywarp_jit)
-  return()
-endif()
-
 anywarp_library(driver USES anywarp_cpu)
 anywarp_sanitize(anywarp_driver)
 

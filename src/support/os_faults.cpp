@@ -77,6 +77,8 @@ void on_fault(int signal, siginfo_t* info, void* context) {
   guard->fault.kind = signal == SIGILL ? Fault::Kind::kBadInstruction : Fault::Kind::kBadAddress;
   guard->fault.instruction = instruction_of(context);
   if (signal != SIGILL && info->si_code != SI_KERNEL) guard->fault.address = info->si_addr;
+  // Restoring the mask here spares `guarded` a system call to save it.
+  pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t*>(context)->uc_sigmask, nullptr);
   siglongjmp(guard->resume, 1);
 }
 
@@ -106,7 +108,6 @@ void go_in_front(int signal) {
 
   Action ours{};
   ours.sa_sigaction = kHandlers[layer];
-  // With nothing blocked in the handler, jumping out of it needs no system call to restore a mask.
   ours.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
   sigaction(signal, &ours, nullptr);
 }

@@ -1,7 +1,3 @@
-if(NOT TARGET anywarp_driver)
-  return()
-endif()
-
 anywarp_gtest(cpu USES anywarp_driver)
 set_tests_properties(cpu PROPERTIES TIMEOUT 300
   ENVIRONMENT ANYWARP_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache)

@@ -90,6 +90,8 @@ TEST_F(Driver, RunsABundleAndForgetsItsHandlesOnUnload) {
 TEST_F(Driver, NamesWhatIsWrongWithAnImage) {
   EXPECT_EQ(run(kernel_with("frobnicate.u32 %r;")), CUDA_ERROR_INVALID_PTX);
   EXPECT_TRUE(contains(messages_, "frobnicate") && contains(messages_, "line 8")) << messages_;
+  EXPECT_EQ(run(kernel_with(kStore) + ".const .b8 table[65537];\n"), CUDA_ERROR_INVALID_PTX);
+  EXPECT_TRUE(contains(messages_, "the limit is 65536")) << messages_;
   EXPECT_EQ(run("not PTX"), CUDA_ERROR_INVALID_PTX);
   for (const char* foreign : {"\177ELF....", "\x50\xED\x55\xBA...."}) {
     EXPECT_EQ(run(foreign), CUDA_ERROR_INVALID_IMAGE);
