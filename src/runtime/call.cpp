@@ -1,8 +1,8 @@
 // Each thread's device and last error, and the primary contexts.
 #include "runtime/call.h"
 
+#include <array>
 #include <atomic>
-#include <map>
 #include <mutex>
 #include <new>
 #include <utility>
@@ -21,13 +21,15 @@ thread_local cudaError_t last_error = cudaSuccess;
 thread_local unsigned bound_at = 0;
 std::atomic<unsigned> resets = 1;
 
+constexpr std::size_t kMaxDevices = 256;
+
 struct Contexts {
   std::mutex mutex;
-  std::map<int, CUcontext> by_device;
+  std::array<CUcontext, kMaxDevices> by_device{};
 };
 
 Contexts& contexts() {
-  static Contexts& all = *new Contexts;
+  [[clang::no_destroy]] static Contexts all;
   return all;
 }
 
@@ -42,7 +44,7 @@ void check_device(int device) {
 
 CUcontext context_of(int device) {
   const std::scoped_lock lock(contexts().mutex);
-  CUcontext& context = contexts().by_device[device];
+  CUcontext& context = contexts().by_device.at(device);
   if (context == nullptr) check(driver().cuDevicePrimaryCtxRetain(&context, device));
   return context;
 }
@@ -103,7 +105,7 @@ cudaError_t cudaDeviceReset() {
     registry().forget_device(thread_device);
     const std::scoped_lock lock(contexts().mutex);
     check(cu.cuDevicePrimaryCtxReset(thread_device));
-    if (std::exchange(contexts().by_device[thread_device], nullptr) != nullptr) {
+    if (std::exchange(contexts().by_device.at(thread_device), nullptr) != nullptr) {
       cu.cuDevicePrimaryCtxRelease(thread_device);
     }
     ++resets;

@@ -32,7 +32,7 @@ void unload(const LoadedModule& module) {
 
 Registry& registry() {
   // Never destroyed: units leave it while the process exits.
-  static Registry& all = *new Registry;
+  [[clang::no_destroy]] static Registry all;
   return all;
 }
 
@@ -58,6 +58,8 @@ void Registry::remove_unit(Unit& unit) {
     if (module.use_count() == 1) unload(*module);
   }
   units_.remove_if([&](const Unit& other) { return &other == &unit; });
+  // A library that is unloaded takes its copy of the runtime along, so leave nothing allocated.
+  if (units_.empty()) symbols_ = decltype(symbols_)();
 }
 
 void Registry::forget_device(int device) {

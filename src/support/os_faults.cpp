@@ -122,7 +122,8 @@ void watch_faults() {
 }
 
 void use_signal_stack() {
-  thread_local const Mapping memory(std::size_t{256} << 10, Mapping::Pages::kNormal);
+  [[clang::no_destroy]] thread_local const Mapping memory(std::size_t{256} << 10,
+                                                          Mapping::Pages::kNormal);
   const stack_t stack{.ss_sp = memory.data(), .ss_flags = 0, .ss_size = memory.size()};
   sigaltstack(&stack, nullptr);
 }
