@@ -1,4 +1,4 @@
-// The one function that the CPU driver exports beside the driver API.
+// How the CPU driver describes itself, beside the driver API.
 #pragma once
 
 namespace anywarp::abi {

@@ -180,6 +180,11 @@ Words device_command(const Options& options, const Input& input, const Architect
     append(command, {"-O0", "-g"});
   } else {
     append(command, {"-O3", "-gline-directives-only"});
+    Words libraries = options.system_include_folders;
+    libraries.push_back(installed_path("include"));
+    for (const std::string& folder : libraries) {
+      append(command, {"-mllvm", "-anywarp-library-folder=" + folder});
+    }
   }
   append(command, {"--cuda-device-only", "-fno-verbose-asm", input.path});
   return command;

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "cc/error.h"
+#include "cli/explain.h"
 #include "cli/info.h"
 #include "cli/run.h"
 
@@ -15,6 +16,10 @@ constexpr const char* kRunUsage = R"(  anywarp run [FLAGS] FILE.cu... [-- ARGS]
   anywarp run COMMAND [ARGS]
         Run any program with anywarp's libraries and tools found first.)";
 
+constexpr const char* kExplainUsage = R"(  anywarp explain [--block X[,Y[,Z]]] [FLAGS] FILE.cu
+        Compile with anywarp-cc's FLAGS, and run nothing. The block is by default
+        a kernel's launch bounds, or else 256 threads.)";
+
 int carry_out(const cc::Words& arguments) {
   CLI::App app("CUDA C++ on an NVIDIA GPU or on the CPU.", "anywarp");
   app.set_version_flag("--version", "anywarp " ANYWARP_VERSION);
@@ -22,12 +27,15 @@ int carry_out(const cc::Words& arguments) {
   app.footer("ANYWARP_DEVICE=auto|cpu|gpu picks the device.");
   const CLI::App* run_command =
       app.add_subcommand("run", "Compile and run CUDA source, or run a command")->footer(kRunUsage);
+  const CLI::App* explain_command =
+      app.add_subcommand("explain", "Show what the CPU device makes of each line of each kernel")
+          ->footer(kExplainUsage);
   const CLI::App* info_command = app.add_subcommand("info", "Show the devices and the versions");
 
-  // What follows "run" is for the compiler or the program, so CLI11 must not see it.
+  // What follows these commands is for the compiler or the program, so CLI11 must not see it.
   auto own_end = arguments.end();
-  if (arguments.size() > 1 && arguments[0] == "run" && arguments[1] != "--help" &&
-      arguments[1] != "-h") {
+  if (arguments.size() > 1 && (arguments[0] == "run" || arguments[0] == "explain") &&
+      arguments[1] != "--help" && arguments[1] != "-h") {
     own_end = arguments.begin() + 1;
   }
   try {
@@ -36,6 +44,7 @@ int carry_out(const cc::Words& arguments) {
     return app.exit(error) == 0 ? 0 : 1;
   }
   if (run_command->parsed()) run({own_end, arguments.end()});
+  if (explain_command->parsed()) return explain({own_end, arguments.end()});
   if (info_command->parsed()) return info();
   fmt::print(stderr, "{}", app.help());
   return 1;

@@ -6,6 +6,10 @@
 
 #include "abi/block.h"
 
+namespace anywarp::simt {
+class Remarks;
+}
+
 namespace anywarp::jit {
 
 /// What a kernel's code is specialised on.
@@ -18,9 +22,10 @@ struct Specialization {
 };
 
 struct Options {
-  unsigned width = 0;       ///< lanes in a gang; 0 to choose for each kernel
-  bool analyses = true;     ///< see simt::Target
-  std::string dump_folder;  ///< if set, the IR after each pass and the assembly go there
+  unsigned width = 0;                ///< lanes in a gang; 0 to choose for each kernel
+  bool analyses = true;              ///< see simt::Target
+  std::string dump_folder;           ///< if set, the IR after each pass and the assembly go there
+  simt::Remarks* remarks = nullptr;  ///< hears what `compile` decides
 
   /// ANYWARP_WIDTH and ANYWARP_DUMP. Width 1 is the reference, so it has no analyses.
   static Options from_environment();

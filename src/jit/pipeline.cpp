@@ -80,6 +80,7 @@ Code compile(const ptx::Module& module, const std::string& kernel,
       .block = block,
       .width = options.width,
       .analyses = options.analyses,
+      .remarks = options.remarks,
       .mask_registers = Machine::host().mask_registers,
       .static_shared_bytes =
           ptx::kernel_layout(module, *module.find_kernel(kernel)).dynamic_shared_offset,

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "abi/block.h"
 #include "abi/cpu_info.h"
 
 namespace anywarp::runtime {
@@ -13,6 +14,9 @@ namespace anywarp::runtime {
 std::vector<std::string> gpu_names();
 /// Nothing, after a message, if the CPU device cannot start.
 std::optional<abi::CpuInfo> cpu_info();
+/// See abi/explanation.h.
+bool explain_on_cpu(const std::string& ptx_text, const std::string& name,
+                    const std::optional<abi::BlockShape>& block);
 /// Whether the runtime API uses a GPU in this process.
 bool uses_gpu();
 

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "abi/explanation.h"
 #include "runtime/backends.h"
 #include "support/os.h"
 
@@ -94,6 +95,16 @@ Attempt choose() {
   return cpu;
 }
 
+/// Null after a message.
+template <class Function>
+Function* cpu_function(const char* name) {
+  std::string reason = std::string(kCpuLibrary) + " lacks " + name;
+  void* library = os::load_library(kCpuLibrary, reason);
+  void* function = library != nullptr ? os::find_symbol(library, name) : nullptr;
+  if (function == nullptr) complain("the CPU device cannot start: " + reason);
+  return reinterpret_cast<Function*>(function);
+}
+
 }  // namespace
 
 void complain(const std::string& message) {
@@ -130,16 +141,15 @@ std::vector<std::string> gpu_names() {
 }
 
 std::optional<abi::CpuInfo> cpu_info() {
-  std::string reason;
-  void* library = os::load_library(kCpuLibrary, reason);
-  if (library == nullptr) {
-    complain("the CPU device cannot start: " + reason);
-    return std::nullopt;
-  }
-  const auto describe =
-      reinterpret_cast<decltype(&anywarp_cpu_info)>(os::find_symbol(library, "anywarp_cpu_info"));
+  auto* describe = cpu_function<decltype(anywarp_cpu_info)>("anywarp_cpu_info");
   abi::CpuInfo info{};
   return describe != nullptr && describe(&info) ? std::optional(info) : std::nullopt;
+}
+
+bool explain_on_cpu(const std::string& ptx_text, const std::string& name,
+                    const std::optional<abi::BlockShape>& block) {
+  auto* explain = cpu_function<decltype(anywarp_cpu_explain)>("anywarp_cpu_explain");
+  return explain != nullptr && explain(ptx_text.c_str(), name.c_str(), block ? &*block : nullptr);
 }
 
 bool uses_gpu() {

@@ -4,6 +4,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "simt/operations.h"
+#include "simt/remarks.h"
 
 namespace anywarp::simt {
 
@@ -140,6 +141,7 @@ Value* ScatteredAddresses::at(IRBuilderBase& builder, Value* index) const {
 
 void for_each_address(Gang& gang, const Instruction& access,
                       function_ref<void(Value*, Value*)> body) {
+  remark(gang, access, Form::kLaneLoop);
   const auto addresses = ScatteredAddresses::of(gang, access);
   LaneArray indices(gang, addresses.indices);
   const auto one = [&](Value* lane) {

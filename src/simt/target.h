@@ -10,11 +10,14 @@
 
 namespace anywarp::simt {
 
+class Remarks;
+
 /// A gang is the threads that share the lanes of one vector: `width` consecutive ones.
 struct Target {
   abi::BlockShape block;
   unsigned width = abi::kWarpSize;  ///< a power of two, up to a warp
   bool analyses = true;             ///< off: every value is varying; the reference for tests
+  Remarks* remarks = nullptr;       ///< optional; see remarks.h
   bool mask_registers = false;      ///< the CPU keeps masks as bits, as AVX-512 does
   std::size_t static_shared_bytes = 0;
   std::size_t stack_bytes = 1024;  ///< what a GPU thread would have for recursion

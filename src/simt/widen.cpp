@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "simt/operations.h"
+#include "simt/remarks.h"
 
 namespace anywarp::simt {
 
@@ -58,6 +59,7 @@ void widen_call(Gang& gang, const CallInst& call) {
   } else if (warp_op(call)) {
     gang.define_whole(&call, compute_collective(gang, call));
   } else if (Function* callee = gang.callee(call.getCalledFunction())) {
+    remark(gang, call, Form::kWideCall);
     call_wide_function(gang, call, *callee);
   } else if (!is_call_to(call, abi::kSleep)) {  // its loop yields instead
     widen_lane_by_lane(gang, call);
@@ -90,6 +92,7 @@ void widen(Gang& gang, const Instruction& instruction) {
 
 void widen_lane_by_lane(Gang& gang, const Instruction& instruction) {
   IRBuilder<>& builder = gang.builder();
+  remark(gang, instruction, Form::kLaneLoop);
   SmallVector<std::pair<unsigned, LaneArray>, 4> inputs;
   for (const Use& operand : instruction.operands()) {
     if (!isa<Constant>(operand))

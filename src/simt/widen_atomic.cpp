@@ -4,6 +4,7 @@
 
 #include "simt/addresses.h"
 #include "simt/operations.h"
+#include "simt/remarks.h"
 #include "simt/widen.h"
 
 namespace anywarp::simt {
@@ -31,6 +32,7 @@ class Atomic {
     if (gang_.shape(address).is_uniform() && gang_.width() > 1) {
       same = builder_.CreateIntToPtr(gang_.scalar(address), builder_.getPtrTy());
       if (Value* total = atomic_.use_empty() ? reduce_operands() : nullptr) {
+        remark(gang_, atomic_, Form::kOnce);
         apply(same, {total});
         return;
       }
@@ -39,6 +41,7 @@ class Atomic {
       operands_.push_back(LaneArray::of(gang_, operand));
     if (!atomic_.use_empty()) results_.emplace(gang_, type_);
     if (same != nullptr) {
+      remark(gang_, atomic_, Form::kTakeTurns);
       take_turns_at(same);
     } else {
       for_each_address(gang_, atomic_, [&](Value* lane, Value* pointer) {

@@ -7,6 +7,7 @@
 #include "simt/addresses.h"
 #include "simt/lane_copy.h"
 #include "simt/operations.h"
+#include "simt/remarks.h"
 #include "simt/widen.h"
 
 namespace anywarp::simt {
@@ -31,6 +32,7 @@ class SpanAccess {
   SpanAccess(Gang& gang, const Instruction& access, Spans spans)
       : gang_(gang),
         builder_(gang.builder()),
+        access_(access),
         spans_(std::move(spans)),
         address_(gang.parts(address_of(access), spans_.shape)),
         memory_(memory_of(access)),
@@ -91,6 +93,7 @@ class SpanAccess {
 
   /// No index wraps, and every lane is on if it has to be.
   Value* is_regular(bool needs_all_lanes) {
+    remark(gang_, access_, needs_all_lanes ? Form::kVectorIfFull : Form::kVector);
     Value* regular = needs_all_lanes ? is_full() : builder_.getTrue();
     if (const std::optional<Wrap>& wrap = spans_.shape.wrap) {
       Value* farthest = builder_.getInt64(std::ranges::max(wrap->distance));
@@ -159,6 +162,7 @@ class SpanAccess {
 
   Gang& gang_;
   IRBuilder<>& builder_;
+  const Instruction& access_;
   Spans spans_;
   Parts address_;
   Memory memory_;
@@ -194,6 +198,7 @@ void store_one(Gang& gang, const StoreInst& store, Value* value, Value* pointer)
 Parts load_rows(Gang& gang, const LoadInst& load, unsigned rows) {
   IRBuilder<>& builder = gang.builder();
   const Value* address = load.getPointerOperand();
+  remark(gang, load, rows == 1 ? Form::kOnce : Form::kOncePerRow);
   Parts values = gang.parts(address, gang.shape(address).refined(rows));
   for (const auto& [row, value] : enumerate(values)) {
     if (rows > 1) {
@@ -207,6 +212,7 @@ Parts load_rows(Gang& gang, const LoadInst& load, unsigned rows) {
 
 Value* gather(Gang& gang, const LoadInst& load) {
   if (gang.width() > 1 && !is_ordered(load) && (access_size(load) == 4 || access_size(load) == 8)) {
+    remark(gang, load, Form::kGather);
     const auto addresses = ScatteredAddresses::of(gang, load);
     Type* type = gang.vector_type(load.getType());
     CallInst* access = gang.builder().CreateMaskedGather(
@@ -246,6 +252,7 @@ void widen_load(Gang& gang, const LoadInst& load) {
   if (const Shape shape = gang.shape(&load); !shape.is_varying()) {
     gang.define(&load, load_rows(gang, load, shape.rows));
   } else if (gang.shape(address).is_uniform()) {
+    remark(gang, load, Form::kOnce);
     gang.define_whole(&load, load_one(gang, load, to_pointer(gang, gang.scalar(address))));
   } else if (auto spans = fits_vectors(load) ? spans_of_load(gang, load) : std::nullopt) {
     gang.define_whole(&load, SpanAccess(gang, load, *spans).load(lane_type(load.getType())));
@@ -259,6 +266,7 @@ void widen_store(Gang& gang, const StoreInst& store) {
   const Value* value = store.getValueOperand();
   const Shape shape = gang.shape(address);
   if (shape.is_uniform()) {
+    remark(gang, store, Form::kOnce);
     // Any one lane may win.
     Value* lane = gang.first_lane(gang.mask());
     store_one(gang, store, LaneArray::of(gang, value).get(lane),

@@ -6,6 +6,7 @@
 
 #include "simt/operations.h"
 #include "simt/region_writer.h"
+#include "simt/remarks.h"
 #include "simt/schedule.h"
 #include "simt/waiting.h"
 
@@ -45,6 +46,7 @@ Function* declare_wide_callee(Function& function, unsigned width) {
 void write_callee(Function& function, const Target& target, const WideFunctions& callees) {
   Function& wide = *callees.lookup(&function);
   const Plan plan(function, target, false);
+  remark(plan);
   Arena no_state;
   const Slots slots(plan, no_state);
   Gang gang(wide, plan, slots, callees);
@@ -85,6 +87,7 @@ BlockCode widen_module(Function& kernel, const Target& target, Arena& state) {
   BlockCode code{.function = declare_wide(kernel, type, GlobalValue::ExternalLinkage)};
   {
     const Plan plan(kernel, target, true);
+    remark(plan);
     const Slots slots(plan, state);
     Gang gang(*code.function, plan, slots, callees);
     code.may_yield = write_schedule(gang, state);

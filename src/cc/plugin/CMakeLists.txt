@@ -1,5 +1,6 @@
 # Clang loads this for CUDA source.
-add_library(anywarp_plugin MODULE plugin.cpp nested_launches.cpp registration.cpp small_copies.cpp)
+add_library(anywarp_plugin MODULE plugin.cpp header_lines.cpp
+  nested_launches.cpp registration.cpp small_copies.cpp)
 target_include_directories(anywarp_plugin PRIVATE ${PROJECT_SOURCE_DIR}/src)
 # Clang has no sanitizer's runtime, even in a build that asks for one.
 target_compile_options(anywarp_plugin PRIVATE ${ANYWARP_WARNINGS} -O1 -fno-sanitize=all)

@@ -6,6 +6,7 @@
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 
+#include "cc/plugin/header_lines.h"
 #include "cc/plugin/nested_launches.h"
 #include "cc/plugin/registration.h"
 #include "cc/plugin/small_copies.h"
@@ -15,6 +16,16 @@ namespace {
 
 llvm::cl::opt<bool> whole_program("anywarp-whole-program",
                                   llvm::cl::desc("No other file calls this one's functions"));
+
+llvm::cl::list<std::string> library_folders(
+    "anywarp-library-folder", llvm::cl::desc("Code from headers here takes its caller's line"));
+
+struct AttributeHeaders : llvm::PassInfoMixin<AttributeHeaders> {
+  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
+    if (!library_folders.empty()) attribute_headers_to_callers(module, library_folders);
+    return llvm::PreservedAnalyses::all();
+  }
+};
 
 /// As with nvcc, a function that no kernel reaches is dropped, and one with one caller is inlined.
 struct HideFunctions : llvm::PassInfoMixin<HideFunctions> {
@@ -66,6 +77,7 @@ void add_passes(llvm::PassBuilder& builder) {
     function_passes.addPass(ExpandSmallCopies());
     function_passes.addPass(llvm::SROAPass(llvm::SROAOptions::PreserveCFG));
     passes.addPass(llvm::createModuleToFunctionPassAdaptor(std::move(function_passes)));
+    passes.addPass(AttributeHeaders());
   });
 }
 

@@ -1,0 +1,1 @@
+anywarp_library(explain USES anywarp_jit anywarp_llvm)

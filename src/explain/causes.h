@@ -1,0 +1,17 @@
+// Traces a decision of the plan back to the source line that forced it.
+#pragma once
+
+#include <string>
+
+#include "explain/report.h"
+#include "simt/plan.h"
+
+namespace anywarp::explain {
+
+/// Code without a line, such as the math library's, gets that of its call or of its neighbours.
+Place place_of(const llvm::Instruction& instruction);
+
+/// What first made a varying value vary, such as "a value loaded from memory at line 12".
+std::string origin_of(const simt::Plan& plan, const llvm::Value& varying, const Place& viewer);
+
+}  // namespace anywarp::explain

@@ -1,0 +1,54 @@
+#include "explain/explain.h"
+
+#include <fmt/format.h>
+#include <llvm/Demangle/Demangle.h>
+
+#include "explain/listener.h"
+#include "jit/pipeline.h"
+#include "ptx/layout.h"
+
+namespace anywarp::explain {
+
+namespace {
+
+constexpr unsigned kDefaultThreads = 256;
+
+struct BlockChoice {
+  abi::BlockShape shape;
+  std::string_view source;
+};
+
+BlockChoice choose_block(const ptx::Function& kernel, const ptx::KernelLayout& layout,
+                         const std::optional<abi::BlockShape>& asked) {
+  if (asked) return {*asked, "from --block"};
+  if (layout.required_shape) return {*layout.required_shape, "which it requires"};
+  if (kernel.max_shape) {
+    return {{.x = std::min<unsigned>(layout.max_threads, abi::kMaxBlockThreads)},
+            "from its launch bounds"};
+  }
+  return {{.x = kDefaultThreads}, "assumed; see --block"};
+}
+
+}  // namespace
+
+std::string explain_kernel(const ptx::Module& module, const ptx::Function& kernel,
+                           const std::optional<abi::BlockShape>& block) {
+  const ptx::KernelLayout layout = ptx::kernel_layout(module, kernel);
+  const auto [shape, source] = choose_block(kernel, layout, block);
+  const std::string heading =
+      fmt::format("Kernel  {}\nBlock   {} x {} x {} ({})\n", llvm::demangle(kernel.name), shape.x,
+                  shape.y, shape.z, source);
+  if (shape.threads() > layout.max_threads || shape != layout.required_shape.value_or(shape))
+    return heading + "Its launch bounds do not allow this block.\n";
+
+  Report report;
+  Listener listener(report);
+  jit::Options options = jit::Options::from_environment();
+  options.remarks = &listener;
+  const jit::CodeFacts facts =
+      jit::compile(module, std::string(kernel.name), {.block = shape}, options).facts;
+  return fmt::format("{}Width   {} lanes\nCuts    {}, with {} bytes of state for a block\n\n{}",
+                     heading, facts.width, listener.cuts(), facts.state_bytes, report.text());
+}
+
+}  // namespace anywarp::explain

@@ -1,0 +1,212 @@
+#include "explain/listener.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+
+#include "explain/causes.h"
+#include "simt/addresses.h"
+#include "simt/operations.h"
+
+namespace anywarp::explain {
+
+using namespace llvm;
+using simt::Cut;
+using simt::Form;
+using simt::Node;
+using simt::Plan;
+using simt::Shape;
+
+namespace {
+
+constexpr unsigned kOffsetsShown = 6;
+
+Spread spread_of(const Shape& shape) {
+  if (shape.is_varying()) return Spread::kVarying;
+  return shape.is_uniform() ? Spread::kUniform : Spread::kStrided;
+}
+
+/// Of a library function that has no lines, and that was not inlined.
+bool is_library_code(const Function& function) {
+  const DISubprogram* subprogram = function.getSubprogram();
+  return subprogram != nullptr && function.hasLocalLinkage() && subprogram->getLine() == 0;
+}
+
+/// Of a library function that has no lines, inlined at the user's call.
+bool is_library_code(const Instruction& instruction) {
+  const DILocation* location = instruction.getDebugLoc().get();
+  return location != nullptr && location->getInlinedAt() != nullptr &&
+         location->getScope()->getSubprogram()->getLine() == 0;
+}
+
+std::string name_of_access(const Instruction& access) {
+  std::string_view kind = isa<LoadInst>(access) ? "load" : "store";
+  if (!isa<LoadInst, StoreInst>(access)) kind = "atomic";
+  std::string_view space;
+  switch (simt::memory_of(access)) {
+    case simt::Memory::kShared:
+      space = "shared ";
+      break;
+    case simt::Memory::kLocal:
+      space = "local ";
+      break;
+    default:
+      break;
+  }
+  return fmt::format("{}-byte {}{}", simt::access_size(access), space, kind);
+}
+
+std::string name_of(const Instruction& instruction) {
+  if (simt::address_of(instruction) != nullptr) return name_of_access(instruction);
+  if (instruction.isIntDivRem()) {
+    return fmt::format("{}-bit division", instruction.getType()->getIntegerBitWidth());
+  }
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  if (call == nullptr) return instruction.getOpcodeName();
+  StringRef name = call->getCalledOperand()->getName();
+  name.consume_front(abi::kServicePrefix);
+  if (name == "vprintf") return "printf";
+  if (name == "__assertfail") return "failed assert";
+  return demangle(name);
+}
+
+/// Of an address that is not varying.
+std::string describe_pattern(const Shape& address, std::int64_t size, unsigned width) {
+  const unsigned length = width / address.rows;
+  std::vector<std::int64_t> offsets;
+  for (unsigned lane = 0; lane < length; ++lane) offsets.push_back(address.offset(lane));
+  const std::int64_t stride = length > 1 ? offsets[1] : 0;
+  const bool is_even = all_of(enumerate(offsets), [&](const auto& lane) {
+    return static_cast<std::uint64_t>(lane.value()) == lane.index() * stride;
+  });
+  std::string text = fmt::format("stride of {} bytes between lanes", stride);
+  if (!is_even) {
+    const std::size_t shown = std::min(length, kOffsetsShown);
+    text =
+        fmt::format("lanes at offsets {}{}", fmt::join(ArrayRef(offsets).take_front(shown), ", "),
+                    shown < length ? "..." : "");
+  } else if (stride == size) {
+    text = "contiguous";
+  } else if (stride == 0) {
+    text = "the same address";
+  }
+  if (address.rows == 1) return text;
+  return fmt::format("{}, in each of {} rows of {} lanes", text, address.rows, length);
+}
+
+std::string describe_address(const Plan& plan, const Instruction& access, const Place& place) {
+  const Value& address = *simt::address_of(access);
+  const Shape shape = plan.shape(&address);
+  if (shape.is_varying()) return "the address depends on " + origin_of(plan, address, place);
+  return describe_pattern(shape, static_cast<std::int64_t>(simt::access_size(access)),
+                          plan.target().width);
+}
+
+/// What rules out vectors, apart from the address.
+std::string_view obstacle(const Instruction& access) {
+  if (!isa<LoadInst, StoreInst>(access)) return "; the CPU has no vector atomics";
+  const simt::Memory memory = simt::memory_of(access);
+  if (access.isAtomic() && (memory == simt::Memory::kGlobal || memory == simt::Memory::kGeneric))
+    return "; it is volatile or ordered";
+  if (isa<StoreInst>(access)) return "; a vector store needs adjacent addresses";
+  return simt::access_size(access) < 4 ? "; a gather needs 4 or 8 bytes" : "";
+}
+
+std::string describe(const Plan& plan, const Instruction& instruction, Form form,
+                     const Place& place) {
+  const std::string name = name_of(instruction);
+  if (form == Form::kWideCall) {
+    return fmt::format("call to {}: not inlined, so all its arguments are varying", name);
+  }
+  if (simt::address_of(instruction) == nullptr) {
+    return fmt::format("lane loop for {}: it has no vector form", name);
+  }
+  const std::string address = describe_address(plan, instruction, place);
+  switch (form) {
+    case Form::kOnce:
+      return fmt::format("scalar {}: one for all lanes", name);
+    case Form::kOncePerRow:
+      return fmt::format("scalar {}: {}", name, address);
+    case Form::kVector:
+      return fmt::format("vector {}: {}", name, address);
+    case Form::kVectorIfFull:
+      return fmt::format("vector {}: {}; a lane loop while some lanes are off", name, address);
+    case Form::kGather:
+      return fmt::format("gather for {}: {}", name, address);
+    case Form::kTakeTurns:
+      return fmt::format("scalar {}: lanes take turns on a copy, which is written once", name);
+    default:
+      return fmt::format("lane loop for {}: {}{}", name, address, obstacle(instruction));
+  }
+}
+
+std::string_view describe(Cut cut) {
+  switch (cut) {
+    case Cut::kStep:
+      return "cut: the whole block takes each step of this loop together";
+    case Cut::kPoll:
+      return "cut: this loop may wait for another thread, so it lets others run";
+    case Cut::kBarrier:
+      return "cut: a barrier";
+    case Cut::kCollective:
+      return "cut: the members of this warp operation may arrive apart";
+    default:
+      return "";
+  }
+}
+
+}  // namespace
+
+void Listener::planned(const Plan& plan) {
+  if (is_library_code(*plan.flow().block(0).getParent())) return;
+  for (Node node = 0; node < plan.flow().size(); ++node) {
+    for (const Instruction& value : plan.flow().block(node)) {
+      // A phi's line, like that of code without one, would be a guess.
+      const DebugLoc& location = value.getDebugLoc();
+      if (value.getType()->isVoidTy() || isa<PHINode>(value) || !location ||
+          (location.getLine() == 0 && location.getInlinedAt() == nullptr))
+        continue;
+      report_.mark(place_of(value), spread_of(plan.shape(&value)));
+    }
+    note_cut(plan, node);
+    note_branch(plan, node);
+  }
+}
+
+void Listener::note_branch(const Plan& plan, Node node) {
+  const auto* branch = dyn_cast<BranchInst>(plan.flow().block(node).getTerminator());
+  if (branch == nullptr || !branch->isConditional()) return;
+  const Place place = place_of(*branch);
+  if (is_library_code(*branch)) {
+    if (plan.diverges(node)) report_.note(place, "divergent branches inside this function");
+    return;
+  }
+  const Loop* loop = plan.flow().loop(node);
+  const std::string_view kind =
+      loop != nullptr && loop->isLoopExiting(branch->getParent()) ? "loop exit" : "branch";
+  report_.note(place, plan.diverges(node)
+                          ? fmt::format("divergent {}: the condition depends on {}", kind,
+                                        origin_of(plan, *branch->getCondition(), place))
+                          : fmt::format("uniform {}", kind));
+}
+
+void Listener::note_cut(const Plan& plan, Node node) {
+  const Cut cut = plan.block(node).cut;
+  // The other cuts follow from those that are described.
+  if (describe(cut).empty()) return;
+  ++cuts_;
+  const BasicBlock& block = plan.flow().block(node);
+  const bool is_loop = cut == Cut::kStep || cut == Cut::kPoll;
+  const Instruction& where =
+      is_loop ? *plan.flow().loop(node)->getLoopLatch()->getTerminator() : block.front();
+  report_.note(place_of(where), std::string(describe(cut)));
+}
+
+void Listener::widened(const Plan& plan, const Instruction& instruction, Form form) {
+  if (is_library_code(*instruction.getFunction())) return;
+  const Place place = place_of(instruction);
+  report_.note(place, describe(plan, instruction, form, place));
+}
+
+}  // namespace anywarp::explain

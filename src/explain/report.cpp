@@ -1,0 +1,105 @@
+#include "explain/report.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include <algorithm>
+#include <array>
+
+#include "support/files.h"
+
+namespace anywarp::explain {
+
+using llvm::StringRef;
+
+namespace {
+
+constexpr std::array kSpreadNames{"uniform", "strided", "varying"};
+/// So many lines without code are quoted between two with code.
+constexpr unsigned kMaxGap = 3;
+constexpr std::size_t kMaxQuotedBytes = 400;
+constexpr StringRef kByteOrderMark = "\xEF\xBB\xBF";
+
+std::string short_path(const std::string& path) {
+  llvm::SmallString<0> folder;
+  if (llvm::sys::fs::current_path(folder)) return path;
+  StringRef rest = path;
+  if (!rest.consume_front(folder) || !rest.consume_front("/")) return path;
+  return llvm::sys::path::remove_leading_dotslash(rest).str();
+}
+
+/// As wide as the text before a column, which counts bytes from 1.
+std::string indent_to(StringRef line, unsigned column) {
+  std::string indent;
+  const std::size_t bytes =
+      column == 0 || column > line.size() ? line.size() - line.ltrim().size() : column - 1;
+  line = line.take_front(bytes);
+  line.consume_front(kByteOrderMark);
+  for (const char byte : line) {
+    const bool continues_character = (byte & 0xc0) == 0x80;
+    if (!continues_character) indent += byte == '\t' ? '\t' : ' ';
+  }
+  return indent;
+}
+
+}  // namespace
+
+std::string Place::seen_from(const Place& viewer) const {
+  if (line == 0) return "an unknown line";
+  if (file == viewer.file) return fmt::format("line {}", line);
+  return fmt::format("{}:{}", short_path(file), line);
+}
+
+void Report::mark(const Place& place, Spread spread) {
+  if (place.line == 0) return;
+  std::optional<Spread>& known = files_[place.file][place.line].spread;
+  known = std::max(known.value_or(spread), spread);
+}
+
+void Report::note(const Place& place, std::string text) {
+  if (place.line == 0) {
+    unplaced_.insert(std::move(text));
+  } else {
+    files_[place.file][place.line].notes.emplace(place.column, std::move(text));
+  }
+}
+
+std::string Report::text_of(const std::string& file, const Lines& lines) {
+  const std::string bytes = support::read_file(file).value_or("");
+  llvm::SmallVector<StringRef> source;
+  StringRef(bytes).split(source, '\n');
+  const auto source_line = [&](unsigned number) {
+    return number <= source.size() ? source[number - 1].rtrim().take_front(kMaxQuotedBytes) : "";
+  };
+  std::string text = short_path(file) + "\n";
+  const auto row = [&](const std::string& number, std::string_view spread, StringRef content) {
+    content.consume_front(kByteOrderMark);
+    text += StringRef(fmt::format("{:>5} {:7} | {}", number, spread, content.str())).rtrim();
+    text += '\n';
+  };
+  unsigned next = lines.begin()->first;
+  for (const auto& [number, line] : lines) {
+    if (number - next > kMaxGap) {
+      row("...", "", "");
+      next = number;
+    }
+    for (; next < number; ++next) row(std::to_string(next), "", source_line(next));
+    row(std::to_string(number), line.spread ? kSpreadNames[static_cast<int>(*line.spread)] : "",
+        source_line(next++));
+    for (const auto& [column, note] : line.notes)
+      row("", "", indent_to(source_line(number), column) + "^ " + note);
+  }
+  return text;
+}
+
+std::string Report::text() const {
+  std::string text;
+  for (const auto& [file, lines] : files_) text += text_of(file, lines);
+  for (const std::string& note : unplaced_) text += fmt::format("at no known line: {}\n", note);
+  return text;
+}
+
+}  // namespace anywarp::explain
