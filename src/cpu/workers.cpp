@@ -204,12 +204,14 @@ void Scheduler::work_forever() {
 
 void Scheduler::wait_locked(Lock& lock, const TaskPtr& task, Interest interest) {
   if (task->done) return;
-  const bool can_help = os::stack_room() >= kHelperStackBytes && os::thread_receives_faults();
+  bool can_help = os::stack_room() >= kHelperStackBytes && os::thread_receives_faults();
   task->awaited = true;
   bool may_spin = true;
   while (!task->done) {
     if (const auto place = can_help ? find_work(&interest) : ready_.end(); place != ready_.end()) {
       run_slice(lock, place, true);
+      // When other work is next in turn, ours may be polling for it: leave the seat to a worker.
+      can_help = find_work(nullptr) == find_work(&interest);
       may_spin = true;
       continue;
     }

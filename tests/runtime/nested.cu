@@ -9,6 +9,7 @@ int other_units_private_value();
 
 static __device__ int private_value = 1;
 
+// NOLINTBEGIN(modernize-use-nullptr): Clang itself writes the zeros, for each <<<...>>>.
 namespace {
 
 __global__ void use_other_unit(int* out) {
@@ -74,6 +75,7 @@ __global__ void use_memory_and_queries(int* out) {
 }
 
 }  // namespace
+// NOLINTEND(modernize-use-nullptr)
 
 TEST(units_share_their_external_symbols_only) {
   const int start = 100;
