@@ -51,6 +51,7 @@ Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target) {
   run.llvm_passes("loops", kCanonicalLoops);
   run.pass("counters", [&] { simt::split_counters(kernel); });
   run.pass("prefetch", [&] { simt::add_prefetches(kernel, target); });
+  if (target.analyses) run.pass("fields", [&] { on_each_function(module, simt::group_fields); });
   run.pass("waits", [&] {
     on_each_function(module,
                      [&](llvm::Function& function) { simt::isolate_waits(function, target); });

@@ -139,10 +139,19 @@ Value* ScatteredAddresses::at(IRBuilderBase& builder, Value* index) const {
   return builder.CreateGEP(ArrayType::get(builder.getInt8Ty(), scale), base, index);
 }
 
-void for_each_address(Gang& gang, const Instruction& access,
+Value* stays_unwrapped(Gang& gang, const Shape& shape, const Parts& parts) {
+  IRBuilder<>& builder = gang.builder();
+  Value* unwrapped = builder.getTrue();
+  if (!shape.wrap) return unwrapped;
+  Value* farthest = builder.getInt64(std::ranges::max(shape.wrap->distance));
+  for (Value* headroom : drop_begin(parts, shape.rows))
+    unwrapped = builder.CreateAnd(builder.CreateICmpUGE(headroom, farthest), unwrapped);
+  return unwrapped;
+}
+
+void for_each_address(Gang& gang, const Instruction& access, const ScatteredAddresses& addresses,
                       function_ref<void(Value*, Value*)> body) {
   remark(gang, access, Form::kLaneLoop);
-  const auto addresses = ScatteredAddresses::of(gang, access);
   LaneArray indices(gang, addresses.indices);
   const auto one = [&](Value* lane) {
     body(lane, addresses.at(gang.builder(), indices.get(lane)));

@@ -23,7 +23,11 @@ struct ScatteredAddresses {
 
 /// Runs `body` for each lane that is on, with the lane's own address.
 void for_each_address(Gang& gang, const llvm::Instruction& access,
+                      const ScatteredAddresses& addresses,
                       llvm::function_ref<void(llvm::Value* lane, llvm::Value* pointer)> body);
+
+/// Whether no lane of a value with these parts has wrapped.
+llvm::Value* stays_unwrapped(Gang& gang, const Shape& shape, const Parts& parts);
 
 /// The elements that one row of lanes touches, counted from the lowest.
 struct Span {

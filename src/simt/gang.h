@@ -46,6 +46,8 @@ class Gang {
   [[nodiscard]] llvm::Value* mask() const { return mask_; }
   [[nodiscard]] bool all_lanes() const { return mask_ == full_mask(); }
   [[nodiscard]] llvm::ConstantInt* full_mask() const;
+  /// Tests when the code runs whether all lanes are on.
+  llvm::Value* is_full() { return builder_.CreateICmpEQ(mask_, full_mask()); }
   /// The lanes that are threads: all but the end of a ragged block's last gang.
   llvm::Value* existing_lanes();
 

@@ -223,8 +223,7 @@ void Gang::for_each_lane_unrolled(function_ref<void(Value*)> body) {
     for_each_lane(mask_, body);
     return nullptr;
   };
-  either(unrolls ? builder_.CreateICmpEQ(mask_, full_mask()) : builder_.getFalse(), Odds::kUnknown,
-         unrolled, rolled);
+  either(unrolls ? is_full() : builder_.getFalse(), Odds::kUnknown, unrolled, rolled);
 }
 
 VectorType* Gang::vector_type(Type* type) const {

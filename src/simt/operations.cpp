@@ -115,7 +115,8 @@ bool is_pure(const Instruction& instruction) {
 }
 
 const Value* address_of(const Instruction& instruction) {
-  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return instruction.getOperand(0);
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) || is_call_to(instruction, kStoreFields))
+    return instruction.getOperand(0);
   return getLoadStorePointerOperand(&instruction);
 }
 

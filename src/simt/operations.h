@@ -15,6 +15,8 @@ constexpr const char* kState = "simt.state";
 constexpr const char* kFrame = "simt.frame";
 /// void (i64 address, i64 lead, i32 constant size): memory that far ahead will soon be wanted.
 constexpr const char* kPrefetch = "simt.prefetch";
+/// void (ptr, fields...): stores integers of one size side by side.
+constexpr const char* kStoreFields = "simt.store_fields";
 /// In widened code, <32 x i32> (values, source lanes).
 constexpr const char* kPermute = "simt.permute";
 

@@ -32,6 +32,9 @@ void split_counters(llvm::Function& kernel);
 /// Asks for the global memory that later blocks or steps will use.
 void add_prefetches(llvm::Function& kernel, const Target& target);
 
+/// Joins the stores to neighbouring fields of one struct.
+void group_fields(llvm::Function& function);
+
 /// Starts a basic block at each operation that may begin a region.
 void isolate_waits(llvm::Function& function, const Target& target);
 

@@ -52,6 +52,8 @@ void widen_call(Gang& gang, const CallInst& call) {
     widen_thread_index(gang, call);
   } else if (is_call_to(call, abi::kActiveMask)) {
     gang.define_whole(&call, gang.mask());
+  } else if (is_call_to(call, kStoreFields)) {
+    widen_fields(gang, call);
   } else if (is_call_to(call, kPrefetch)) {
     widen_prefetch(gang, call);
   } else if (barrier_op(call)) {  // the order of regions has done its work

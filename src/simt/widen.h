@@ -14,6 +14,7 @@ llvm::Value* compare_by_scalars(Gang& gang, const llvm::ICmpInst& compare);
 void widen_prefetch(Gang& gang, const llvm::CallInst& call);
 void widen_load(Gang& gang, const llvm::LoadInst& load);
 void widen_store(Gang& gang, const llvm::StoreInst& store);
+void widen_fields(Gang& gang, const llvm::CallInst& call);
 void widen_atomic(Gang& gang, const llvm::Instruction& atomic);
 /// The result, as a vector or a scalar, of a warp collective whose members are all in the gang.
 llvm::Value* compute_collective(Gang& gang, const llvm::CallInst& call);

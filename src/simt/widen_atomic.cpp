@@ -44,9 +44,9 @@ class Atomic {
       remark(gang_, atomic_, Form::kTakeTurns);
       take_turns_at(same);
     } else {
-      for_each_address(gang_, atomic_, [&](Value* lane, Value* pointer) {
-        keep(lane, apply(pointer, operands_of(lane)));
-      });
+      for_each_address(
+          gang_, atomic_, ScatteredAddresses::of(gang_, atomic_),
+          [&](Value* lane, Value* pointer) { keep(lane, apply(pointer, operands_of(lane))); });
     }
     if (results_) gang_.define_whole(&atomic_, results_->vector());
   }

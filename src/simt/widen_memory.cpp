@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "simt/addresses.h"
+#include "simt/guess.h"
 #include "simt/lane_copy.h"
 #include "simt/operations.h"
 #include "simt/remarks.h"
@@ -29,12 +30,14 @@ bool has_masked_form(const Gang& gang, std::uint64_t size) {
 /// A load or store whose rows each touch a short span.
 class SpanAccess {
  public:
-  SpanAccess(Gang& gang, const Instruction& access, Spans spans)
+  SpanAccess(Gang& gang, const Instruction& access, const Spans& spans)
+      : SpanAccess(gang, access, spans, gang.parts(address_of(access), spans.shape)) {}
+  SpanAccess(Gang& gang, const Instruction& access, Spans spans, Parts address)
       : gang_(gang),
         builder_(gang.builder()),
         access_(access),
         spans_(std::move(spans)),
-        address_(gang.parts(address_of(access), spans_.shape)),
+        address_(std::move(address)),
         memory_(memory_of(access)),
         size_(access_size(access)) {}
 
@@ -67,7 +70,8 @@ class SpanAccess {
       return nullptr;
     };
     const auto fast = [&] {
-      return has_partial_form ? gang_.either(is_full(), Odds::kUnknown, whole, partial) : whole();
+      return has_partial_form ? gang_.either(gang_.is_full(), Odds::kUnknown, whole, partial)
+                              : whole();
     };
     const auto slow = [&]() -> Value* {
       copy_lanes(gang_, Direction::kStore, spans_.shape, address_, size_, LaneArray(gang_, value));
@@ -89,18 +93,11 @@ class SpanAccess {
     return has_masked_form(gang_, size_) && all_of(spans_.rows, std::mem_fn(&Span::is_in_order));
   }
 
-  Value* is_full() { return builder_.CreateICmpEQ(gang_.mask(), gang_.full_mask()); }
-
   /// No index wraps, and every lane is on if it has to be.
   Value* is_regular(bool needs_all_lanes) {
     remark(gang_, access_, needs_all_lanes ? Form::kVectorIfFull : Form::kVector);
-    Value* regular = needs_all_lanes ? is_full() : builder_.getTrue();
-    if (const std::optional<Wrap>& wrap = spans_.shape.wrap) {
-      Value* farthest = builder_.getInt64(std::ranges::max(wrap->distance));
-      for (Value* headroom : drop_begin(address_, spans_.rows.size()))
-        regular = builder_.CreateAnd(builder_.CreateICmpUGE(headroom, farthest), regular);
-    }
-    return regular;
+    Value* unwrapped = stays_unwrapped(gang_, spans_.shape, address_);
+    return needs_all_lanes ? builder_.CreateAnd(gang_.is_full(), unwrapped) : unwrapped;
   }
 
   Value* row_mask(unsigned row) { return gang_.row_mask(gang_.mask(), row, spans_.rows.size()); }
@@ -210,22 +207,38 @@ Parts load_rows(Gang& gang, const LoadInst& load, unsigned rows) {
   return values;
 }
 
-Value* gather(Gang& gang, const LoadInst& load) {
-  if (gang.width() > 1 && !is_ordered(load) && (access_size(load) == 4 || access_size(load) == 8)) {
+Value* gather(Gang& gang, const LoadInst& load, const ScatteredAddresses& addresses) {
+  IRBuilder<>& builder = gang.builder();
+  if (gang.width() == 1 || is_ordered(load) || (access_size(load) != 4 && access_size(load) != 8)) {
+    LaneArray values(gang, load.getType());
+    for_each_address(gang, load, addresses, [&](Value* lane, Value* pointer) {
+      values.set(lane, load_one(gang, load, pointer));
+    });
+    return values.vector();
+  }
+  const auto many = [&]() -> Value* {
     remark(gang, load, Form::kGather);
-    const auto addresses = ScatteredAddresses::of(gang, load);
     Type* type = gang.vector_type(load.getType());
-    CallInst* access = gang.builder().CreateMaskedGather(
-        type, addresses.at(gang.builder(), addresses.indices), Align(1), gang.expand(gang.mask()),
-        Constant::getNullValue(type));
+    CallInst* access =
+        builder.CreateMaskedGather(type, addresses.at(builder, addresses.indices), Align(1),
+                                   gang.expand(gang.mask()), Constant::getNullValue(type));
     gang.describe(*access, memory_of(load));
     return access;
-  }
-  LaneArray values(gang, load.getType());
-  for_each_address(gang, load, [&](Value* lane, Value* pointer) {
-    values.set(lane, load_one(gang, load, pointer));
-  });
-  return values.vector();
+  };
+  const auto few = [&] {
+    LaneArray indices(gang, addresses.indices);
+    LaneArray values(gang, load.getType());
+    gang.for_each_lane(gang.mask(), [&](Value* lane) {
+      values.set(lane, load_one(gang, load, addresses.at(builder, indices.get(lane))));
+    });
+    return values.vector();
+  };
+  if (gang.all_lanes()) return many();
+  // A gather instruction takes as long for an idle lane as for a busy one.
+  Value* busy = builder.CreateUnaryIntrinsic(Intrinsic::ctpop, gang.mask());
+  return gang.either(
+      builder.CreateICmpUGT(busy, ConstantInt::get(busy->getType(), gang.width() / 2)),
+      Odds::kUnknown, many, few);
 }
 
 std::optional<Spans> spans_of_load(Gang& gang, const LoadInst& load) {
@@ -245,6 +258,43 @@ bool fits_vectors(const Instruction& access) {
   return !is_ordered(access) && !getLoadStoreType(&access)->isIntegerTy(1);
 }
 
+/// Makes the access by `regular` if its lanes turn out to be `stride` apart, else by `otherwise`.
+Value* try_stride(Gang& gang, const Instruction& access, const ScatteredAddresses& addresses,
+                  std::uint64_t stride, function_ref<Value*(SpanAccess)> regular,
+                  function_ref<Value*()> otherwise) {
+  const auto guess = fits_vectors(access) && may_be_regular(gang, access)
+                         ? Guess::of(gang, addresses, access_size(access), stride)
+                         : std::nullopt;
+  if (!guess) return otherwise();
+  return gang.either(
+      guess->holds, Odds::kUnknown,
+      [&] { return regular({gang, access, guess->spans, guess->address}); }, otherwise);
+}
+
+Value* load_scattered(Gang& gang, const LoadInst& load) {
+  const auto addresses = ScatteredAddresses::of(gang, load);
+  const auto regular = [&](SpanAccess access) { return access.load(lane_type(load.getType())); };
+  return try_stride(gang, load, addresses, access_size(load), regular, [&] {
+    return try_stride(gang, load, addresses, 0, regular,
+                      [&] { return gather(gang, load, addresses); });
+  });
+}
+
+void store_scattered(Gang& gang, const StoreInst& store) {
+  const auto addresses = ScatteredAddresses::of(gang, store);
+  const auto regular = [&](SpanAccess access) -> Value* {
+    access.store(gang.vector(store.getValueOperand()));
+    return nullptr;
+  };
+  try_stride(gang, store, addresses, access_size(store), regular, [&]() -> Value* {
+    LaneArray values = LaneArray::of(gang, store.getValueOperand());
+    for_each_address(gang, store, addresses, [&](Value* lane, Value* pointer) {
+      store_one(gang, store, values.get(lane), pointer);
+    });
+    return nullptr;
+  });
+}
+
 }  // namespace
 
 void widen_load(Gang& gang, const LoadInst& load) {
@@ -257,7 +307,7 @@ void widen_load(Gang& gang, const LoadInst& load) {
   } else if (auto spans = fits_vectors(load) ? spans_of_load(gang, load) : std::nullopt) {
     gang.define_whole(&load, SpanAccess(gang, load, *spans).load(lane_type(load.getType())));
   } else {
-    gang.define_whole(&load, gather(gang, load));
+    gang.define_whole(&load, load_scattered(gang, load));
   }
 }
 
@@ -280,10 +330,7 @@ void widen_store(Gang& gang, const StoreInst& store) {
       return;
     }
   }
-  LaneArray values = LaneArray::of(gang, value);
-  for_each_address(gang, store, [&](Value* lane, Value* pointer) {
-    store_one(gang, store, values.get(lane), pointer);
-  });
+  store_scattered(gang, store);
 }
 
 }  // namespace anywarp::simt
