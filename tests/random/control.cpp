@@ -49,8 +49,24 @@ void Writer::branch(const Place& place) {
 }
 
 void Writer::loop(const Place& place) {
+  loop_at(place, any_level(), [&](const Place& inner) { statements(inner, 4); });
+}
+
+void Writer::barrier_loop(const Place& place) {
+  loop_at(place, kBlock, [&](const Place& inner) {
+    const auto work = [&] {
+      if (one_in(2)) removable([&] { carry(inner); });
+      if (one_in(2)) statements(inner, 2);
+    };
+    work();
+    removable([&] { sync_block(); });
+    work();
+  });
+}
+
+void Writer::loop_at(const Place& place, Level level,
+                     const std::function<void(const Place&)>& body) {
   constexpr int kMaxTrips = 4;
-  const Level level = any_level();
   // Where the trip count is more uniform than the loop, its jumps make the difference.
   const Text trips = one_in(4) ? word("mov.u32", between(2, kMaxTrips))
                                : index_below(place, one_in(3) ? kBlock : level, kMaxTrips + 1).name;
@@ -69,7 +85,7 @@ void Writer::loop(const Place& place) {
   const bool tests_first = one_in(2);
   put(top);
   if (tests_first) emit("@!{} bra {}", goes_on(), end);
-  statements(inner, 4);
+  body(inner);
   put(next);
   emit("add.s32 {0}, {0}, {1}", counter, step);
   emit("{}bra {}", tests_first ? "" : "@" + goes_on() + " ", top);

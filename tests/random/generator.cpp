@@ -20,7 +20,7 @@ std::string function_head(int number) {
 
 }  // namespace
 
-Writer::Writer(std::uint64_t seed) : random_(seed) {
+Writer::Writer(std::uint64_t seed) : random_(seed), is_tiled_(seed >= kFirstTiledSeed) {
   random_ = next_random(random_);
   choose_block();
   has_exits_ = one_in(3);
@@ -88,12 +88,22 @@ void Writer::choose_kinds() {
       {&Writer::ballot_branch, 3, kThread, true, true},
       {&Writer::meet_apart, 3, kThread, true, true},
   };
-  for (int count = between(2, 5); count > 0; --count) kinds_.push_back(pick(optional));
+  for (int count = is_tiled_ ? below(3) : between(2, 5); count > 0; --count)
+    kinds_.push_back(pick(optional));
+  if (!is_tiled_) return;
+  kinds_.insert(kinds_.end(), {{&Writer::barrier_loop, 16, kBlock, false, true},
+                               {&Writer::plain_barrier, 3, kBlock},
+                               {&Writer::carry, 6},
+                               {&Writer::stride_loop, 1, kThread, false, true}});
 }
 
 Text Writer::fresh(Type type) {
   const auto which = static_cast<std::size_t>(type);
   return fmt::format("{}{}", kRegisterNames[which], registers_[which]++);
+}
+
+void Writer::copy(const Variable& to, const Text& from) {
+  emit("mov.{} {}, {}", kRegisterTypes[static_cast<std::size_t>(to.type)], to.name, from);
 }
 
 Text Writer::instruction(Type type, const Text& opcode, const std::vector<Text>& operands) {
@@ -140,8 +150,7 @@ void Writer::start_function(Level level) {
   for (int count = between(2, 5); count > 0; --count) {
     const Type type = one_in(2) ? Type::kU32 : static_cast<Type>(below(6));
     const Variable variable{fresh(type), type, std::max(level, any_level())};
-    const auto which = static_cast<std::size_t>(type);
-    emit("mov.{} {}, {}", kRegisterTypes[which], variable.name, type >= Type::kF32 ? "1.0" : "1");
+    copy(variable, type >= Type::kF32 ? "1.0" : "1");
     if (!one_in(4))
       removable([&] { update(variable, value(start, one_in(2) ? kBlock : variable.level, 1)); });
     variables_.push_back(variable);

@@ -20,6 +20,9 @@ constexpr const char* kCloseMark = "//)";
 /// manual promises progress, but on a Hopper GPU most such cases hang.
 constexpr const char* kCpuOnlyMark = "// for the CPU only";
 
+/// From this seed on, kernels are mostly uniform loops around barriers, as tuned CUDA code is.
+constexpr std::uint64_t kFirstTiledSeed = 1'000'000;
+
 std::string generate(std::uint64_t seed);
 
 /// SplitMix64, as the standard distributions differ between libraries.

@@ -252,6 +252,22 @@ void Writer::assign(const Place& place) {
   update(variable, with, guard);
 }
 
+/// A variable's old value outlives its next one, and may move on to another variable.
+void Writer::carry(const Place& place) {
+  const Variable variable = pick(variables_);
+  if (variable.level < place.level) return observe(place);
+  const Variable old{fresh(variable.type), variable.type, variable.level};
+  copy(old, variable.name);
+  update(variable, value(place, one_in(3) ? kBlock : variable.level, below(2)));
+  if (budget_ > 0 && one_in(2)) statements(place, 1);
+  const Variable other = pick(variables_);
+  if (other.name != variable.name && other.type == old.type && other.level >= old.level) {
+    copy(other, old.name);
+  } else if (!one_in(3)) {
+    sometimes(place, [&] { mix(read(old)); });
+  }
+}
+
 void Writer::observe(const Place& place) { mix(value(place, any_level(), between(0, 2))); }
 
 void Writer::divide(const Place& place) {

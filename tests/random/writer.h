@@ -118,6 +118,7 @@ class Writer {
 
   // generator.cpp
   Text fresh(Type type);
+  void copy(const Variable& to, const Text& from);
   Text instruction(Type type, const Text& opcode, const std::vector<Text>& operands);
   Text new_label();
   void put(const Text& label);
@@ -149,6 +150,7 @@ class Writer {
   void assign(const Place& place);
   void observe(const Place& place);
   void divide(const Place& place);
+  void carry(const Place& place);
 
   // control.cpp
   Level any_level();
@@ -158,6 +160,8 @@ class Writer {
   void sometimes(const Place& place, const std::function<void()>& write);
   void branch(const Place& place);
   void loop(const Place& place);
+  void loop_at(const Place& place, Level level, const std::function<void(const Place&)>& body);
+  void barrier_loop(const Place& place);
   void tangle(const Place& place);
   void select_case(const Place& place);
   void escape(const Place& place);
@@ -193,6 +197,7 @@ class Writer {
   std::function<void(const Place&)> any_shuffle(const Place& place);
   Pointer atomic_words(int offset);
   void barrier(const Place& place);
+  void plain_barrier(const Place&) { sync_block(); }
   void named_barrier(const Place& place);
   void collective(const Place& place);
   void ballot_branch(const Place& place);
@@ -202,6 +207,7 @@ class Writer {
   void relay(const Place& place);
 
   std::uint64_t random_;
+  bool is_tiled_;
   std::array<int, 3> block_{};
   int blocks_ = 1;
   int tile_ = 8;
