@@ -42,6 +42,47 @@ int most_live_floats(Function& kernel) {
   return most;
 }
 
+/// `roots`, and every instruction that uses one of them, directly or not.
+DenseSet<const Value*> dependents(SmallVector<const Value*> roots) {
+  DenseSet<const Value*> found;
+  while (!roots.empty()) {
+    const Value* value = roots.pop_back_val();
+    if (found.insert(value).second) append_range(roots, value->users());
+  }
+  return found;
+}
+
+/// Each thread walks its own list, of its own length, and does little with what it finds. In
+/// vectors that is all gathers and idle lanes, which is slower than one thread after another.
+bool walks_lists(Function& kernel) {
+  constexpr unsigned kMaxInstructionsPerLoad = 10;
+  SmallVector<const Value*> threads;
+  SmallVector<const Value*> loads;
+  for (const Instruction& value : instructions(kernel)) {
+    if (barrier_op(value) || observes_progress(value)) return false;
+    if (is_call_to(value, abi::kThread)) threads.push_back(&value);
+  }
+  copy_if(dependents(threads), std::back_inserter(loads), IsaPred<LoadInst>);
+  const DenseSet<const Value*> from_memory = dependents(loads);
+
+  const DominatorTree dominators(kernel);
+  const LoopInfo loops(dominators);
+  const auto walks_a_list = [&](const Loop* loop) {
+    unsigned size = 0;
+    unsigned indirect_loads = 0;
+    bool ends_by_data = false;
+    for (const BasicBlock* block : loop->blocks()) {
+      size += block->size();
+      ends_by_data |= loop->isLoopExiting(block) && from_memory.contains(block->getTerminator());
+      indirect_loads += count_if(*block, [&](const Instruction& load) {
+        return isa<LoadInst>(load) && from_memory.contains(address_of(load));
+      });
+    }
+    return ends_by_data && size <= kMaxInstructionsPerLoad * indirect_loads;
+  };
+  return !loops.empty() && all_of(loops, walks_a_list);
+}
+
 }  // namespace
 
 unsigned choose_width(Function& kernel, unsigned lanes) {
@@ -49,6 +90,7 @@ unsigned choose_width(Function& kernel, unsigned lanes) {
     return warp_op(instruction) || needs_lockstep(instruction);
   });
   if (acts_by_warp) return abi::kWarpSize;
+  if (walks_lists(kernel)) return 1;
 
   return std::min((most_live_floats(kernel) > kMaxLiveFloats ? 2 : 4) * lanes, abi::kWarpSize);
 }
