@@ -22,6 +22,8 @@ struct BlockShape {
   auto operator<=>(const BlockShape&) const = default;
 };
 
+constexpr std::uint32_t kUnknownThread = 0xffffffff;
+
 /// One running block. The device fills it in; compiled code reads it.
 struct BlockContext {
   const std::byte* parameters;  ///< laid out as the kernel declares them
@@ -38,6 +40,8 @@ struct BlockContext {
   std::uint32_t multiprocessor_count;
   /// 0 to start a block, 1 to continue one that has yielded.
   std::uint32_t resuming;
+  /// Code built with -G writes the linear index of the thread that it is running.
+  std::uint32_t running_thread = kUnknownThread;
 };
 
 enum class BlockStatus : std::uint32_t {

@@ -53,6 +53,12 @@ constexpr const char* kActiveMask = "simt.active_mask";  ///< i32 ()
 constexpr const char* kSleep = "simt.sleep";             ///< void (): nanosleep
 constexpr const char* kExit = "simt.exit";               ///< void (): followed by `unreachable`
 
+// Only code built with -G has these, and they may read and write any memory.
+/// void (): the source line of this call starts here.
+constexpr const char* kStatement = "simt.statement";
+/// void (i64 address): of the {DILocalVariable, DIExpression} in the call's metadata of this name.
+constexpr const char* kVariable = "simt.variable";
+
 enum class BarrierOp : std::uint32_t { kSync, kArrive, kCount, kAll, kAny };
 
 /// Votes, 64-bit matches and the shuffle modes are arithmetic around these. The forms without

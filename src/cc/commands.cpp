@@ -97,6 +97,9 @@ Words cuda_flags(const Options& options, const Input& input, const Architecture&
     append(flags, {"-fgpu-rdc", "-D__CUDACC_RDC__", "-cuid=" + unit_id(options, input)});
   }
   if (options.device_debug) flags.emplace_back("-D__CUDACC_DEBUG__");
+  if (options.device_debug && !options.optimize_debug_code) {
+    append(flags, {"-mllvm", "-anywarp-device-debug"});
+  }
   append(flags, options.cuda_flags);
   return flags;
 }

@@ -115,7 +115,8 @@ void Grid::fail(CUresult code, const Place& place, std::string_view what) {
 }
 
 void Grid::report_fault(const abi::BlockContext& block, const os::Fault& fault) {
-  const Place place{.block = block, .instruction = fault.instruction};
+  Place place{.block = block, .instruction = fault.instruction};
+  if (block.running_thread != abi::kUnknownThread) place.thread = block.running_thread;
   switch (fault.kind) {
     case os::Fault::Kind::kBadAddress:
       fail(CUDA_ERROR_ILLEGAL_ADDRESS, place,

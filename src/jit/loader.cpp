@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/ExecutionEngine/JITEventListener.h>
 #include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
+#include <llvm/ExecutionEngine/Orc/RTDyldObjectLinkingLayer.h>
+#include <llvm/ExecutionEngine/SectionMemoryManager.h>
 #include <llvm/Object/ObjectFile.h>
 
 #include <atomic>
@@ -40,16 +43,33 @@ orc::LLJIT& linker() {
   return instance;
 }
 
+/// Tells gdb of each object, through its JIT interface.
+orc::LLJIT& debug_linker() {
+  const auto announcing_layer = [](orc::ExecutionSession& session) {
+    auto layer = std::make_unique<orc::RTDyldObjectLinkingLayer>(session, [](const MemoryBuffer&) {
+      return std::make_unique<SectionMemoryManager>(nullptr, /*ReserveAlloc=*/true);
+    });
+    layer->registerJITEventListener(*JITEventListener::createGDBRegistrationListener());
+    return layer;
+  };
+  static orc::LLJIT& instance = *checked(orc::LLJITBuilder()
+                                             .setPlatformSetUp(orc::setUpInactivePlatform)
+                                             .setObjectLinkingLayerCreator(announcing_layer)
+                                             .create())
+                                     .release();
+  return instance;
+}
+
 std::unique_ptr<object::ObjectFile> parse(const std::string& bytes) {
   return checked(object::ObjectFile::createObjectFile(MemoryBufferRef(bytes, "kernel")));
 }
 
-orc::SymbolMap imports_of(const std::string& bytes, const std::string& kernel,
+orc::SymbolMap imports_of(orc::LLJIT& jit, const std::string& bytes, const std::string& kernel,
                           const Services& services) {
   orc::SymbolMap imports;
   const auto import = [&](StringRef name, const void* address) {
-    imports[linker().mangleAndIntern(name)] = {orc::ExecutorAddr::fromPtr(address),
-                                               JITSymbolFlags::Exported};
+    imports[jit.mangleAndIntern(name)] = {orc::ExecutorAddr::fromPtr(address),
+                                          JITSymbolFlags::Exported};
   };
   import(simt::kReleaseAll, reinterpret_cast<const void*>(&simt::release_all));
   import(simt::kReleaseCollectives, reinterpret_cast<const void*>(&simt::release_collectives));
@@ -70,18 +90,20 @@ orc::SymbolMap imports_of(const std::string& bytes, const std::string& kernel,
 
 }  // namespace
 
-LoadedObject::LoadedObject(std::string object, const std::string& kernel, const Services& services)
+LoadedObject::LoadedObject(std::string object, const std::string& kernel, const Services& services,
+                           bool debuggable)
     : object_(std::move(object)) {
   static std::atomic<unsigned> libraries = 0;
-  orc::SymbolMap imports = imports_of(object_, kernel, services);
-  library_ = &checked(linker().createJITDylib(std::to_string(libraries++)));
+  orc::LLJIT& jit = debuggable ? debug_linker() : linker();
+  orc::SymbolMap imports = imports_of(jit, object_, kernel, services);
+  library_ = &checked(jit.createJITDylib(std::to_string(libraries++)));
   check(library_->define(orc::absoluteSymbols(std::move(imports))));
-  check(linker().addObjectFile(*library_, MemoryBuffer::getMemBufferCopy(object_, kernel)));
-  block_function_ = checked(linker().lookup(*library_, kBlockSymbol)).toPtr<abi::BlockFunction>();
+  check(jit.addObjectFile(*library_, MemoryBuffer::getMemBufferCopy(object_, kernel)));
+  block_function_ = checked(jit.lookup(*library_, kBlockSymbol)).toPtr<abi::BlockFunction>();
 }
 
 LoadedObject::~LoadedObject() {
-  consumeError(linker().getExecutionSession().removeJITDylib(*library_));
+  consumeError(library_->getExecutionSession().removeJITDylib(*library_));
 }
 
 std::optional<SourceLine> LoadedObject::source_line(const void* instruction) const {

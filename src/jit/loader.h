@@ -16,7 +16,9 @@ namespace anywarp::jit {
 class LoadedObject {
  public:
   /// Throws ptx::Error, naming `kernel`, if the object calls a service that is not in `services`.
-  LoadedObject(std::string object, const std::string& kernel, const Services& services);
+  /// A `debuggable` object is announced to debuggers.
+  LoadedObject(std::string object, const std::string& kernel, const Services& services,
+               bool debuggable);
   LoadedObject(const LoadedObject&) = delete;
   LoadedObject& operator=(const LoadedObject&) = delete;
   ~LoadedObject();

@@ -14,6 +14,7 @@ namespace {
 Machine detect() {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
+  llvm::InitializeNativeTargetAsmParser();  // for the statements of code built with -G
   const llvm::StringMap<bool> has = llvm::sys::getHostCPUFeatures();
   std::vector<std::string> features;
   for (const auto& [name, present] : has) features.push_back((present ? "+" : "-") + name.str());

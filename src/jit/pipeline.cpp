@@ -7,6 +7,7 @@
 #include "lower/lower.h"
 #include "ptx/error.h"
 #include "ptx/layout.h"
+#include "simt/debugging.h"
 #include "simt/passes.h"
 #include "simt/widen_module.h"
 
@@ -25,6 +26,10 @@ constexpr const char* kCanonicalLoops =
 constexpr const char* kSimplifyBlock =
     "function(sroa<preserve-cfg>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
     "jump-threading,loop-mssa(licm),early-cse<memssa>,adce,simplifycfg),globaldce";
+// For -G. This copies no statement, and leaves the code generator no block to add to a loop.
+constexpr const char* kTidyBlock =
+    "function(sroa<preserve-cfg>,instsimplify,simplifycfg,scalarizer<load-store>,early-cse,"
+    "loop-simplify),globaldce";
 
 template <class Pass>
 void on_each_function(llvm::Module& module, Pass pass) {
@@ -38,11 +43,22 @@ Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target) {
   simt::Arena frame;
   simt::Arena state = simt::new_block_state();
   simt::BlockCode block;
+  simt::DebugRecords records;
+  const bool debuggable = simt::is_built_for_debugging(module);
+  const auto debug_pass = [&](const char* name, llvm::function_ref<void()> pass) {
+    if (debuggable) run.pass(name, pass);
+  };
+  if (debuggable) {
+    target.width = 1;
+    target.analyses = false;
+  }
 
   run.pass("specialize", [&] { simt::specialize_block_shape(module, target); });
   run.llvm_passes("promote", kPromote);
+  debug_pass("redeclare", [&] { simt::redeclare_after_recursion(module); });
   run.pass("recursion", [&] { simt::replace_recursion(module, target, frame); });
   run.pass("inline", [&] { simt::inline_calls(kernel); });
+  debug_pass("records", [&] { records = simt::write_debug_records(kernel, target, state); });
   run.llvm_passes("promote-inlined", kPromoteInlined);
   if (target.width == 0) target.width = simt::choose_width(kernel, Machine::host().lanes);
   run.pass("locals", [&] { simt::place_locals(module, target, frame, state); });
@@ -56,15 +72,18 @@ Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target) {
     on_each_function(module,
                      [&](llvm::Function& function) { simt::isolate_waits(function, target); });
   });
+  debug_pass("statements", [&] { on_each_function(module, simt::resume_statements); });
   run.pass("widen", [&] { block = simt::widen_module(kernel, target, state); });
   block.function->setName(kBlockSymbol);
-  run.llvm_passes("simplify-block", kSimplifyBlock);
+  run.llvm_passes("simplify-block", debuggable ? kTidyBlock : kSimplifyBlock);
 
   run.pass("permutes", [&] { simt::resolve_permutes(module); });
+  debug_pass("debug-info", [&] { simt::write_debug_info(module, records); });
 
   return {.facts = {.state_bytes = state.size(),
                     .may_yield = block.may_yield ? 1U : 0U,
-                    .width = target.width},
+                    .width = target.width,
+                    .debuggable = debuggable ? 1U : 0U},
           .object = run.emit_object()};
 }
 

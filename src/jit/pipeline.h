@@ -17,6 +17,7 @@ struct CodeFacts {
   std::uint64_t state_bytes = 0;
   std::uint32_t may_yield = 0;
   std::uint32_t width = 0;
+  std::uint64_t debuggable = 0;
 };
 
 struct Code {

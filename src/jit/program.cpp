@@ -85,7 +85,8 @@ const Kernel& Program::kernel(const std::string& name, const Specialization& spe
   const std::scoped_lock compiling(entry.compiling);
   if (entry.object == nullptr) {
     Code code = state_->code_for(name, specialization);
-    auto object = std::make_unique<LoadedObject>(std::move(code.object), name, state_->services);
+    auto object = std::make_unique<LoadedObject>(std::move(code.object), name, state_->services,
+                                                 code.facts.debuggable != 0);
     entry.kernel = {.run = object->block_function(),
                     .state_bytes = code.facts.state_bytes,
                     .may_yield = code.facts.may_yield != 0};

@@ -29,8 +29,11 @@ Frame::Frame(Kernel& kernel, const ptx::Function& source, llvm::Function& functi
 
 void Frame::lower() {
   SourceLines& lines = kernel_.lines();
-  lines.begin(source_, function_);
-  builder_.SetCurrentDebugLocation(lines.location(ptx::Location::kNone));
+  DebugMarks& marks = kernel_.marks();
+  const bool is_marked = marks.begin(source_, function_);
+  if (!is_marked) lines.begin(source_, function_);
+  builder_.SetCurrentDebugLocation(is_marked ? marks.start()
+                                             : lines.location(ptx::Location::kNone));
   llvm::BasicBlock* start = new_block();
   builder_.SetInsertPoint(start);
   bind_formals();
@@ -51,7 +54,8 @@ void Frame::lower() {
   for (std::size_t i = 0; i < source_.instructions.size(); ++i) {
     const ptx::Instruction& instruction = source_.instructions[i];
     start_instruction(i);
-    builder_.SetCurrentDebugLocation(lines.location(instruction.location));
+    if (is_marked && marks.lower(*this, instruction)) continue;
+    if (!is_marked) builder_.SetCurrentDebugLocation(lines.location(instruction.location));
     Op(*this, instruction, kernel_.opcode(source_, instruction)).lower();
   }
   start_instruction(source_.instructions.size());

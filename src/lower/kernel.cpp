@@ -25,7 +25,8 @@ Kernel::Kernel(llvm::LLVMContext& context, const ptx::Module& source, const ptx:
       module_layout_(ptx::module_layout(source)),
       module_(std::make_unique<llvm::Module>(entry.name, context)),
       builder_(context),
-      lines_(*module_, source) {}
+      lines_(*module_, source),
+      marks_(*module_, source) {}
 
 std::unique_ptr<llvm::Module> Kernel::build() && {
   function(entry_);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "abi/block.h"
+#include "lower/debug_marks.h"
 #include "lower/source_lines.h"
 #include "lower/table.h"
 #include "lower/value.h"
@@ -39,6 +40,7 @@ class Kernel {
   [[nodiscard]] const ptx::ModuleLayout& module_layout() const { return module_layout_; }
   llvm::IRBuilder<>& builder() { return builder_; }
   SourceLines& lines() { return lines_; }
+  DebugMarks& marks() { return marks_; }
   const Opcode& opcode(const ptx::Function& function, const ptx::Instruction& instruction);
 
   llvm::FunctionType* type_of(const ptx::Function& function);
@@ -67,6 +69,7 @@ class Kernel {
   std::unique_ptr<llvm::Module> module_;
   llvm::IRBuilder<> builder_;
   SourceLines lines_;
+  DebugMarks marks_;
   std::unordered_map<std::string_view, Opcode> opcodes_;
   std::unordered_map<const ptx::Function*, llvm::Function*> functions_;
   std::vector<const ptx::Function*> waiting_;

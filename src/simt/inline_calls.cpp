@@ -7,6 +7,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "simt/debugging.h"
 #include "simt/operations.h"
 #include "simt/passes.h"
 
@@ -59,6 +60,8 @@ void inline_calls(Function& kernel) {
         throw LimitError(fmt::format("inlining {} would add more than {} instructions",
                                      function->getName().str(), kMaxFunctionSize));
       }
+    } else if (is_built_for_debugging(*kernel.getParent())) {
+      continue;
     } else if (size > kCheaperThanCall) {
       if (growth > budget) continue;
       budget -= growth;

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "simt/debugging.h"
 #include "simt/operations.h"
 #include "simt/remarks.h"
 
@@ -58,6 +59,8 @@ void widen_call(Gang& gang, const CallInst& call) {
     widen_prefetch(gang, call);
   } else if (barrier_op(call)) {  // the order of regions has done its work
     gang.define_whole(&call, gang.builder().getInt32(0));
+  } else if (is_call_to(call, abi::kStatement)) {
+    widen_statement(gang, call);
   } else if (warp_op(call)) {
     gang.define_whole(&call, compute_collective(gang, call));
   } else if (Function* callee = gang.callee(call.getCalledFunction())) {

@@ -6,6 +6,7 @@
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 
+#include "cc/plugin/debug_marks.h"
 #include "cc/plugin/header_lines.h"
 #include "cc/plugin/nested_launches.h"
 #include "cc/plugin/registration.h"
@@ -16,6 +17,8 @@ namespace {
 
 llvm::cl::opt<bool> whole_program("anywarp-whole-program",
                                   llvm::cl::desc("No other file calls this one's functions"));
+llvm::cl::opt<bool> device_debug("anywarp-device-debug",
+                                 llvm::cl::desc("Device code is built for a debugger"));
 
 llvm::cl::list<std::string> library_folders(
     "anywarp-library-folder", llvm::cl::desc("Code from headers here takes its caller's line"));
@@ -63,6 +66,17 @@ struct ModernizeNestedLaunches : llvm::PassInfoMixin<ModernizeNestedLaunches> {
   }
 };
 
+struct AddDebugMarks : llvm::PassInfoMixin<AddDebugMarks> {
+  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
+    if (module.getTargetTriple().isNVPTX()) {
+      add_debug_marks(module);
+    } else {
+      add_host_indices(module);
+    }
+    return llvm::PreservedAnalyses::none();
+  }
+};
+
 void add_passes(llvm::PassBuilder& builder) {
   builder.registerPipelineStartEPCallback([](llvm::ModulePassManager& passes, auto) {
     passes.addPass(AdjustRegistration());
@@ -70,6 +84,9 @@ void add_passes(llvm::PassBuilder& builder) {
     if (!whole_program) return;
     passes.addPass(HideFunctions());
     passes.addPass(llvm::GlobalDCEPass());
+  });
+  builder.registerOptimizerLastEPCallback([](llvm::ModulePassManager& passes, auto, auto) {
+    if (device_debug) passes.addPass(AddDebugMarks());
   });
   // Last, since SROA splits a struct by its fields better while its copies are whole.
   builder.registerOptimizerLastEPCallback([](llvm::ModulePassManager& passes, auto, auto) {
