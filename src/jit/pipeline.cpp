@@ -53,7 +53,7 @@ Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target) {
     target.analyses = false;
   }
 
-  run.pass("specialize", [&] { simt::specialize_block_shape(module, target); });
+  run.pass("specialize", [&] { simt::specialize_block_shape(kernel, target); });
   run.llvm_passes("promote", kPromote);
   debug_pass("redeclare", [&] { simt::redeclare_after_recursion(module); });
   run.pass("recursion", [&] { simt::replace_recursion(module, target, frame); });

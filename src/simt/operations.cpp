@@ -43,7 +43,7 @@ void replace_calls(Module& module, StringRef name,
                    function_ref<Value*(IRBuilderBase&, CallInst&)> replacement) {
   Function* callee = module.getFunction(name);
   if (callee == nullptr) return;
-  for (User* user : make_early_inc_range(callee->users())) {
+  for (User* user : SmallVector<User*>(callee->users())) {
     auto& call = *cast<CallInst>(user);
     IRBuilder<> builder(&call);
     call.replaceAllUsesWith(replacement(builder, call));

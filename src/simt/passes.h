@@ -7,8 +7,9 @@
 
 namespace anywarp::simt {
 
-/// Makes the block's size a constant, and threadIdx arithmetic on the linear thread index.
-void specialize_block_shape(llvm::Module& module, const Target& target);
+/// Makes the block's size a constant, and threadIdx arithmetic on the linear thread index. May
+/// add idle threads to the target's block.
+void specialize_block_shape(llvm::Function& kernel, Target& target);
 
 /// Turns each group of mutually recursive functions into loops over a stack in `frame`.
 void replace_recursion(llvm::Module& module, const Target& target, Arena& frame);

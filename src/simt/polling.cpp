@@ -20,7 +20,7 @@ SetVector<const Instruction*> inputs_of_branch(const BasicBlock& block, const Lo
     }
   };
   add_operands(*block.getTerminator());
-  for (std::size_t next = 0; next < inputs.size(); ++next) add_operands(*inputs[next]);
+  for (std::size_t next = 0; next < inputs.size();) add_operands(*inputs[next++]);
   return inputs;
 }
 

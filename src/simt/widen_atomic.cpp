@@ -29,9 +29,11 @@ class Atomic {
   void widen() {
     const Value* address = address_of(atomic_);
     Value* same = nullptr;
+    Value* total = nullptr;
     if (gang_.shape(address).is_uniform() && gang_.width() > 1) {
       same = builder_.CreateIntToPtr(gang_.scalar(address), builder_.getPtrTy());
-      if (Value* total = atomic_.use_empty() ? reduce_operands() : nullptr) {
+      total = reduce_operands();
+      if (total != nullptr && atomic_.use_empty()) {
         remark(gang_, atomic_, Form::kOnce);
         apply(same, {total});
         return;
@@ -42,7 +44,11 @@ class Atomic {
     if (!atomic_.use_empty()) results_.emplace(gang_, type_);
     if (same != nullptr) {
       remark(gang_, atomic_, Form::kTakeTurns);
-      take_turns_at(same);
+      if (total != nullptr) {
+        take_turns_on(apply(same, {total}));
+      } else {
+        take_turns_at(same);
+      }
     } else {
       for_each_address(
           gang_, atomic_, ScatteredAddresses::of(gang_, atomic_),

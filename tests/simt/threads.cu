@@ -118,9 +118,22 @@ __global__ void walk_lists() {
   if (sum != t % 7 * t + t % 7 * (t % 7 - 1) / 2) failures = 1;
 }
 
+__global__ void odd_rows() {
+  __shared__ int cells[7][10];
+  unsigned lane = 0;
+  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+  cells[threadIdx.y][threadIdx.x] = linear_thread();
+  __syncthreads();
+  EXPECT(lane == linear_thread() % 32 &&
+         cells[6 - threadIdx.y][9 - threadIdx.x] == 69 - linear_thread());
+  EXPECT(atomicAdd(&counter, 1) < 3 * 70 + 70);
+}
+
 int main() {
   lock_inside_a_warp<<<3, 70>>>();
   expect_count<<<1, 1>>>(3 * 70);
+  odd_rows<<<1, dim3(10, 7)>>>();
+  expect_count<<<1, 1>>>(4 * 70);
   chain_of_waits<<<1, 64>>>();
   barriers_in_recursion<<<2, 50>>>(5);
   meet_in_different_iterations<<<1, 64>>>(5);
