@@ -59,6 +59,9 @@ constexpr const char* kStatement = "simt.statement";
 /// void (i64 address): of the {DILocalVariable, DIExpression} in the call's metadata of this name.
 constexpr const char* kVariable = "simt.variable";
 
+/// Metadata of a plain load that a GPU would serve from the cache that all its threads share.
+constexpr const char* kUncached = "simt.uncached";
+
 enum class BarrierOp : std::uint32_t { kSync, kArrive, kCount, kAll, kAny };
 
 /// Votes, 64-bit matches and the shuffle modes are arithmetic around these. The forms without

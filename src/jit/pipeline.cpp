@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 
 #include "jit/compilation.h"
+#include "jit/flush_mode.h"
 #include "jit/machine.h"
+#include "lower/flush_mode.h"
 #include "lower/lower.h"
 #include "ptx/error.h"
 #include "ptx/layout.h"
 #include "simt/debugging.h"
 #include "simt/passes.h"
+#include "simt/uncached_loads.h"
 #include "simt/widen_module.h"
 
 namespace anywarp::jit {
@@ -38,8 +41,9 @@ void on_each_function(llvm::Module& module, Pass pass) {
   }
 }
 
-Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target) {
+Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target, bool flush_mode) {
   llvm::Module& module = run.module();
+  if (flush_mode) on_each_function(module, assume_flush_mode);
   simt::Arena frame;
   simt::Arena state = simt::new_block_state();
   simt::BlockCode block;
@@ -56,9 +60,12 @@ Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target) {
   run.pass("specialize", [&] { simt::specialize_block_shape(kernel, target); });
   run.llvm_passes("promote", kPromote);
   debug_pass("redeclare", [&] { simt::redeclare_after_recursion(module); });
+  if (flush_mode) on_each_function(module, keep_flushes);
   run.pass("recursion", [&] { simt::replace_recursion(module, target, frame); });
+  on_each_function(module, simt::order_polling_loads);
   run.pass("inline", [&] { simt::inline_calls(kernel); });
   debug_pass("records", [&] { records = simt::write_debug_records(kernel, target, state); });
+  on_each_function(module, simt::order_polling_loads);  // now also in their callers' loops
   run.llvm_passes("promote-inlined", kPromoteInlined);
   if (target.width == 0) target.width = simt::choose_width(kernel, Machine::host().lanes);
   run.pass("locals", [&] { simt::place_locals(module, target, frame, state); });
@@ -75,10 +82,12 @@ Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target) {
   debug_pass("statements", [&] { on_each_function(module, simt::resume_statements); });
   run.pass("widen", [&] { block = simt::widen_module(kernel, target, state); });
   block.function->setName(kBlockSymbol);
+  if (flush_mode) on_each_function(module, assume_flush_mode);
   run.llvm_passes("simplify-block", debuggable ? kTidyBlock : kSimplifyBlock);
 
   run.pass("permutes", [&] { simt::resolve_permutes(module); });
   debug_pass("debug-info", [&] { simt::write_debug_info(module, records); });
+  if (flush_mode) run.pass("flush-mode", [&] { switch_flush_mode(*block.function); });
 
   return {.facts = {.state_bytes = state.size(),
                     .may_yield = block.may_yield ? 1U : 0U,
@@ -94,7 +103,10 @@ Code compile(const ptx::Module& module, const std::string& kernel,
   llvm::LLVMContext context;
   context.setDiscardValueNames(options.dump_folder.empty());
   const abi::BlockShape& block = specialization.block;
-  Compilation run(lower::lower_kernel(context, module, kernel), options.dump_folder,
+  const ptx::Function* entry = module.find_kernel(kernel);
+  const bool flush_mode =
+      entry != nullptr && has_flush_mode() && lower::judge_flush_mode(module, *entry).uses_mode();
+  Compilation run(lower::lower_kernel(context, module, kernel, flush_mode), options.dump_folder,
                   fmt::format("{:.160}.{}x{}x{}", kernel, block.x, block.y, block.z));
   const simt::Target target{
       .block = block,
@@ -106,7 +118,7 @@ Code compile(const ptx::Module& module, const std::string& kernel,
           ptx::kernel_layout(module, *module.find_kernel(kernel)).dynamic_shared_offset,
       .stack_bytes = specialization.stack_bytes};
   try {
-    return run_passes(run, *run.module().getFunction(kernel), target);
+    return run_passes(run, *run.module().getFunction(kernel), target, flush_mode);
   } catch (const simt::LimitError& error) {
     throw ptx::Error(fmt::format("{}: kernel {}: {}", module.name, kernel, error.what()));
   }

@@ -1,5 +1,5 @@
 // The approximate instructions, as short branch-free sequences within the manual's bounds. The
-// polynomials are Taylor series over a reduced range.
+// polynomials are over a reduced range, and Taylor series unless they say otherwise.
 #include <bit>
 #include <cstdint>
 #include <limits>
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lower/float_operands.h"
+#include "lower/kernel.h"
 
 namespace anywarp::lower {
 namespace {
@@ -38,11 +39,26 @@ Value power_of_two(Value x) {
   return polynomial(x - whole, series) * factor(half) * factor(exponent - half);
 }
 
-Value exponential(const Op& /*op*/, Sources x) { return power_of_two(x[0]); }
+/// Gives zero in place of a subnormal, and so needs only one factor.
+Value flushed_power_of_two(Value x) {
+  x = select(x < -127, -127, x);
+  x = select(x > 128, 128, x);
+  const Value whole = round_to_whole(x, Rounding::kDown);
+  // The sum has the biased exponent in its lowest bits.
+  const Value factor = ((whole + (0x1p23 + 127)).as_signed() << 23).as_float();
+  // (2^x - 1) / x, interpolated at the Chebyshev points of [0, 1].
+  return factor * polynomial(x - whole, {1, 0.693147182, 0.240227208, 0.0554960221, 0.0096521955,
+                                         0.00126921665, 0.000208179146});
+}
 
-Value logarithm(const Op& /*op*/, Sources sources) {
+Value exponential(const Op& op, Sources x) {
+  return op.has("ftz") ? flushed_power_of_two(x[0]) : power_of_two(x[0]);
+}
+
+Value logarithm(const Op& op, Sources sources) {
   const Value x = sources[0];
-  const Value is_subnormal = x < std::numeric_limits<float>::min();
+  const Value is_subnormal =
+      op.has("ftz") ? op.constant(1, 0) : x < std::numeric_limits<float>::min();
   const Value bits = select(is_subnormal, x * 0x1p24, x).as_signed();
   // x is 2^exponent times a mantissa between the square roots of 1/2 and 2.
   const Value exponent =
@@ -86,16 +102,20 @@ Value cosine(const Op& /*op*/, Sources x) {
   return sine_of_half_turns(x[0].like(0.5) - abs(half_turns(x[0])));
 }
 
-Value hyperbolic_tangent(const Op& /*op*/, Sources x) {
+Value hyperbolic_tangent(const Op& op, Sources x) {
   const Value size = abs(x[0]);
-  const Value decay = power_of_two(size * (-2 * std::numbers::log2e));
-  const Value near_zero = size * polynomial(size * size, {1, -1.0 / 3});
+  const Value power = size * (-2 * std::numbers::log2e);
+  const Value decay = op.kernel().flush_mode() ? flushed_power_of_two(power) : power_of_two(power);
+  Value near_zero = size * polynomial(size * size, {1, -1.0 / 3});
+  // There is no .ftz form, so subnormals must get past the arithmetic.
+  if (op.kernel().flush_mode()) near_zero = select(size < 0x1p-100, size, near_zero);
   return copysign(select(size < 0x1p-4, near_zero, (size.like(1) - decay) / (decay + 1)), x[0]);
 }
 
 Value quotient(const Op& op, Sources x) {
   if (op.has("full")) return x[0] / x[1];
   // .approx multiplies by a reciprocal, which underflows for the largest divisors.
+  if (op.kernel().flush_mode()) return x[0] * flush_subnormal(op, x[1].like(1) / x[1], op.type());
   return x[0] / select(abs(x[1]) > 0x1p126, x[1] * kInfinity, x[1]);
 }
 

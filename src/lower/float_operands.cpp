@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lower/frame.h"
+#include "lower/kernel.h"
 #include "lower/rounding.h"
 
 namespace anywarp::lower {
@@ -24,15 +25,34 @@ Value known_flushed(const Op& op, Value stored) {
   return stored;
 }
 
+/// Constants are folded while they are lowered, without regard to the mode.
+bool cpu_flushes(const Op& op, Value stored, Type type) {
+  return type == Type::kF32 && op.kernel().flush_mode() && !llvm::isa<llvm::Constant>(stored.ir());
+}
+
+/// Whether an operand's bits may reach the result without any arithmetic.
+bool copies_bits(const Op& op) {
+  const std::string_view name = op.name();
+  if (name == "cvt") return op.type() == op.type(1);
+  return name == "min" || name == "max" || name == "abs" || name == "neg" || name == "sin";
+}
+
 }  // namespace
 
 Value flush_tiny(const Op& op, Value result, Value twice, Type type) {
+  if (cpu_flushes(op, result, type)) return known_flushed(op, result);
   const Value is_tiny = abs(decode_float(twice, type)) < (type == Type::kF16 ? 0x1p-13 : 0x1p-125);
   return known_flushed(op, select(is_tiny, copysign(result.like(0), result), result));
 }
 
 Value flush_subnormal(const Op& op, Value stored, Type type) {
   if (op.frame().flushed().contains(stored.ir())) return stored;
+  if (cpu_flushes(op, stored, type)) {
+    if (!copies_bits(op)) return stored;
+    llvm::IRBuilder<>& builder = op.frame().builder();
+    return known_flushed(
+        op, {builder, builder.CreateUnaryIntrinsic(llvm::Intrinsic::canonicalize, stored.ir())});
+  }
   std::uint64_t exponent = type == Type::kF16 ? 0x7c00 : 0x7f80;
   if (type == Type::kF32) exponent = 0x7f80'0000;
   if (type == Type::kF64) exponent = 0x7ff0'0000'0000'0000;
@@ -62,7 +82,9 @@ void map_floats(Op& op, FloatFunction function) {
     }
     const Value stored =
         encode_float(limit_range(op, function(op, sources)), type, Rounding::kNearest);
-    return op.has("ftz") ? flush_subnormal(op, stored, type) : stored;
+    if (!op.has("ftz")) return stored;
+    return cpu_flushes(op, stored, type) ? known_flushed(op, stored)
+                                         : flush_subnormal(op, stored, type);
   };
   const Value low = compute(0);
   op.out(type == op.type() ? low : join(compute(1), low));

@@ -12,15 +12,17 @@
 namespace anywarp::lower {
 
 std::unique_ptr<llvm::Module> lower_kernel(llvm::LLVMContext& context, const ptx::Module& module,
-                                           const std::string& kernel) {
+                                           const std::string& kernel, bool flush_mode) {
   const ptx::Function* entry = module.find_kernel(kernel);
   if (entry == nullptr) throw ptx::Error(fmt::format("{} has no kernel '{}'", module.name, kernel));
-  return Kernel(context, module, *entry).build();
+  return Kernel(context, module, *entry, flush_mode).build();
 }
 
-Kernel::Kernel(llvm::LLVMContext& context, const ptx::Module& source, const ptx::Function& entry)
+Kernel::Kernel(llvm::LLVMContext& context, const ptx::Module& source, const ptx::Function& entry,
+               bool flush_mode)
     : source_(source),
       entry_(entry),
+      flush_mode_(flush_mode),
       layout_(ptx::kernel_layout(source, entry)),
       module_layout_(ptx::module_layout(source)),
       module_(std::make_unique<llvm::Module>(entry.name, context)),

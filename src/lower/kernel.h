@@ -30,7 +30,8 @@ inline bool returns_value(const ptx::Function& function) {
 
 class Kernel {
  public:
-  Kernel(llvm::LLVMContext& context, const ptx::Module& source, const ptx::Function& entry);
+  Kernel(llvm::LLVMContext& context, const ptx::Module& source, const ptx::Function& entry,
+         bool flush_mode);
 
   /// Lowers the kernel and every function that it calls.
   std::unique_ptr<llvm::Module> build() &&;
@@ -38,6 +39,8 @@ class Kernel {
   [[nodiscard]] const ptx::Module& source() const { return source_; }
   [[nodiscard]] const ptx::KernelLayout& layout() const { return layout_; }
   [[nodiscard]] const ptx::ModuleLayout& module_layout() const { return module_layout_; }
+  /// Whether the CPU itself flushes the subnormal operands and results of arithmetic.
+  [[nodiscard]] bool flush_mode() const { return flush_mode_; }
   llvm::IRBuilder<>& builder() { return builder_; }
   SourceLines& lines() { return lines_; }
   DebugMarks& marks() { return marks_; }
@@ -64,6 +67,7 @@ class Kernel {
 
   const ptx::Module& source_;
   const ptx::Function& entry_;
+  bool flush_mode_;
   ptx::KernelLayout layout_;
   ptx::ModuleLayout module_layout_;
   std::unique_ptr<llvm::Module> module_;

@@ -16,8 +16,9 @@ struct Module;
 namespace anywarp::lower {
 
 /// The kernel and the functions it reaches, with no data layout or triple. Throws ptx::Error if
-/// there is no such kernel, or if it reaches PTX that is malformed or unsupported.
+/// there is no such kernel, or if it reaches PTX that is malformed or unsupported. With
+/// `flush_mode`, the code is only right in the mode of flush_mode.h, which the kernel must allow.
 std::unique_ptr<llvm::Module> lower_kernel(llvm::LLVMContext& context, const ptx::Module& module,
-                                           const std::string& kernel);
+                                           const std::string& kernel, bool flush_mode = false);
 
 }  // namespace anywarp::lower

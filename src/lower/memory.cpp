@@ -151,8 +151,12 @@ void load(Op& op) {
       llvm::Type* type = builder.getIntNTy(bits);
       if (ptx::is_float(op.type()))
         type = bits == 32 ? builder.getFloatTy() : builder.getDoubleTy();
-      return {builder,
-              builder.CreateAlignedLoad(type, place.pointer(i * bits / 8), llvm::Align(bits / 8))};
+      llvm::LoadInst* access =
+          builder.CreateAlignedLoad(type, place.pointer(i * bits / 8), llvm::Align(bits / 8));
+      if (op.has("cg") && !op.has("nc")) {
+        access->setMetadata(abi::kUncached, llvm::MDNode::get(builder.getContext(), {}));
+      }
+      return {builder, access};
     };
     op.write(results[i], op.type(), whole ? whole->field(i * bits, bits) : plain(), Fit::kWider);
   }

@@ -1,5 +1,6 @@
-foreach(name atomics groups integers language memory warp)
+foreach(name atomics groups integers language memory polling warp)
   anywarp_cuda_test(headers_${name} SOURCES ${name}.cu FLAGS -std=c++17)
 endforeach()
 anywarp_cuda_test(headers_old_code SOURCES old_code.cu FLAGS -std=c++11 -arch=sm_52)
 anywarp_cuda_test(headers_debug_build SOURCES language.cu FLAGS -std=c++20 -G)
+anywarp_cuda_test(headers_flushing SOURCES flushing.cu FLAGS -std=c++17 -ftz=true)

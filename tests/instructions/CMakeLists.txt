@@ -12,7 +12,9 @@ add_test(NAME instructions.manual
 if(TARGET anywarp_cpu_driver)
   set(suite ${python} ${CMAKE_CURRENT_SOURCE_DIR}/suite.py ${table})
   add_test(NAME instructions.cpu COMMAND ${suite} $<TARGET_FILE:anywarp_cpu_driver>)
-  set_tests_properties(instructions.cpu PROPERTIES TIMEOUT 900 PROCESSORS 2
+  add_test(NAME instructions.flush_mode
+    COMMAND ${suite} $<TARGET_FILE:anywarp_cpu_driver> --flush-mode)
+  set_tests_properties(instructions.cpu instructions.flush_mode PROPERTIES TIMEOUT 900 PROCESSORS 2
     ENVIRONMENT ANYWARP_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache)
   add_test(NAME instructions.gpu COMMAND ${PROJECT_BINARY_DIR}/tests/on_gpu ${suite} libcuda.so.1)
   set_tests_properties(instructions.gpu PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77

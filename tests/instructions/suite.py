@@ -33,6 +33,14 @@ def batches(cases: list[Case]) -> Iterator[list[Case]]:
             yield batch
 
 
+def allows_flush_mode(case: Case) -> bool:
+    """A kernel of only such cases runs with the CPU flushing subnormals (see docs/ptx.md)."""
+    words = set(case.name.split("."))
+    if case.name.startswith("tanh"):
+        return True
+    return {"ftz", "f32"} <= words and not words & {"rz", "rm", "rp", "bf16"}
+
+
 def run_all(device: Device, cases: list[Case]) -> Iterator[tuple[Case, list[bytes]]]:
     work = list(batches(sorted(cases, key=lambda case: case.target)))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -93,9 +101,14 @@ def main() -> None:
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--record", action="store_true", help="write answers.txt")
     action.add_argument("--show", metavar="NAME", help="print one case's operands and results")
+    action.add_argument(
+        "--flush-mode", action="store_true", help="run only the cases that allow the CPU's mode"
+    )
     options = parser.parse_args()
 
     cases = all_cases(load_table(options.table))
+    if options.flush_mode:
+        cases = list(filter(allows_flush_mode, cases))
     device = Device(options.driver)
     if options.show is None:
         sys.exit(1 if check(device, cases, options.record) else 0)

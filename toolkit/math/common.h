@@ -49,10 +49,15 @@ inline Bits64 bits_of(double x) { return __builtin_bit_cast(Bits64, x); }
 inline float from_bits(Bits32 bits) { return __builtin_bit_cast(float, bits); }
 inline double from_bits(Bits64 bits) { return __builtin_bit_cast(double, bits); }
 
-// The caller's flags can neither fuse these nor flush their subnormals.
-inline float add(float x, float y) { return __nvvm_add_rn_f(x, y); }
+// The caller's flags cannot fuse these. They follow -ftz, as one float instruction that does not
+// would cost the whole kernel the CPU's flush mode.
+inline float add(float x, float y) {
+  return BY_FTZ(__nvvm_add_rn_ftz_f(x, y), __nvvm_add_rn_f(x, y));
+}
 inline double add(double x, double y) { return __nvvm_add_rn_d(x, y); }
-inline float multiply(float x, float y) { return __nvvm_mul_rn_f(x, y); }
+inline float multiply(float x, float y) {
+  return BY_FTZ(__nvvm_mul_rn_ftz_f(x, y), __nvvm_mul_rn_f(x, y));
+}
 inline double multiply(double x, double y) { return __nvvm_mul_rn_d(x, y); }
 
 template <class T>
@@ -73,7 +78,7 @@ bool is_finite(T x) {
 }
 inline int clamp(int n, int low, int high) { return n < low ? low : n > high ? high : n; }
 
-/// Applies -ftz to an argument or result. The library itself always keeps subnormals.
+/// Applies -ftz to an argument or result.
 inline float flush(float x) { return BY_FTZ(__nvvm_add_rn_ftz_f(x, -0.0F), x); }
 inline double flush(double x) { return x; }
 
