@@ -4,7 +4,9 @@
 #include <llvm/Demangle/Demangle.h>
 
 #include "explain/listener.h"
+#include "jit/flush_mode.h"
 #include "jit/pipeline.h"
+#include "lower/flush_mode.h"
 #include "ptx/layout.h"
 
 namespace anywarp::explain {
@@ -29,6 +31,22 @@ BlockChoice choose_block(const ptx::Function& kernel, const ptx::KernelLayout& l
   return {{.x = kDefaultThreads}, "assumed; see --block"};
 }
 
+/// Empty for a kernel that does not flush subnormals.
+std::string describe_flushing(const ptx::Module& module, const ptx::Function& kernel) {
+  const lower::FlushVerdict verdict = lower::judge_flush_mode(module, kernel);
+  if (!verdict.has_ftz) return "";
+  if (!jit::has_flush_mode()) return "Flush   slow: this CPU has no mode for it\n";
+  if (verdict.uses_mode()) return "Flush   free: the CPU flushes subnormals\n";
+  std::string where = "in " + llvm::demangle(verdict.function->name);
+  if (verdict.obstacle->location != ptx::Location::kNone) {
+    const ptx::Location& location = verdict.function->locations[verdict.obstacle->location];
+    const auto file = module.files.find(location.file);
+    if (location.line != 0 && file != module.files.end())
+      where = "at " + Place{file->second, location.line}.seen_from({});
+  }
+  return fmt::format("Flush   slow: {} {} must keep subnormals\n", verdict.obstacle->opcode, where);
+}
+
 }  // namespace
 
 std::string explain_kernel(const ptx::Module& module, const ptx::Function& kernel,
@@ -47,8 +65,9 @@ std::string explain_kernel(const ptx::Module& module, const ptx::Function& kerne
   options.remarks = &listener;
   const jit::CodeFacts facts =
       jit::compile(module, std::string(kernel.name), {.block = shape}, options).facts;
-  return fmt::format("{}Width   {} lanes\nCuts    {}, with {} bytes of state for a block\n\n{}",
-                     heading, facts.width, listener.cuts(), facts.state_bytes, report.text());
+  return fmt::format("{}Width   {} lanes\nCuts    {}, with {} bytes of state for a block\n{}\n{}",
+                     heading, facts.width, listener.cuts(), facts.state_bytes,
+                     describe_flushing(module, kernel), report.text());
 }
 
 }  // namespace anywarp::explain

@@ -21,6 +21,7 @@ using simt::Shape;
 namespace {
 
 constexpr unsigned kOffsetsShown = 6;
+constexpr unsigned kShortestRow = 4;
 
 Spread spread_of(const Shape& shape) {
   if (shape.is_varying()) return Spread::kVarying;
@@ -40,9 +41,21 @@ bool is_library_code(const Instruction& instruction) {
          location->getScope()->getSubprogram()->getLine() == 0;
 }
 
+/// An access that is a call stores several fields, which follow its address.
+std::int64_t bytes_of(const Instruction& access) {
+  const auto* fields = dyn_cast<CallInst>(&access);
+  if (fields == nullptr) return static_cast<std::int64_t>(simt::access_size(access));
+  return std::int64_t{fields->arg_size() - 1} *
+         fields->getArgOperand(1)->getType()->getScalarSizeInBits() / 8;
+}
+
+bool is_atomic_update(const Instruction& access) {
+  return isa<AtomicRMWInst, AtomicCmpXchgInst>(access);
+}
+
 std::string name_of_access(const Instruction& access) {
   std::string_view kind = isa<LoadInst>(access) ? "load" : "store";
-  if (!isa<LoadInst, StoreInst>(access)) kind = "atomic";
+  if (is_atomic_update(access)) kind = "atomic";
   std::string_view space;
   switch (simt::memory_of(access)) {
     case simt::Memory::kShared:
@@ -54,7 +67,7 @@ std::string name_of_access(const Instruction& access) {
     default:
       break;
   }
-  return fmt::format("{}-byte {}{}", simt::access_size(access), space, kind);
+  return fmt::format("{}-byte {}{}", bytes_of(access), space, kind);
 }
 
 std::string name_of(const Instruction& instruction) {
@@ -71,46 +84,48 @@ std::string name_of(const Instruction& instruction) {
   return demangle(name);
 }
 
+/// The bytes from each lane to the next, if they are the same throughout every row.
+std::optional<std::int64_t> stride_in_rows(const Shape& address, unsigned width, unsigned length) {
+  const auto step = [&](unsigned lane) {
+    return static_cast<std::uint64_t>(address.offset(lane)) - address.offset(lane - 1);
+  };
+  if (length == 1) return 0;
+  for (unsigned lane = 1; lane < width; ++lane) {
+    if (lane % length != 0 && step(lane) != step(1)) return std::nullopt;
+  }
+  return step(1);
+}
+
 /// Of an address that is not varying.
 std::string describe_pattern(const Shape& address, std::int64_t size, unsigned width) {
-  const unsigned length = width / address.rows;
-  std::vector<std::int64_t> offsets;
-  for (unsigned lane = 0; lane < length; ++lane) offsets.push_back(address.offset(lane));
-  const std::int64_t stride = length > 1 ? offsets[1] : 0;
-  const bool is_even = all_of(enumerate(offsets), [&](const auto& lane) {
-    return static_cast<std::uint64_t>(lane.value()) == lane.index() * stride;
-  });
-  std::string text = fmt::format("stride of {} bytes between lanes", stride);
-  if (!is_even) {
-    const std::size_t shown = std::min(length, kOffsetsShown);
-    text =
-        fmt::format("lanes at offsets {}{}", fmt::join(ArrayRef(offsets).take_front(shown), ", "),
-                    shown < length ? "..." : "");
-  } else if (stride == size) {
-    text = "contiguous";
-  } else if (stride == 0) {
-    text = "the same address";
+  for (unsigned rows = address.rows; rows == 1 || width / rows >= kShortestRow; rows *= 2) {
+    const std::optional<std::int64_t> stride = stride_in_rows(address, width, width / rows);
+    if (!stride) continue;
+    std::string text = fmt::format("stride of {} bytes between lanes", *stride);
+    if (stride == size) text = "contiguous";
+    if (stride == 0) text = "the same address";
+    if (rows == 1) return text;
+    return fmt::format("{}, in each of {} rows of {} lanes", text, rows, width / rows);
   }
-  if (address.rows == 1) return text;
-  return fmt::format("{}, in each of {} rows of {} lanes", text, address.rows, length);
+  const auto shown = ArrayRef(address.offsets).take_front(kOffsetsShown);
+  return fmt::format("lanes at byte offsets {}...", fmt::join(shown, ", "));
 }
 
 std::string describe_address(const Plan& plan, const Instruction& access, const Place& place) {
   const Value& address = *simt::address_of(access);
   const Shape shape = plan.shape(&address);
   if (shape.is_varying()) return "the address depends on " + origin_of(plan, address, place);
-  return describe_pattern(shape, static_cast<std::int64_t>(simt::access_size(access)),
-                          plan.target().width);
+  return describe_pattern(shape, bytes_of(access), plan.target().width);
 }
 
 /// What rules out vectors, apart from the address.
 std::string_view obstacle(const Instruction& access) {
-  if (!isa<LoadInst, StoreInst>(access)) return "; the CPU has no vector atomics";
+  if (is_atomic_update(access)) return "; the CPU has no vector atomics";
   const simt::Memory memory = simt::memory_of(access);
   if (access.isAtomic() && (memory == simt::Memory::kGlobal || memory == simt::Memory::kGeneric))
     return "; it is volatile or ordered";
-  if (isa<StoreInst>(access)) return "; a vector store needs adjacent addresses";
-  return simt::access_size(access) < 4 ? "; a gather needs 4 or 8 bytes" : "";
+  if (!isa<LoadInst>(access)) return "; a vector store needs adjacent addresses";
+  return bytes_of(access) < 4 ? "; a gather needs 4 or 8 bytes" : "";
 }
 
 std::string describe(const Plan& plan, const Instruction& instruction, Form form,
@@ -122,6 +137,9 @@ std::string describe(const Plan& plan, const Instruction& instruction, Form form
   if (simt::address_of(instruction) == nullptr) {
     return fmt::format("lane loop for {}: it has no vector form", name);
   }
+  const bool is_vector = form == Form::kVector || form == Form::kVectorIfFull;
+  if (is_vector && plan.shape(simt::address_of(instruction)).is_varying())
+    return "tested when it runs: a vector access instead, if the addresses prove regular";
   const std::string address = describe_address(plan, instruction, place);
   switch (form) {
     case Form::kOnce:
@@ -193,14 +211,18 @@ void Listener::note_branch(const Plan& plan, Node node) {
 
 void Listener::note_cut(const Plan& plan, Node node) {
   const Cut cut = plan.block(node).cut;
-  // The other cuts follow from those that are described.
-  if (describe(cut).empty()) return;
-  ++cuts_;
   const BasicBlock& block = plan.flow().block(node);
+  const std::string_view text =
+      cut == Cut::kJoin && simt::barrier_op(block.front())
+          ? "cut: a barrier, which the whole block is known to reach together"
+          : describe(cut);
+  // The other cuts follow from those that are described.
+  if (text.empty()) return;
+  ++cuts_;
   const bool is_loop = cut == Cut::kStep || cut == Cut::kPoll;
   const Instruction& where =
       is_loop ? *plan.flow().loop(node)->getLoopLatch()->getTerminator() : block.front();
-  report_.note(place_of(where), std::string(describe(cut)));
+  report_.note(place_of(where), std::string(text));
 }
 
 void Listener::widened(const Plan& plan, const Instruction& instruction, Form form) {

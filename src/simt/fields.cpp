@@ -6,6 +6,7 @@
 #include "simt/addresses.h"
 #include "simt/operations.h"
 #include "simt/passes.h"
+#include "simt/remarks.h"
 #include "simt/widen.h"
 
 namespace anywarp::simt {
@@ -100,10 +101,12 @@ void widen_fields(Gang& gang, const CallInst& call) {
   const auto spans =
       Spans::of(gang.shape(address), size * count, gang.width(), std::mem_fn(&Span::is_in_order));
   if (!spans) {
+    remark(gang, call, Form::kLaneLoop);
     lane_by_lane();
     return;
   }
 
+  remark(gang, call, gang.all_lanes() ? Form::kVector : Form::kVectorIfFull);
   const Parts bases = gang.parts(address, spans->shape);
   const auto interleaved = [&]() -> Value* {
     // In pieces that are a register of each field, as LLVM does badly on longer ones.
