@@ -59,6 +59,7 @@ inline float multiply(float x, float y) {
   return BY_FTZ(__nvvm_mul_rn_ftz_f(x, y), __nvvm_mul_rn_f(x, y));
 }
 inline double multiply(double x, double y) { return __nvvm_mul_rn_d(x, y); }
+inline float rounded_root(float x) { return BY_FTZ(__nvvm_sqrt_rn_ftz_f(x), __nvvm_sqrt_rn_f(x)); }
 
 template <class T>
 T fused(T x, T y, T z) {

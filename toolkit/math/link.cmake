@@ -35,6 +35,13 @@ rewrite("%([^ ]+) = fsub (float|double) ([^,\n]+), ([^ ,\n]+)"
   "%minus\\1 = fneg \\2 \\4\n  %\\1 = fadd \\2 \\3, %minus\\1")
 rewrite("= f(add|mul|div) ((f|d)[a-z]+) ([^,\n]+), ([^ ,\n]+)(, !fpmath ![0-9]+)?"
   "= call \\2 @llvm.nvvm.\\1.rn.\\3(\\2 \\4, \\2 \\5)")
+# The float ones follow -ftz; see `add` in common.h.
+rewrite("@llvm.nvvm.(add|mul|div).rn.f\\(" "@_primitive.\\1.f32(")
+string(APPEND ir "
+declare float @_primitive.add.f32(float, float)
+declare float @_primitive.mul.f32(float, float)
+declare float @_primitive.div.f32(float, float)
+")
 rewrite("call (float|double) @llvm.fmuladd" "call \\1 @llvm.fma")
 file(WRITE ocml.ll "${ir}")
 
