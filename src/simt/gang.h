@@ -101,6 +101,9 @@ class Gang {
   void for_each_lane(llvm::Value* mask, llvm::function_ref<void(llvm::Value* lane)> body);
   /// The same for a body of a few instructions, which is worth unrolling when all lanes are on.
   void for_each_lane_unrolled(llvm::function_ref<void(llvm::Value* lane)> body);
+  /// Whether to write one more optional fast path. A function gets a limited number, since each
+  /// costs compile time.
+  bool affords_fast_path() { return fast_paths_++ < kMaxFastPaths; }
   llvm::Value* first_lane(llvm::Value* mask);
   llvm::Value* splat(llvm::Value* scalar) { return builder_.CreateVectorSplat(width(), scalar); }
   [[nodiscard]] llvm::VectorType* vector_type(llvm::Type* type) const;
@@ -113,6 +116,8 @@ class Gang {
   static llvm::Constant* constants(llvm::Type* type, llvm::ArrayRef<std::int64_t> lanes);
 
  private:
+  static constexpr unsigned kMaxFastPaths = 96;
+
   llvm::Value* spread_rows(llvm::ArrayRef<llvm::Value*> scalars);
   llvm::Value* build_vector(const llvm::Value* value);
   void remember_vector(const llvm::Value* value, llvm::Value* vector);
@@ -137,6 +142,7 @@ class Gang {
   unsigned scratch_used_ = 0;
   unsigned recomputing_ = 0;
   unsigned unrolled_loops_ = 0;
+  unsigned fast_paths_ = 0;
 };
 
 /// One value's lanes, readable by a run-time lane number.

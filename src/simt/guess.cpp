@@ -22,7 +22,8 @@ unsigned rows_of_block(const Target& target) {
 
 bool may_be_regular(const Gang& gang, const Instruction& access) {
   constexpr std::size_t kMaxInputs = 48;
-  if (!gang.target().analyses || gang.width() < 8 || !gang.shape(address_of(access)).is_varying())
+  if (!gang.target().analyses || gang.width() < 8 || !gang.shape(address_of(access)).is_varying() ||
+      memory_of(access) == Memory::kLocal)
     return false;
   SetVector<const Value*> inputs;
   inputs.insert(address_of(access));

@@ -43,7 +43,7 @@ class Atomic {
       operands_.push_back(LaneArray::of(gang_, operand));
     if (!atomic_.use_empty()) results_.emplace(gang_, type_);
     if (same != nullptr) {
-      remark(gang_, atomic_, Form::kTakeTurns);
+      remark(gang_, atomic_, total != nullptr ? Form::kOnce : Form::kTakeTurns);
       if (total != nullptr) {
         take_turns_on(apply(same, {total}));
       } else {

@@ -233,7 +233,7 @@ Value* gather(Gang& gang, const LoadInst& load, const ScatteredAddresses& addres
     });
     return values.vector();
   };
-  if (gang.all_lanes()) return many();
+  if (gang.all_lanes() || !gang.affords_fast_path()) return many();
   // A gather instruction takes as long for an idle lane as for a busy one.
   Value* busy = builder.CreateUnaryIntrinsic(Intrinsic::ctpop, gang.mask());
   return gang.either(
@@ -262,9 +262,10 @@ bool fits_vectors(const Instruction& access) {
 Value* try_stride(Gang& gang, const Instruction& access, const ScatteredAddresses& addresses,
                   std::uint64_t stride, function_ref<Value*(SpanAccess)> regular,
                   function_ref<Value*()> otherwise) {
-  const auto guess = fits_vectors(access) && may_be_regular(gang, access)
-                         ? Guess::of(gang, addresses, access_size(access), stride)
-                         : std::nullopt;
+  const auto guess =
+      fits_vectors(access) && may_be_regular(gang, access) && gang.affords_fast_path()
+          ? Guess::of(gang, addresses, access_size(access), stride)
+          : std::nullopt;
   if (!guess) return otherwise();
   return gang.either(
       guess->holds, Odds::kUnknown,

@@ -189,10 +189,12 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
 
 /* Kernels */
 cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
-                             size_t shared_bytes, cudaStream_t stream) ANYWARP_LAUNCH_SYMBOL(cudaLaunchKernel);
+                             size_t shared_bytes, cudaStream_t stream)
+    ANYWARP_LAUNCH_SYMBOL(cudaLaunchKernel);
 cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
                                         size_t shared_bytes, cudaStream_t stream);
-cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments);
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel,
+                                void** arguments);
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* kernel);
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes* attributes, const void* kernel);
 cudaError_t cudaFuncSetAttribute(const void* kernel, enum cudaFuncAttribute attribute, int value);
@@ -209,7 +211,8 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, cons
 
 /* The compiler turns <<<...>>> into a call of this. */
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes ANYWARP_OR(0),
-                                     cudaStream_t stream ANYWARP_OR(0)) ANYWARP_LAUNCH_SYMBOL(__cudaPushCallConfiguration);
+                                     cudaStream_t stream ANYWARP_OR(0))
+    ANYWARP_LAUNCH_SYMBOL(__cudaPushCallConfiguration);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

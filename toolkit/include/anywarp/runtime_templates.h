@@ -123,7 +123,8 @@ cudaError_t cudaLaunchCooperativeKernel(T* kernel, dim3 grid, dim3 block, void**
 }
 
 template <class... Parameters, class... Arguments>
-cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...), Arguments&&... arguments) {
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
+                               Arguments&&... arguments) {
   return [&](Parameters... converted) {
     void* addresses[] = {(void*)__builtin_addressof(converted)..., nullptr};
     return ::cudaLaunchKernelExC(config, (const void*)kernel, addresses);
