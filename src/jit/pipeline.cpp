@@ -25,7 +25,8 @@ constexpr const char* kPromoteInlined =
 constexpr const char* kSimplifyThread =
     "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>,adce)";
 constexpr const char* kCanonicalLoops =
-    "function(lower-switch,fix-irreducible,instsimplify,loop-simplify,lcssa)";
+    "globaldce,function(lower-switch,unreachableblockelim,fix-irreducible,instsimplify,loop-"
+    "simplify,lcssa)";
 constexpr const char* kSimplifyBlock =
     "function(sroa<preserve-cfg>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
     "jump-threading,loop-mssa(licm),early-cse<memssa>,adce,simplifycfg),globaldce";
