@@ -21,4 +21,5 @@ foreach(header ${absent_headers})
 endforeach()
 install(DIRECTORY ${absent} DESTINATION lib/anywarp)
 
+include(Cccl.cmake)
 add_subdirectory(math)

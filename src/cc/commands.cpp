@@ -38,6 +38,7 @@ Words include_flags(const Options& options) {
   add("-I", options.include_folders);
   append(flags, {"-isystem", installed_path("include")});
   add("-isystem", options.system_include_folders);
+  add("-isystem", {installed_path("include/cccl")});
   add("-isystem", {installed_path("lib/anywarp/absent")});
   // Clang searches a folder that is named twice only in its place among the system folders.
   if (const char* path = std::getenv("CPATH")) {

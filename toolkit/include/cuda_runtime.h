@@ -6,6 +6,9 @@
 #ifdef __CUDA__
 #pragma clang system_header
 
+/* Libraries expect Clang's CUDA mode to define this macro of cuda.h. */
+#define CUDA_VERSION 13000
+
 /* These come before any standard header, in this order: Clang would take the standard library's
    constexpr functions for device functions too, and then refuse ours. */
 #include "anywarp/device_libc.h"
