@@ -6,3 +6,4 @@ anywarp_cuda_test(headers_debug_build SOURCES language.cu FLAGS -std=c++20 -G)
 anywarp_cuda_test(headers_flushing SOURCES flushing.cu FLAGS -std=c++17 -ftz=true)
 # NVIDIA's assembler may take a weak load out of its loop, so a GPU need not pass.
 anywarp_cuda_test(headers_polling SOURCES polling.cu FLAGS -std=c++17 CPU_ONLY)
+anywarp_cuda_test(headers_annotations SOURCES annotations.c CPU_ONLY)

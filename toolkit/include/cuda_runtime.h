@@ -14,6 +14,11 @@
 #include "anywarp/device_libc.h"
 #include "anywarp/math.h"
 
+/* CUB's NVTX ranges would do nothing but slow the compiler down. */
+#ifndef CCCL_DISABLE_NVTX
+#define CCCL_DISABLE_NVTX
+#endif
+
 /* Programs count on these, as nvcc includes them. */
 #include <limits.h>
 #include <string.h>
@@ -35,6 +40,7 @@
 #endif
 
 #include "cuda_runtime_api.h"
+#include "library_types.h"
 #include "vector_functions.h"
 #include "vector_types.h"
 
