@@ -45,5 +45,6 @@
 #include "vector_types.h"
 
 #ifdef __cplusplus
+#include "anywarp/graph_templates.h"
 #include "anywarp/runtime_templates.h"
 #endif

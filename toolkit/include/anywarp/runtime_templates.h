@@ -60,6 +60,25 @@ inline cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAd
   return ::cudaMemAdvise(pointer, bytes, advice, __anywarp_location(device));
 }
 
+// In CUDA 12 the present forms had these names.
+#define cudaMemPrefetchAsync_v2 cudaMemPrefetchAsync
+#define cudaMemAdvise_v2 cudaMemAdvise
+
+template <class T, class U>
+cudaError_t cudaMemcpyBatchAsync(T* const* to, U* const* from, const size_t* bytes, size_t count,
+                                 cudaMemcpyAttributes* attributes, size_t* first_copies,
+                                 size_t attribute_count, cudaStream_t stream) {
+  return ::cudaMemcpyBatchAsync((void* const*)to, (const void* const*)from, bytes, count,
+                                attributes, first_copies, attribute_count, stream);
+}
+
+template <class T, class U>
+cudaError_t cudaMemcpyBatchAsync(T* const* to, U* const* from, const size_t* bytes, size_t count,
+                                 cudaMemcpyAttributes attributes, cudaStream_t stream) {
+  size_t first = 0;
+  return ::cudaMemcpyBatchAsync(to, from, bytes, count, &attributes, &first, 1, stream);
+}
+
 inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
   return ::cudaEventCreateWithFlags(event, flags);
 }
@@ -129,6 +148,16 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(
     void* addresses[] = {(void*)__builtin_addressof(converted)..., nullptr};
     return ::cudaLaunchKernelExC(config, (const void*)kernel, addresses);
   }(static_cast<Arguments&&>(arguments)...);
+}
+
+template <class T>
+cudaError_t cudaGetKernel(cudaKernel_t* handle, T* kernel) {
+  return ::cudaGetKernel(handle, (const void*)kernel);
+}
+
+template <class T>
+cudaError_t cudaFuncGetName(const char** name, T* kernel) {
+  return ::cudaFuncGetName(name, (const void*)kernel);
 }
 
 template <class T>
