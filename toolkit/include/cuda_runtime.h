@@ -32,13 +32,16 @@
 #include "anywarp/memory.h"
 #include "anywarp/min_max.h"
 #include "anywarp/simd_intrinsics.h"
+#include "anywarp/surfaces.h"
 #include "anywarp/synchronization.h"
+#include "anywarp/textures.h"
 #include "anywarp/warp.h"
 #if defined(__CUDACC_RDC__) && !defined(__CUDA_ARCH__)
 #include "anywarp/relocatable.h"
 #endif
 #endif
 
+#include "channel_descriptor.h"
 #include "cuda_runtime_api.h"
 #include "library_types.h"
 #include "vector_functions.h"

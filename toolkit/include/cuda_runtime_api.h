@@ -7,6 +7,8 @@
 
 #include "driver_types.h"
 #include "host_defines.h"
+#include "surface_types.h"
+#include "texture_types.h"
 
 #define CUDART_VERSION 13000
 
@@ -172,6 +174,8 @@ cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, s
 cudaError_t cudaMemset3D(struct cudaPitchedPtr to, int value, struct cudaExtent extent);
 cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr to, int value, struct cudaExtent extent,
                               cudaStream_t stream ANYWARP_OR(0));
+
+#include "anywarp/array_api.h"
 
 /* Symbols */
 cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol);

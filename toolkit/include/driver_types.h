@@ -202,6 +202,7 @@ struct cudaMemcpy3DPeerParms {
   int dstDevice;
   struct cudaExtent extent;
 };
+#include "anywarp/array_types.h"
 
 struct cudaFuncAttributes {
   size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
