@@ -1,4 +1,4 @@
-foreach(name atomics groups integers language memory warp)
+foreach(name atomics groups halves integers language memory warp)
   anywarp_cuda_test(headers_${name} SOURCES ${name}.cu FLAGS -std=c++17)
 endforeach()
 anywarp_cuda_test(headers_old_code SOURCES old_code.cu FLAGS -std=c++11 -arch=sm_52)
