@@ -14,23 +14,48 @@ struct Case {
   long long n;
 };
 
-#define RESULTS(T, name)                                                                         \
-  __host__ __device__ void results_##name(const Case& in, unsigned* out) {                       \
-    const T a = __ushort_as_##name(in.a), b = __ushort_as_##name(in.b);                          \
-    const T c = __ushort_as_##name(in.c);                                                        \
-    const T##2 p(a, b), q(c, a), sum = p + q, fused = __hfma2(p, q, p), least = __hmin2(p, q);   \
-    const T##2 pair = __floats2##name##2_rn(in.x, -in.x);                                        \
-    const T all[] = {a + b, a - b, a * b, a / b, -a, __hfma(a, b, c), __hfma_relu(a, b, c),      \
-                     __hadd_sat(a, b), __hmax(a, b), __hmin_nan(a, b), sum.x, sum.y, fused.x,    \
-                     fused.y, least.x, least.y, pair.x, pair.y, T(in.x), T(in.x * (1 + 1e-12)),  \
-                     __float2##name##_rz(in.x), __float2##name##_ru(in.x),                       \
-                     __float2##name##_rd(in.x), T(in.n), __int2##name##_rd(int(in.n)),           \
-                     __ull2##name##_rz(in.n)};                                                   \
-    for (const T& value : all) *out++ = __hisnan(value) ? 0x7FFF : __##name##_as_ushort(value);  \
-    const unsigned rest[] = {unsigned(__##name##2int_rn(a)), __##name##2ushort_ru(a),            \
-                             unsigned(__##name##2ll_rd(a) >> 32), __hltu2_mask(p, q), a != b,    \
-                             a <= b, __nv_fp8_e4m3(a).__x, __nv_fp8x2_e5m2(p).__x};              \
-    for (const unsigned value : rest) *out++ = value;                                            \
+#define RESULTS(T, name)                                                                        \
+  __host__ __device__ void results_##name(const Case& in, unsigned* out) {                      \
+    const T a = __ushort_as_##name(in.a), b = __ushort_as_##name(in.b);                         \
+    const T c = __ushort_as_##name(in.c);                                                       \
+    const T##2 p(a, b), q(c, a), sum = p + q, fused = __hfma2(p, q, p), least = __hmin2(p, q);  \
+    const T##2 pair = __floats2##name##2_rn(in.x, -in.x);                                       \
+    const T all[] = {a + b,                                                                     \
+                     a - b,                                                                     \
+                     a * b,                                                                     \
+                     a / b,                                                                     \
+                     -a,                                                                        \
+                     __hfma(a, b, c),                                                           \
+                     __hfma_relu(a, b, c),                                                      \
+                     __hadd_sat(a, b),                                                          \
+                     __hmax(a, b),                                                              \
+                     __hmin_nan(a, b),                                                          \
+                     sum.x,                                                                     \
+                     sum.y,                                                                     \
+                     fused.x,                                                                   \
+                     fused.y,                                                                   \
+                     least.x,                                                                   \
+                     least.y,                                                                   \
+                     pair.x,                                                                    \
+                     pair.y,                                                                    \
+                     T(in.x),                                                                   \
+                     T(in.x * (1 + 1e-12)),                                                     \
+                     __float2##name##_rz(in.x),                                                 \
+                     __float2##name##_ru(in.x),                                                 \
+                     __float2##name##_rd(in.x),                                                 \
+                     T(in.n),                                                                   \
+                     __int2##name##_rd(int(in.n)),                                              \
+                     __ull2##name##_rz(in.n)};                                                  \
+    for (const T& value : all) *out++ = __hisnan(value) ? 0x7FFF : __##name##_as_ushort(value); \
+    const unsigned rest[] = {unsigned(__##name##2int_rn(a)),                                    \
+                             __##name##2ushort_ru(a),                                           \
+                             unsigned(__##name##2ll_rd(a) >> 32),                               \
+                             __hltu2_mask(p, q),                                                \
+                             a != b,                                                            \
+                             a <= b,                                                            \
+                             __nv_fp8_e4m3(a).__x,                                              \
+                             __nv_fp8x2_e5m2(p).__x};                                           \
+    for (const unsigned value : rest) *out++ = value;                                           \
   }
 
 RESULTS(__half, half)
@@ -41,7 +66,8 @@ __global__ void compare(const Case* cases, const unsigned* wanted) {
   unsigned got[2 * kResults];
   results_half(cases[index], got);
   results_bfloat16(cases[index], got + kResults);
-  for (int i = 0; i < 2 * kResults; ++i) expect(got[i] == wanted[index * 2 * kResults + i], 1000 + i);
+  for (int i = 0; i < 2 * kResults; ++i)
+    expect(got[i] == wanted[index * 2 * kResults + i], 1000 + i);
 }
 
 __device__ half2 half_sum;
@@ -82,7 +108,8 @@ __global__ void known_values() {
 }
 
 int main() {
-  const unsigned short edges[] = {0, 0x8000, 1, 0x3C00, 0x3F80, 0x7BFF, 0x7C00, 0xFC00, 0x7F7F, 0x7F80, 0xFF80, 0x7FFF};
+  const unsigned short edges[] = {0,      0x8000, 1,      0x3C00, 0x3F80, 0x7BFF,
+                                  0x7C00, 0xFC00, 0x7F7F, 0x7F80, 0xFF80, 0x7FFF};
   std::vector<Case> cases(kCases);
   std::vector<unsigned> wanted(kCases * 2 * kResults);
   unsigned long long state = 1;

@@ -8,8 +8,13 @@
 #define __CUDA_BF16_H__
 #define __CUDA_BF16_TYPES_EXIST__
 
-typedef struct { unsigned short x; } __nv_bfloat16_raw;
-typedef struct { __align__(4) unsigned short x; unsigned short y; } __nv_bfloat162_raw;
+typedef struct {
+  unsigned short x;
+} __nv_bfloat16_raw;
+typedef struct {
+  __align__(4) unsigned short x;
+  unsigned short y;
+} __nv_bfloat162_raw;
 
 #ifdef __cplusplus
 #define ANYWARP_T __nv_bfloat16
@@ -46,8 +51,10 @@ ANYWARP_INLINE __nv_bfloat162 __bfloat162bfloat162(__nv_bfloat16 a) { return {a,
 #define CUDART_ZERO_BF16 __ushort_as_bfloat16(0x0000U)
 #define CUDART_ONE_BF16 __ushort_as_bfloat16(0x3F80U)
 
-ANYWARP_INLINE __half::__half(__nv_bfloat16 other) : __half(__float2half(__bfloat162float(other))) {}
-ANYWARP_INLINE __nv_bfloat16::__nv_bfloat16(__half other) : __nv_bfloat16(__float2bfloat16(__half2float(other))) {}
+ANYWARP_INLINE __half::__half(__nv_bfloat16 other)
+    : __half(__float2half(__bfloat162float(other))) {}
+ANYWARP_INLINE __nv_bfloat16::__nv_bfloat16(__half other)
+    : __nv_bfloat16(__float2bfloat16(__half2float(other))) {}
 
 #ifdef __CUDA__
 namespace __anywarp {

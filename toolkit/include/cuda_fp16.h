@@ -9,8 +9,13 @@
 #define __CUDA_FP16_H__
 #define __CUDA_FP16_TYPES_EXIST__
 
-typedef struct { unsigned short x; } __half_raw;
-typedef struct { __align__(4) unsigned short x; unsigned short y; } __half2_raw;
+typedef struct {
+  unsigned short x;
+} __half_raw;
+typedef struct {
+  __align__(4) unsigned short x;
+  unsigned short y;
+} __half2_raw;
 
 #ifdef __cplusplus
 #include "anywarp/float16_formats.h"
@@ -55,14 +60,20 @@ ANYWARP_INLINE __half2 __half2half2(__half a) { return {a, a}; }
 #if defined(__CUDA__) && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600)
 ANYWARP_DEVICE_INLINE __half2 atomicAdd(__half2* address, __half2 value) {
   unsigned int old;
-  asm volatile("atom.add.noftz.f16x2 %0, [%1], %2;" : "=r"(old) : "l"(address), "r"(__anywarp::bits(value)) : "memory");
+  asm volatile("atom.add.noftz.f16x2 %0, [%1], %2;"
+               : "=r"(old)
+               : "l"(address), "r"(__anywarp::bits(value))
+               : "memory");
   return __anywarp::bits_as<__half2>(old);
 }
 #endif
 #if defined(__CUDA__) && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700)
 ANYWARP_DEVICE_INLINE __half atomicAdd(__half* address, __half value) {
   unsigned short old;
-  asm volatile("atom.add.noftz.f16 %0, [%1], %2;" : "=h"(old) : "l"(address), "h"(__anywarp::bits(value)) : "memory");
+  asm volatile("atom.add.noftz.f16 %0, [%1], %2;"
+               : "=h"(old)
+               : "l"(address), "h"(__anywarp::bits(value))
+               : "memory");
   return __ushort_as_half(old);
 }
 #endif

@@ -79,10 +79,13 @@ ANYWARP_TO_E8M0(bfloat16raw, __nv_bfloat16_raw, bfloat162raw, __nv_bfloat162_raw
 ANYWARP_INLINE __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t x,
                                                   __nv_fp8_interpretation_t format) {
   // clang-format on
-  return format == __NV_E4M3 ? __anywarp::decode_half<__anywarp::E4M3>(x) : __anywarp::decode_half<__anywarp::E5M2>(x);
+  return format == __NV_E4M3 ? __anywarp::decode_half<__anywarp::E4M3>(x)
+                             : __anywarp::decode_half<__anywarp::E5M2>(x);
 }
-ANYWARP_INLINE __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t x, __nv_fp8_interpretation_t format) {
-  return format == __NV_E4M3 ? __anywarp::decode_half2<__anywarp::E4M3>(x) : __anywarp::decode_half2<__anywarp::E5M2>(x);
+ANYWARP_INLINE __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t x,
+                                                      __nv_fp8_interpretation_t format) {
+  return format == __NV_E4M3 ? __anywarp::decode_half2<__anywarp::E4M3>(x)
+                             : __anywarp::decode_half2<__anywarp::E5M2>(x);
 }
 ANYWARP_INLINE __nv_bfloat16_raw __nv_cvt_e8m0_to_bf16raw(__nv_fp8_storage_t x) {
   return __float2bfloat16(__anywarp::E8M0::decode(x));

@@ -11,29 +11,29 @@
 #endif
 
 // An operation takes one number in an unsigned short, or two in an unsigned int.
-#define ANYWARP_PTX_2(name, Bits, kind, instruction)                       \
-  static ANYWARP_INLINE Bits name(Bits a, Bits b) {                        \
-    asm(instruction " %0, %1, %2;" : "=" kind(a) : kind(a), kind(b));      \
-    return a;                                                              \
+#define ANYWARP_PTX_2(name, Bits, kind, instruction)                  \
+  static ANYWARP_INLINE Bits name(Bits a, Bits b) {                   \
+    asm(instruction " %0, %1, %2;" : "=" kind(a) : kind(a), kind(b)); \
+    return a;                                                         \
   }
-#define ANYWARP_PTX_3(name, Bits, kind, instruction)                                \
-  static ANYWARP_INLINE Bits name(Bits a, Bits b, Bits c) {                         \
-    asm(instruction " %0, %1, %2, %3;" : "=" kind(a) : kind(a), kind(b), kind(c));  \
-    return a;                                                                       \
+#define ANYWARP_PTX_3(name, Bits, kind, instruction)                               \
+  static ANYWARP_INLINE Bits name(Bits a, Bits b, Bits c) {                        \
+    asm(instruction " %0, %1, %2, %3;" : "=" kind(a) : kind(a), kind(b), kind(c)); \
+    return a;                                                                      \
   }
-#define ANYWARP_PTX(operands, name, instruction)                   \
-  ANYWARP_PTX_##operands(name, unsigned short, "h", instruction)   \
-  ANYWARP_PTX_##operands(name, unsigned int, "r", instruction "x2")
+#define ANYWARP_PTX(operands, name, instruction)                 \
+  ANYWARP_PTX_##operands(name, unsigned short, "h", instruction) \
+      ANYWARP_PTX_##operands(name, unsigned int, "r", instruction "x2")
 
-#define ANYWARP_ON_PAIRS(name)                                          \
-  static ANYWARP_INLINE Pair name(Pair a, Pair b) {                     \
-    return join(name(low(a), low(b)), name(high(a), high(b)));          \
+#define ANYWARP_ON_PAIRS(name)                                 \
+  static ANYWARP_INLINE Pair name(Pair a, Pair b) {            \
+    return join(name(low(a), low(b)), name(high(a), high(b))); \
   }
 // A float has over twice the digits, so rounding its result again changes nothing.
-#define ANYWARP_THROUGH_FLOAT(name, operation)                          \
-  static ANYWARP_INLINE One name(One a, One b) {                        \
+#define ANYWARP_THROUGH_FLOAT(name, operation)                              \
+  static ANYWARP_INLINE One name(One a, One b) {                            \
     return Format::from(Format::to_float(a) operation Format::to_float(b)); \
-  }                                                                     \
+  }                                                                         \
   ANYWARP_ON_PAIRS(name)
 
 namespace __anywarp {
@@ -102,15 +102,15 @@ struct Float16 {
   ANYWARP_ON_PAIRS(min_nan)
 };
 
-#define ANYWARP_SINCE_SM_80(type)                                                  \
-  ANYWARP_PTX(2, max, "max." type)                                                 \
-  ANYWARP_PTX(2, min, "min." type)                                                 \
-  ANYWARP_PTX(2, max_nan, "max.NaN." type)                                         \
-  ANYWARP_PTX(2, min_nan, "min.NaN." type)                                         \
-  static ANYWARP_INLINE Pair from_floats(float low, float high) {                  \
-    Pair pair;                                                                     \
-    asm("cvt.rn." type "x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));   \
-    return pair;                                                                   \
+#define ANYWARP_SINCE_SM_80(type)                                                \
+  ANYWARP_PTX(2, max, "max." type)                                               \
+  ANYWARP_PTX(2, min, "min." type)                                               \
+  ANYWARP_PTX(2, max_nan, "max.NaN." type)                                       \
+  ANYWARP_PTX(2, min_nan, "min.NaN." type)                                       \
+  static ANYWARP_INLINE Pair from_floats(float low, float high) {                \
+    Pair pair;                                                                   \
+    asm("cvt.rn." type "x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low)); \
+    return pair;                                                                 \
   }
 
 struct Half : Float16<Half, 5> {
@@ -201,14 +201,14 @@ struct Bfloat16 : Float16<Bfloat16, 8> {
   ANYWARP_PTX(3, fma, "fma.rn.bf16")
 
   // Before sm_90, fma is the only arithmetic instruction.
-#define ANYWARP_BY_FMA(name, ...)                   \
-  template <class Bits>                             \
-  static ANYWARP_INLINE Bits name(Bits a, Bits b) { \
-    return fma(__VA_ARGS__);                        \
-  }                                                 \
-  template <class Bits>                             \
+#define ANYWARP_BY_FMA(name, ...)                        \
+  template <class Bits>                                  \
+  static ANYWARP_INLINE Bits name(Bits a, Bits b) {      \
+    return fma(__VA_ARGS__);                             \
+  }                                                      \
+  template <class Bits>                                  \
   static ANYWARP_INLINE Bits name##_rn(Bits a, Bits b) { \
-    return name(a, b);                              \
+    return name(a, b);                                   \
   }
   ANYWARP_BY_FMA(add, a, static_cast<Bits>(0x3F803F80), b)
   ANYWARP_BY_FMA(sub, b, static_cast<Bits>(0xBF80BF80), a)

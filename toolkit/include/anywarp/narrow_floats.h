@@ -55,8 +55,8 @@ ANYWARP_INLINE unsigned int round_magnitude(const Unpacked& x, cudaRoundMode mod
   const int shift = excess < 63 ? excess : 63;
   const unsigned long long tie = 1ULL << (shift - 1), rest = x.significand & (2 * tie - 1);
   const unsigned int below = field + static_cast<unsigned int>(x.significand >> shift);
-  const bool up = mode == cudaRoundNearest ? rest + (below & 1) > tie
-                                           : rest != 0 && rounds_away(x, mode);
+  const bool up =
+      mode == cudaRoundNearest ? rest + (below & 1) > tie : rest != 0 && rounds_away(x, mode);
   return below + (up ? 1 : 0);
 }
 

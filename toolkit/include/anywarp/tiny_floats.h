@@ -10,7 +10,8 @@ ANYWARP_INLINE Unpacked unpack(__nv_bfloat16_raw x) { return unpack_bits<8, 7>(x
 ANYWARP_INLINE Unpacked unpack(__half x) { return unpack_bits<5, 10>(bits(x)); }
 ANYWARP_INLINE Unpacked unpack(__nv_bfloat16 x) { return unpack_bits<8, 7>(bits(x)); }
 
-/// `kMost` is the largest finite number, `kNan` what a NaN becomes, and `kOverflow` what is too large.
+/// `kMost` is the largest finite number, `kNan` what a NaN becomes, and `kOverflow` what is too
+/// large.
 template <int kExponentBits, int kFractionBits, unsigned int kMost, unsigned int kNan = kMost,
           unsigned int kOverflow = kMost>
 struct TinyFormat {
@@ -57,7 +58,8 @@ ANYWARP_INLINE Unpacked unpack_part(__nv_bfloat162_raw pair, bool high) {
 
 template <class Format, class Pair, class... Options>
 ANYWARP_INLINE unsigned short encode_pair(Pair pair, Options... options) {
-  return static_cast<unsigned short>(Format::encode(unpack_part(pair, true), options...) << Format::kStride |
+  return static_cast<unsigned short>(Format::encode(unpack_part(pair, true), options...)
+                                         << Format::kStride |
                                      Format::encode(unpack_part(pair, false), options...));
 }
 
@@ -68,9 +70,9 @@ struct Tiny {
   Tiny() = default;
 #define ANYWARP_FROM(Number) \
   ANYWARP_INLINE explicit Tiny(Number x) : __x(Format::encode(unpack(x))) {}
-#define ANYWARP_INTEGER(Integer)                                   \
-  ANYWARP_FROM(Integer)                                            \
-  ANYWARP_INLINE explicit operator Integer() const {               \
+#define ANYWARP_INTEGER(Integer)                                    \
+  ANYWARP_FROM(Integer)                                             \
+  ANYWARP_INLINE explicit operator Integer() const {                \
     return to_integer<Integer>(Format::decode(__x), cudaRoundZero); \
   }
   // clang-format off
@@ -125,28 +127,32 @@ struct Tiny4 {
   ANYWARP_INLINE explicit operator float4() const { return {at(0), at(1), at(2), at(3)}; }
 
  private:
-  ANYWARP_INLINE float at(int index) const { return Format::decode(__x >> index * Format::kStride); }
+  ANYWARP_INLINE float at(int index) const {
+    return Format::decode(__x >> index * Format::kStride);
+  }
   template <class Pair>
   static ANYWARP_INLINE Storage join(Pair low, Pair high) {
-    return static_cast<Storage>((0U + encode_pair<Format>(high)) << 2 * Format::kStride | encode_pair<Format>(low));
+    return static_cast<Storage>((0U + encode_pair<Format>(high)) << 2 * Format::kStride |
+                                encode_pair<Format>(low));
   }
 };
 
 }  // namespace __anywarp
 
 /// The structs of one, two and four numbers.
-#define ANYWARP_TINY_TYPES(family, name, Format)                                          \
-  struct __nv_##family##_##name : __anywarp::Tiny<Format> { using Tiny::Tiny; };          \
+#define ANYWARP_TINY_TYPES(family, name, Format)                                            \
+  struct __nv_##family##_##name : __anywarp::Tiny<Format> {                                 \
+    using Tiny::Tiny;                                                                       \
+  };                                                                                        \
   struct __nv_##family##x2_##name : __anywarp::Tiny2<Format, __nv_##family##x2_storage_t> { \
-    using Tiny2::Tiny2;                                                                   \
-  };                                                                                      \
+    using Tiny2::Tiny2;                                                                     \
+  };                                                                                        \
   struct __nv_##family##x4_##name : __anywarp::Tiny4<Format, __nv_##family##x4_storage_t> { \
-    using Tiny4::Tiny4;                                                                   \
+    using Tiny4::Tiny4;                                                                     \
   };
 
 /// Calls `each` with the names and types of a source of conversions and of its pair.
-#define ANYWARP_TINY_SOURCES(each)                        \
-  each(float, float, float2, float2)                      \
-  each(double, double, double2, double2)                  \
-  each(halfraw, __half_raw, halfraw2, __half2_raw)        \
-  each(bfloat16raw, __nv_bfloat16_raw, bfloat16raw2, __nv_bfloat162_raw)
+#define ANYWARP_TINY_SOURCES(each)                                          \
+  each(float, float, float2, float2) each(double, double, double2, double2) \
+      each(halfraw, __half_raw, halfraw2, __half2_raw)                      \
+          each(bfloat16raw, __nv_bfloat16_raw, bfloat16raw2, __nv_bfloat162_raw)
