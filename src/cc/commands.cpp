@@ -55,7 +55,8 @@ Words common_flags(const Options& options, Language language) {
   if (support::errors_go_to_terminal()) flags.emplace_back("-fcolor-diagnostics");
   // What GCC and nvcc let pass, and their flags that Clang lacks.
   append(flags, {"-Wno-error=c++11-narrowing", "-Wno-register", "-Wno-vla-cxx-extension",
-                 "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"});
+                 "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
+                 "-Wno-pass-failed"});
   append(flags, include_flags(options));
   if (language == Language::kCuda) {
     append(flags, {"-include", installed_path("include/cuda_runtime.h")});

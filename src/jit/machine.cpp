@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/Host.h>
 
@@ -15,6 +16,8 @@ Machine detect() {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   llvm::InitializeNativeTargetAsmParser();  // for the statements of code built with -G
+  // It takes an eighth of the code generator's time, and the CPU reorders instructions anyway.
+  llvm::cl::getRegisteredOptions().lookup("disable-post-ra")->addOccurrence(0, "", "true");
   const llvm::StringMap<bool> has = llvm::sys::getHostCPUFeatures();
   std::vector<std::string> features;
   for (const auto& [name, present] : has) features.push_back((present ? "+" : "-") + name.str());

@@ -118,6 +118,7 @@ class Gang {
  private:
   static constexpr unsigned kMaxFastPaths = 96;
 
+  void for_all_lanes(unsigned step, llvm::function_ref<void(llvm::Value* lane)> body);
   llvm::Value* spread_rows(llvm::ArrayRef<llvm::Value*> scalars);
   llvm::Value* build_vector(const llvm::Value* value);
   void remember_vector(const llvm::Value* value, llvm::Value* vector);
@@ -141,7 +142,7 @@ class Gang {
   std::vector<llvm::Value*> scratch_;
   unsigned scratch_used_ = 0;
   unsigned recomputing_ = 0;
-  unsigned unrolled_loops_ = 0;
+  unsigned wholly_unrolled_ = 0;
   unsigned fast_paths_ = 0;
 };
 

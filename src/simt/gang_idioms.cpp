@@ -212,17 +212,39 @@ void Gang::for_each_lane(Value* mask, function_ref<void(Value*)> body) {
   builder_.SetInsertPoint(after);
 }
 
-void Gang::for_each_lane_unrolled(function_ref<void(Value*)> body) {
-  constexpr unsigned kMaxUnrolledLoops = 12;
-  const bool unrolls = target().analyses && unrolled_loops_++ < kMaxUnrolledLoops;
-  const auto unrolled = [&]() -> Value* {
+void Gang::for_all_lanes(unsigned step, function_ref<void(Value*)> body) {
+  if (step >= width()) {
     for (unsigned lane = 0; lane < width(); ++lane) body(builder_.getInt64(lane));
+    return;
+  }
+  BasicBlock* before = builder_.GetInsertBlock();
+  BasicBlock* loop = new_block("lanes");
+  builder_.CreateBr(loop);
+  builder_.SetInsertPoint(loop);
+  PHINode* first = builder_.CreatePHI(builder_.getInt64Ty(), 2);
+  first->addIncoming(builder_.getInt64(0), before);
+  for (unsigned lane = 0; lane < step; ++lane)
+    body(builder_.CreateNUWAdd(first, builder_.getInt64(lane)));
+  Value* next = builder_.CreateNUWAdd(first, builder_.getInt64(step));
+  first->addIncoming(next, builder_.GetInsertBlock());
+  BasicBlock* after = new_block("lanes.done");
+  branch(builder_.CreateICmpNE(next, builder_.getInt64(width())), loop, after);
+  builder_.SetInsertPoint(after);
+}
+
+void Gang::for_each_lane_unrolled(function_ref<void(Value*)> body) {
+  // The code generator's time grows with the square of the accesses in a basic block.
+  constexpr unsigned kMaxWhollyUnrolled = 4;
+  constexpr unsigned kStep = 4;
+  const auto unrolled = [&]() -> Value* {
+    for_all_lanes(wholly_unrolled_++ < kMaxWhollyUnrolled ? width() : kStep, body);
     return nullptr;
   };
   const auto rolled = [&]() -> Value* {
     for_each_lane(mask_, body);
     return nullptr;
   };
+  const bool unrolls = target().analyses && affords_fast_path();
   either(unrolls ? is_full() : builder_.getFalse(), Odds::kUnknown, unrolled, rolled);
 }
 
