@@ -16,6 +16,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 # The build folder has the layout of an installed tree.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(ANYWARP_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
+# CUDA's own names stay in this folder, where they shadow nothing of NVIDIA's.
+set(ANYWARP_TOOLKIT ${PROJECT_BINARY_DIR}/lib/anywarp)
+set(ANYWARP_INCLUDE_DIR ${ANYWARP_TOOLKIT}/include)
 
 add_compile_definitions(ANYWARP_VERSION="${PROJECT_VERSION}")

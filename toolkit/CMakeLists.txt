@@ -9,17 +9,23 @@ foreach(header ${headers})
     DEPENDS include/${header})
 endforeach()
 add_custom_target(anywarp_headers ALL DEPENDS ${copies})
-install(DIRECTORY include/ TYPE INCLUDE)
 
 # Each of the toolkit's headers that anywarp lacks gets a stand-in that says so. Without one, the
 # compiler could find NVIDIA's own in a system folder.
-set(absent ${PROJECT_BINARY_DIR}/lib/anywarp/absent)
 file(STRINGS absent_headers.txt absent_headers)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS absent_headers.txt)
 foreach(header ${absent_headers})
-  file(CONFIGURE OUTPUT ${absent}/${header} CONTENT "#error \"anywarp does not provide <${header}>\"\n")
+  if(NOT header IN_LIST headers)
+    file(CONFIGURE OUTPUT ${ANYWARP_INCLUDE_DIR}/${header}
+         CONTENT "#error \"anywarp does not provide <${header}>\"\n")
+  endif()
 endforeach()
-install(DIRECTORY ${absent} DESTINATION lib/anywarp)
 
 include(Cccl.cmake)
+include(Layout.cmake)
+foreach(part bin include lib nvvm)
+  install(DIRECTORY ${ANYWARP_TOOLKIT}/${part} DESTINATION lib/anywarp)
+endforeach()
+install(FILES ${ANYWARP_TOOLKIT}/lib64 DESTINATION lib/anywarp)
+
 add_subdirectory(math)

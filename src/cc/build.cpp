@@ -6,9 +6,11 @@
 
 #include "cc/commands.h"
 #include "cc/error.h"
+#include "cc/host_compiler.h"
 #include "cc/installation.h"
 #include "cc/make_rule.h"
 #include "cc/steps.h"
+#include "cc/toolkit.h"
 #include "cc/unit.h"
 
 namespace anywarp::cc {
@@ -48,6 +50,14 @@ void check_inputs(const Options& options, const Steps& steps) {
           input.path);
     }
   }
+}
+
+Options prepared(Options options, Steps& steps) {
+  check_inputs(options, steps);
+  if (!options.host_compiler.empty() && std::ranges::any_of(options.inputs, is_source)) {
+    append(options.common_flags, host_compiler_flags(options.host_compiler, steps));
+  }
+  return options;
 }
 
 void write_rule(const Options& options, const Steps& steps, const std::string& file,
@@ -112,6 +122,10 @@ Objects compile_objects(const Options& options, Steps& steps) {
 }
 
 void link(const Options& options, Steps& steps) {
+  for (const std::string& library : options.libraries) {
+    if (!is_absent_library(library)) continue;
+    fmt::print(stderr, "anywarp-cc: warning: anywarp does not provide -l{}\n", library);
+  }
   const Objects objects = compile_objects(options, steps);
   Words command = link_command(options, objects.paths);
   append(command, {"-o", program_path(options)});
@@ -135,9 +149,9 @@ void device_link(const Options& options, const Steps& steps) {
 
 }  // namespace
 
-void build(const Options& options) {
-  Steps steps(options);
-  check_inputs(options, steps);
+void build(const Options& given) {
+  Steps steps(given);
+  const Options options = prepared(given, steps);
   switch (options.goal) {
     case Goal::kLink:
       link(options, steps);
@@ -155,9 +169,9 @@ void build(const Options& options) {
 
 std::string program_path(const Options& options) { return output_path(options, "a.out"); }
 
-Program build_program(const Options& options) {
-  Steps steps(options);
-  check_inputs(options, steps);
+Program build_program(const Options& given) {
+  Steps steps(given);
+  const Options options = prepared(given, steps);
   const Objects objects = compile_objects(options, steps);
   const std::string program = steps.temporary("program");
   const std::string rule = steps.temporary("rule");

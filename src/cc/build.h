@@ -8,7 +8,7 @@
 namespace anywarp::cc {
 
 /// Throws Error, or StepFailed.
-void build(const Options& options);
+void build(const Options& given);
 
 /// What `build` names the program that it links.
 std::string program_path(const Options& options);
@@ -19,6 +19,6 @@ struct Program {
 };
 
 /// Links in memory, and leaves no file.
-Program build_program(const Options& options);
+Program build_program(const Options& given);
 
 }  // namespace anywarp::cc

@@ -9,6 +9,7 @@
 #include <initializer_list>
 
 #include "cc/installation.h"
+#include "cc/toolkit.h"
 #include "support/hash.h"
 #include "support/process.h"
 
@@ -36,10 +37,9 @@ Words include_flags(const Options& options) {
     }
   };
   add("-I", options.include_folders);
-  append(flags, {"-isystem", installed_path("include")});
+  append(flags, {"-isystem", toolkit_path("include")});
   add("-isystem", options.system_include_folders);
-  add("-isystem", {installed_path("include/cccl")});
-  add("-isystem", {installed_path("lib/anywarp/absent")});
+  add("-isystem", {toolkit_path("include/cccl")});
   // Clang searches a folder that is named twice only in its place among the system folders.
   if (const char* path = std::getenv("CPATH")) {
     for (const std::string& folder : split_words(path, ":")) {
@@ -59,7 +59,7 @@ Words common_flags(const Options& options, Language language) {
                  "-Wno-pass-failed"});
   append(flags, include_flags(options));
   if (language == Language::kCuda) {
-    append(flags, {"-include", installed_path("include/cuda_runtime.h")});
+    append(flags, {"-include", toolkit_path("include/cuda_runtime.h")});
   }
   append(flags, options.common_flags);
   return flags;
@@ -186,7 +186,7 @@ Words device_command(const Options& options, const Input& input, const Architect
   } else {
     append(command, {"-O3", "-gline-directives-only"});
     Words libraries = options.system_include_folders;
-    libraries.push_back(installed_path("include"));
+    libraries.push_back(toolkit_path("include"));
     for (const std::string& folder : libraries) {
       append(command, {"-mllvm", "-anywarp-library-folder=" + folder});
     }
@@ -210,8 +210,13 @@ Words host_command(const Options& options, const Input& input) {
 }
 
 Words link_command(const Options& options, const Words& objects) {
-  Words command = {llvm_tool("clang++"), "-fuse-ld=lld", "-Qunused-arguments",
-                   "-Wno-ignored-optimization-argument"};
+  Words command = {options.host_compiler};
+  if (options.host_compiler.empty()) {
+    command = {llvm_tool("clang++"), "-fuse-ld=lld", "-Qunused-arguments",
+               "-Wno-ignored-optimization-argument"};
+  }
+  // Before any folder of NVIDIA's that the build names.
+  command.push_back(toolkit_library_flag());
   if (options.shared) command.emplace_back("-shared");
   append(command, options.host_flags);
   append(command, options.link_flags);
@@ -219,12 +224,16 @@ Words link_command(const Options& options, const Words& objects) {
   for (const std::string& library : options.libraries) {
     if (!is_toolkit_runtime(library)) command.push_back("-l" + library);
   }
-  if (options.runtime != Runtime::kNone || std::ranges::count(options.libraries, "cudart") != 0 ||
-      std::ranges::count(options.libraries, "cudart_static") != 0) {
-    command.push_back(installed_path(options.runtime == Runtime::kShared
-                                         ? "lib/libanywarp_cudart.so"
-                                         : "lib/libanywarp_cudart.a"));
+  if (options.runtime == Runtime::kShared) {
+    // By name, so that the program does not record where the library was.
+    append(command, {"-L" + installed_path("lib"), "-lanywarp_cudart"});
+  } else if (options.runtime == Runtime::kStatic ||
+             std::ranges::count(options.libraries, "cudart") != 0 ||
+             std::ranges::count(options.libraries, "cudart_static") != 0) {
+    command.emplace_back("-lcudart_static");
   }
+  // -ccbin may name a C compiler.
+  if (!options.host_compiler.empty()) append(command, {"-lstdc++", "-lm"});
   // The runtime finds the CPU device's library by this path.
   append(command, {"-Xlinker", "-rpath", "-Xlinker", installed_path("lib"), "-ldl", "-lpthread"});
   return command;

@@ -8,6 +8,7 @@
 #include <initializer_list>
 
 #include "cc/error.h"
+#include "cc/host_compiler.h"
 
 namespace anywarp::cc {
 namespace {
@@ -201,6 +202,9 @@ constexpr auto kFlags = std::to_array<Flag>({
   {"ftemplate-backtrace-limit", "ftemplate-backtrace-limit", "N",
    [](State& s, const Use& u) { s.common_flags.push_back("-ftemplate-backtrace-limit=" + u.value); }},
   {"Xcompiler", "compiler-options", "FLAG,...", host_options, "Give Clang flags for host code."},
+  {"ccbin", "compiler-bindir", "PATH",
+   [](State& s, const Use& u) { s.host_compiler = host_compiler_program(u.value); },
+   "Use the headers of this compiler, such as g++-13 or mpicxx, and let it link."},
   {"forward-unknown-to-host-compiler", "forward-unknown-to-host-compiler", "",
    enable<&State::forward_unknown>, "Treat unknown flags as if they followed -Xcompiler."},
   {"forward-unknown-to-host-linker", "forward-unknown-to-host-linker", "",
@@ -277,7 +281,6 @@ constexpr auto kFlags = std::to_array<Flag>({
   {"lineinfo", "generate-line-info", "", ignore},
   {"m", "machine", "64", [](State&, const Use& u) { choose(u, {"64"}); }},
   {"m64", "m64", "", ignore},
-  {"ccbin", "compiler-bindir", "PATH", ignore},
   {"allow-unsupported-compiler", "allow-unsupported-compiler", "", ignore},
   {"Xptxas", "ptxas-options", "FLAG,...", ignore},
   {"Xnvlink", "nvlink-options", "FLAG,...", ignore},

@@ -5,6 +5,7 @@
 #include "cc/error.h"
 #include "cc/flags.h"
 #include "cc/options.h"
+#include "cc/toolkit.h"
 #include "support/process.h"
 
 namespace anywarp::cc {
@@ -16,10 +17,13 @@ void carry_out(const Options& options) {
     return;
   }
   if (options.goal == Goal::kVersion) {
-    // Scripts look for nvcc's "release" and "V" numbers.
-    fmt::print("anywarp-cc {}\nCompiles CUDA release 13.0, V13.0.0\n", ANYWARP_VERSION);
+    fmt::print("{}", version_text());
     return;
   }
+  if (options.goal == Goal::kSettings || options.verbose || options.dry_run) {
+    fmt::print(stderr, "{}", settings_text(options));
+  }
+  if (options.goal == Goal::kSettings) return;
   build(options);
   if (options.run && options.goal == Goal::kLink && !options.dry_run) {
     Words command = {std::filesystem::absolute(program_path(options))};

@@ -48,6 +48,7 @@ class Parser {
 
   Options finish() {
     if (state_.goal == Goal::kHelp || state_.goal == Goal::kVersion) return state_;
+    if (paths_ == Words{"__cmake_determine_cuda"}) return {.goal = Goal::kSettings};
     if (!unknown_flags_.empty() && !state_.forward_unknown) {
       throw Error("unknown flag '{0}'; for a flag of the host compiler, write -Xcompiler {0}",
                   unknown_flags_.front());
@@ -55,10 +56,19 @@ class Parser {
     append(state_.host_flags, unknown_flags_);
     if (paths_.empty()) throw Error("no input files; see anywarp-cc --help");
     for (const std::string& path : paths_) state_.inputs.push_back({path, input_language(path)});
+    if (std::filesystem::path(paths_.front()).filename() == "CMakeCUDACompilerId.cu") {
+      answer_cmake_as_nvcc();
+    }
     return state_;
   }
 
  private:
+  /// CMake picks its rules by this macro, and links every target with the program that links here.
+  void answer_cmake_as_nvcc() {
+    state_.cuda_flags.emplace_back("-D__NVCC__");
+    if (state_.host_compiler.empty()) state_.host_compiler = "g++";
+  }
+
   /// Returns whether the flag took `next` as its value.
   bool read_flag(const std::string& argument, const std::string* next) {
     const std::size_t equals = argument.find('=');

@@ -20,6 +20,7 @@ enum class Goal {
   kDependencies,
   kHelp,
   kVersion,
+  kSettings,
 };
 
 enum class Language { kCuda, kCxx, kC, kLinkerInput };
@@ -57,9 +58,10 @@ struct Options {
   std::string standard = "gnu++17";
   Words include_folders;
   Words system_include_folders;
-  Words common_flags;  ///< Clang's, for every compilation
-  Words cuda_flags;    ///< Clang's, for both sides of CUDA source
-  Words host_flags;    ///< Clang's, for host code and the link
+  Words common_flags;         ///< Clang's, for every compilation
+  Words cuda_flags;           ///< Clang's, for both sides of CUDA source
+  Words host_flags;           ///< Clang's, for host code and the link
+  std::string host_compiler;  ///< if given, it links, and its headers are used
   DependencyOptions dependencies;
 
   std::vector<Architecture> architectures;

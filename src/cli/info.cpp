@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "cc/installation.h"
+#include "cc/toolkit.h"
 #include "runtime/backends.h"
 #include "support/disk_cache.h"
 
@@ -34,6 +35,7 @@ int info() {
   row("anywarp", ANYWARP_VERSION);
   row("CUDA", fmt::format("{}.{}", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10));
   row("Clang", cc::llvm_tool("clang"));
+  row("Toolkit", cc::toolkit_path());
   const bool has_device = show_device_in_use();
 
   const std::vector<std::string> gpus = runtime::gpu_names();

@@ -7,6 +7,7 @@
 #include "cc/error.h"
 #include "cc/installation.h"
 #include "cc/options.h"
+#include "cc/toolkit.h"
 #include "cli/program_cache.h"
 #include "support/process.h"
 
@@ -20,8 +21,16 @@ bool is_compiler_argument(const std::string& word) {
 }
 
 void put_anywarp_first() {
+  support::prepend_search_path("PATH", cc::toolkit_path("bin"));
   support::prepend_search_path("PATH", cc::installed_path("bin"));
   support::prepend_search_path("LD_LIBRARY_PATH", cc::installed_path("lib"));
+}
+
+void name_the_toolkit() {
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CUDA_BIN_PATH", "CUDAToolkit_ROOT"}) {
+    support::set_variable(variable, cc::toolkit_path());
+  }
+  support::set_variable("CUDACXX", cc::toolkit_path("bin/nvcc"));
 }
 
 cc::Options program_options(const Words& arguments) {
@@ -58,6 +67,7 @@ void run(const Words& arguments) {
   const Words command(arguments.begin() + (has_separator ? 1 : 0), arguments.end());
   if (command.empty()) throw cc::Error("run needs a source file or a command");
   put_anywarp_first();
+  name_the_toolkit();
   support::become(command);
 }
 

@@ -1,6 +1,7 @@
 # For this project's own programs.
 anywarp_library(runtime USES anywarp_support Threads::Threads)
 anywarp_sanitize(anywarp_runtime)
+target_compile_definitions(anywarp_runtime PRIVATE ANYWARP_BUILDING_RUNTIME)
 target_include_directories(anywarp_runtime SYSTEM PUBLIC ${PROJECT_SOURCE_DIR}/toolkit/include)
 
 # The archive for users holds one object, so a program or library gets all of the runtime or none.
@@ -23,6 +24,7 @@ target_link_options(anywarp_cudart_shared PRIVATE
 set_target_properties(anywarp_cudart anywarp_cudart_shared PROPERTIES
   OUTPUT_NAME anywarp_cudart
   LINKER_LANGUAGE CXX
+  NO_SONAME ON
   ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
   BUILD_RPATH $ORIGIN
   INSTALL_RPATH $ORIGIN)

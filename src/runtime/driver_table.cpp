@@ -11,6 +11,12 @@
 #include "runtime/backends.h"
 #include "support/os.h"
 
+// See anywarp/linkage.h.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" [[gnu::weak, gnu::visibility("hidden")]] const char* __anywarp_header;
+extern "C" [[gnu::visibility("default")]] const char __cuda_source_needs_anywarp_runtime = 0;
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+
 namespace anywarp::runtime {
 namespace {
 
@@ -39,9 +45,19 @@ struct Attempt {
   cudaError_t error = cudaSuccess;
 };
 
+/// On the loader's search path, or else in the installation that the program was built with.
+void* load_cpu_library(std::string& reason) {
+  void* library = os::load_library(kCpuLibrary, reason);
+  if (library != nullptr || &__anywarp_header == nullptr) return library;
+  const std::string header = __anywarp_header;
+  if (!header.starts_with('/')) return nullptr;
+  const std::string path = header.substr(0, header.rfind('/')) + "/../../../" + kCpuLibrary;
+  return os::load_library(path.c_str(), reason);
+}
+
 /// On failure, `reason` says why.
 Attempt open(const char* name, std::string& reason) {
-  void* library = os::load_library(name, reason);
+  void* library = name == kCpuLibrary ? load_cpu_library(reason) : os::load_library(name, reason);
   if (library == nullptr) return {.error = cudaErrorInsufficientDriver};
   Driver table;
 // The second macro lets cuda.h add the revision to the name first.
@@ -99,7 +115,7 @@ Attempt choose() {
 template <class Function>
 Function* cpu_function(const char* name) {
   std::string reason = std::string(kCpuLibrary) + " lacks " + name;
-  void* library = os::load_library(kCpuLibrary, reason);
+  void* library = load_cpu_library(reason);
   void* function = library != nullptr ? os::find_symbol(library, name) : nullptr;
   if (function == nullptr) complain("the CPU device cannot start: " + reason);
   return reinterpret_cast<Function*>(function);

@@ -66,7 +66,9 @@ std::string device_runtime_library() {
   for (const std::string& toolkit : toolkits) {
     for (const char* folder : {"/lib64", "/lib", "/lib/x86_64-linux-gnu"}) {
       std::string path = toolkit + folder + "/libcudadevrt.a";
-      if (std::ifstream(path).is_open()) return path;
+      // anywarp's own is an empty archive.
+      constexpr int kArchiveHeaderBytes = 8;
+      if (std::ifstream(path, std::ios::ate).tellg() > kArchiveHeaderBytes) return path;
     }
   }
   complain(

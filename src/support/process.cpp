@@ -79,8 +79,8 @@ Child::Child(const Command& command, const Streams& streams) {
                                      O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
   }
   pid_t id = 0;
-  const int error = posix_spawn(&id, command.front().c_str(), &actions, nullptr,
-                                argument_vector(command).data(), environ);
+  const int error = posix_spawnp(&id, command.front().c_str(), &actions, nullptr,
+                                 argument_vector(command).data(), environ);
   posix_spawn_file_actions_destroy(&actions);
 
   if (streams.piped_input) close(pipe_ends[0]);
@@ -156,10 +156,13 @@ std::string executable_path() { return std::filesystem::read_symlink("/proc/self
 
 bool errors_go_to_terminal() { return isatty(STDERR_FILENO) != 0; }
 
+void set_variable(const char* variable, const std::string& value) {
+  if (setenv(variable, value.c_str(), 1) != 0) fail(std::string("cannot set ") + variable);
+}
+
 void prepend_search_path(const char* variable, const std::string& folder) {
   const char* rest = std::getenv(variable);
-  const std::string value = rest != nullptr && *rest != '\0' ? folder + ":" + rest : folder;
-  if (setenv(variable, value.c_str(), 1) != 0) fail(std::string("cannot set ") + variable);
+  set_variable(variable, rest != nullptr && *rest != '\0' ? folder + ":" + rest : folder);
 }
 
 }  // namespace anywarp::support

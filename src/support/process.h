@@ -64,6 +64,7 @@ class ScratchFolder {
 
 std::string executable_path();
 bool errors_go_to_terminal();
+void set_variable(const char* variable, const std::string& value);
 /// Puts `folder` at the front of a variable such as PATH.
 void prepend_search_path(const char* variable, const std::string& folder);
 

@@ -62,8 +62,7 @@ TEST(Options, SpellingsAgree) {
 }
 
 TEST(Options, TuningOfOtherToolsChangesNothing) {
-  EXPECT_EQ(all_lines("-lineinfo -m64 -ccbin g++ -Xptxas -v,-O3 -maxrregcount=32 -t 0"),
-            all_lines(""));
+  EXPECT_EQ(all_lines("-lineinfo -m64 -Xptxas -v,-O3 -maxrregcount=32 -t 0"), all_lines(""));
 }
 
 TEST(Options, EveryFlagHasItsOwnNames) {

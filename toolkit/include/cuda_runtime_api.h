@@ -5,6 +5,7 @@
 /* Portable code tests this to learn whether the API is declared. */
 #define __CUDA_RUNTIME_API_H__
 
+#include "anywarp/linkage.h"
 #include "driver_types.h"
 #include "host_defines.h"
 #include "surface_types.h"
