@@ -2,6 +2,8 @@
 #include "runtime/registry.h"
 
 #include <algorithm>
+#include <atomic>
+#include <cstdlib>
 
 #include "abi/bundle.h"
 #include "runtime/call.h"
@@ -16,15 +18,25 @@ bool is_relocatable(const Unit& unit) {
          std::ranges::any_of(abi::read_embedded_bundle(unit.bundle), &abi::Section::relocatable);
 }
 
+std::shared_ptr<ManagedVariables> managed_variables_of(const std::vector<Unit*>& group) {
+  if (group.front()->managed != nullptr) return group.front()->managed;
+  const auto managed = std::make_shared<ManagedVariables>();
+  for (const Unit* unit : group) {
+    for (const abi::Section& section : abi::read_embedded_bundle(unit->bundle)) {
+      managed->declare(section.bytes);
+    }
+  }
+  return managed;
+}
+
 /// Errors do not matter here: at exit the driver may be gone already.
-void unload(const LoadedModule& module) {
-  if (module.handle == nullptr) return;
+void unload(const LoadedModule& module, ManagedVariables& managed) {
   const Driver& cu = driver();
   CUcontext previous = nullptr;
   if (cu.cuCtxGetCurrent(&previous) != CUDA_SUCCESS) return;
   cu.cuCtxSetCurrent(module.context);
   if (module.cooperative_launch_done != nullptr) cu.cuEventDestroy(module.cooperative_launch_done);
-  cu.cuModuleUnload(module.handle);
+  if (cu.cuModuleUnload(module.handle) == CUDA_SUCCESS) managed.free_all();
   cu.cuCtxSetCurrent(previous);
 }
 
@@ -44,6 +56,9 @@ Unit* Registry::add_unit(const void* bundle) {
 void Registry::add_symbol(Unit& unit, Kind kind, const void* on_host, const char* name) {
   const std::scoped_lock lock(mutex_);
   unit.symbols.push_back(on_host);
+  if (kind == Kind::kManaged) {
+    unit.managed_shadows.emplace_back(static_cast<void**>(const_cast<void*>(on_host)), name);
+  }
   symbols_[on_host].push_back({.unit = &unit, .kind = kind, .name = name});
 }
 
@@ -55,7 +70,7 @@ void Registry::remove_unit(Unit& unit) {
     if (symbols.empty()) symbols_.erase(on_host);
   }
   for (const auto& [device, module] : unit.by_device) {
-    if (module.use_count() == 1) unload(*module);
+    if (module.use_count() == 1 && module->handle != nullptr) unload(*module, *unit.managed);
   }
   units_.remove_if([&](const Unit& other) { return &other == &unit; });
   // A library that is unloaded takes its copy of the runtime along, so leave nothing allocated.
@@ -64,10 +79,29 @@ void Registry::remove_unit(Unit& unit) {
 
 void Registry::forget_device(int device) {
   const std::scoped_lock lock(mutex_);
+  // The other devices' kernels too, since a look-up renews the addresses of managed variables.
   for (auto& [on_host, symbols] : symbols_) {
-    for (Symbol& symbol : symbols) symbol.kernels.erase(device);
+    for (Symbol& symbol : symbols) symbol.kernels.clear();
   }
-  for (Unit& unit : units_) unit.by_device.erase(device);
+  for (Unit& unit : units_) {
+    unit.by_device.erase(device);
+    if (unit.managed && unit.managed->forget_device(device)) update_shadows(*unit.managed);
+  }
+}
+
+void Registry::update_shadows(const ManagedVariables& managed) {
+  for (const Unit& unit : units_) {
+    if (unit.managed.get() != &managed) continue;
+    for (const auto& [shadow, name] : unit.managed_shadows) {
+      std::atomic_ref(*shadow).store(to_pointer(managed.address_of_variable(name)));
+    }
+  }
+}
+
+void Registry::resolve(void** shadow) {
+  const std::scoped_lock lock(mutex_);
+  module_of(*find(static_cast<void*>(shadow), Kind::kManaged, cudaErrorInvalidSymbol).unit);
+  require(*shadow != nullptr, cudaErrorInvalidSymbol);
 }
 
 Registry::Symbol& Registry::find(const void* on_host, Kind kind, cudaError_t otherwise) {
@@ -98,17 +132,23 @@ LoadedModule& Registry::module_of(Unit& unit) {
     std::ranges::transform(group, bundles.begin(), &Unit::bundle);
     const auto module = std::make_shared<LoadedModule>();
     module->context = context_of(device);
+    std::shared_ptr<ManagedVariables> managed;
     try {
+      managed = managed_variables_of(group);
       module->handle = load(bundles, device);
     } catch (...) {
       module->error = code_of_exception();
       require(module->error != cudaErrorMemoryAllocation && module->error != cudaErrorNotPermitted,
               module->error);  // these may pass
     }
-    for (Unit* member : group) member->by_device[device] = module;
+    for (Unit* member : group) {
+      member->by_device[device] = module;
+      member->managed = managed;
+    }
   }
   LoadedModule& module = *unit.by_device[device];
   require(module.error == cudaSuccess, module.error);
+  if (unit.managed->bind(module.handle, device)) update_shadows(*unit.managed);
   return module;
 }
 
@@ -132,6 +172,11 @@ Kernel Registry::kernel(const void* on_host) {
 
 Variable Registry::variable(const void* on_host) {
   const std::scoped_lock lock(mutex_);
+  // Host code names a managed variable by its true address.
+  for (const Unit& unit : units_) {
+    const auto* storage = unit.managed ? unit.managed->at(on_host) : nullptr;
+    if (storage != nullptr) return {.address = storage->address, .size = storage->size};
+  }
   const Symbol& symbol = find(on_host, Kind::kVariable, cudaErrorInvalidSymbol);
   Variable variable;
   const CUresult result = driver().cuModuleGetGlobal(&variable.address, &variable.size,
@@ -172,6 +217,24 @@ ANYWARP_EXPORT void __cudaRegisterVar(Unit* unit, const void* on_host, const cha
                                       const char* /*name*/, int /*is_extern*/, std::size_t /*size*/,
                                       int /*is_constant*/, int /*is_global*/) {
   if (unit != nullptr) registry().add_symbol(*unit, Registry::Kind::kVariable, on_host, name);
+}
+
+ANYWARP_EXPORT void __cudaRegisterManagedShadow(Unit* unit, void* shadow, const char* name,
+                                                const char* /*name*/, int /*is_extern*/,
+                                                std::size_t /*size*/, int /*is_constant*/,
+                                                int /*is_global*/) {
+  if (unit != nullptr) registry().add_symbol(*unit, Registry::Kind::kManaged, shadow, name);
+}
+
+// Host code calls this for each use of a __managed__ variable, and has no way to hear of an error.
+ANYWARP_EXPORT void* __cudaResolveManagedShadow(void** shadow) {
+  if (void* address = std::atomic_ref(*shadow)) return address;
+  const cudaError_t error = with_context([&](const Driver& /*cu*/) { registry().resolve(shadow); });
+  if (error != cudaSuccess) {
+    complain(std::string("cannot reach a __managed__ variable: ") + cudaGetErrorString(error));
+    std::abort();
+  }
+  return *shadow;
 }
 
 }  // extern "C"

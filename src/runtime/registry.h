@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <list>
 #include <map>
 #include <memory>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "runtime/driver_table.h"
+#include "runtime/managed.h"
 
 namespace anywarp::runtime {
 
@@ -28,6 +30,8 @@ struct Unit {
   const void* bundle = nullptr;
   std::vector<const void*> symbols;
   std::map<int, std::shared_ptr<LoadedModule>> by_device;
+  std::shared_ptr<ManagedVariables> managed;                    ///< null until it is first loaded
+  std::vector<std::pair<void**, const char*>> managed_shadows;  ///< with their variables' names
 };
 
 struct Kernel {
@@ -44,7 +48,7 @@ struct Variable {
 /// several threads.
 class Registry {
  public:
-  enum class Kind : bool { kKernel, kVariable };
+  enum class Kind : std::uint8_t { kKernel, kVariable, kManaged };
 
   Unit* add_unit(const void* bundle);
   void add_symbol(Unit& unit, Kind kind, const void* on_host, const char* name);
@@ -55,6 +59,8 @@ class Registry {
   /// On the calling thread's device, whose context must be current. These throw Failure.
   Kernel kernel(const void* on_host);
   Variable variable(const void* on_host);
+  /// Sets the shadow of a __managed__ variable to its address.
+  void resolve(void** shadow);
 
  private:
   struct Symbol {
@@ -67,6 +73,7 @@ class Registry {
   Symbol& find(const void* on_host, Kind kind, cudaError_t otherwise);
   LoadedModule& module_of(Unit& unit);
   std::vector<Unit*> linked_with(Unit& unit);
+  void update_shadows(const ManagedVariables& managed);
 
   std::mutex mutex_;
   std::list<Unit> units_;

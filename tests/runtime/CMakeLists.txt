@@ -13,7 +13,7 @@ anywarp_cuda_test(runtime_api
 anywarp_cuda_program(runtime_plugin SOURCES plugin.cu FLAGS ${flags} -shared)
 add_dependencies(runtime_api runtime_plugin)
 anywarp_cuda_test(runtime_nested
-  SOURCES harness.cpp nested.cu nested_other.cu
+  SOURCES harness.cpp nested.cu nested_other.cu managed.cu
   FLAGS ${flags} -rdc=true --default-stream per-thread)
 
 # Everything must also get on with a single worker, and with more workers than cores.

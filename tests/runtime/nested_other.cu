@@ -3,6 +3,10 @@
 
 __device__ int shared_total;
 static __device__ int private_value = 2;
+__managed__ int other_units_numbers[3] = {4, 5, 6};
+static __managed__ int private_managed = 30;
+
+int other_units_managed_value() { return private_managed; }
 
 __device__ int add_to_total(int amount) {
   shared_total += amount;

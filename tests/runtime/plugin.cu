@@ -1,9 +1,12 @@
-// A shared library with a kernel and a variable, and with its own copy of the runtime.
+// A shared library with a kernel and variables, and with its own copy of the runtime.
 namespace {
 
 __device__ int calls;
+__managed__ int step = 2;
+int* const kStep = &step;
+[[maybe_unused]] const int kFirstStep = --*kStep;  // before any CUDA call
 
-__global__ void count_call(int* out) { *out = ++calls; }
+__global__ void count_call(int* out) { *out = calls += step; }
 
 }  // namespace
 

@@ -9,8 +9,8 @@
 #define __constant__ __attribute__((constant))
 #define __grid_constant__ __attribute__((grid_constant))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
-/* Clang would ignore the attribute, and the variable would silently live on the host alone. */
-#define __managed__ _Pragma("GCC error \"anywarp does not support __managed__ variables\"")
+/* Clang's CUDA mode lacks it, so anywarp's plugin looks for this section. */
+#define __managed__ __attribute__((device, section("anywarp.managed")))
 /* __noinline__ is one of Clang's keywords. */
 #else
 #define __host__

@@ -1,5 +1,5 @@
 # Clang loads this for CUDA source.
-add_library(anywarp_plugin MODULE plugin.cpp debug_marks.cpp header_lines.cpp
+add_library(anywarp_plugin MODULE plugin.cpp debug_marks.cpp header_lines.cpp managed.cpp
   nested_launches.cpp registration.cpp small_copies.cpp)
 target_include_directories(anywarp_plugin PRIVATE ${PROJECT_SOURCE_DIR}/src)
 # Clang has no sanitizer's runtime, even in a build that asks for one.

@@ -8,6 +8,7 @@
 
 #include "cc/plugin/debug_marks.h"
 #include "cc/plugin/header_lines.h"
+#include "cc/plugin/managed.h"
 #include "cc/plugin/nested_launches.h"
 #include "cc/plugin/registration.h"
 #include "cc/plugin/small_copies.h"
@@ -59,6 +60,13 @@ struct AdjustRegistration : llvm::PassInfoMixin<AdjustRegistration> {
   }
 };
 
+struct LowerManagedVariables : llvm::PassInfoMixin<LowerManagedVariables> {
+  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
+    lower_managed_variables(module, !whole_program);
+    return llvm::PreservedAnalyses::none();
+  }
+};
+
 struct ModernizeNestedLaunches : llvm::PassInfoMixin<ModernizeNestedLaunches> {
   static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
     modernize_nested_launches(module);
@@ -80,6 +88,7 @@ struct AddDebugMarks : llvm::PassInfoMixin<AddDebugMarks> {
 void add_passes(llvm::PassBuilder& builder) {
   builder.registerPipelineStartEPCallback([](llvm::ModulePassManager& passes, auto) {
     passes.addPass(AdjustRegistration());
+    passes.addPass(LowerManagedVariables());
     passes.addPass(ModernizeNestedLaunches());
     if (!whole_program) return;
     passes.addPass(HideFunctions());
