@@ -54,9 +54,9 @@ Words common_flags(const Options& options, Language language) {
   if (language != Language::kC) flags.push_back("-std=" + options.standard);
   if (support::errors_go_to_terminal()) flags.emplace_back("-fcolor-diagnostics");
   // What GCC and nvcc let pass, and their flags that Clang lacks.
-  append(flags, {"-Wno-error=c++11-narrowing", "-Wno-register", "-Wno-vla-cxx-extension",
-                 "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
-                 "-Wno-pass-failed"});
+  append(flags,
+         {"-Wno-error=c++11-narrowing", "-Wno-register", "-Wno-vla-cxx-extension",
+          "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument", "-Wno-pass-failed"});
   append(flags, include_flags(options));
   if (language == Language::kCuda) {
     append(flags, {"-include", toolkit_path("include/cuda_runtime.h")});
@@ -94,7 +94,11 @@ Words cuda_flags(const Options& options, const Input& input, const Architecture&
                  "-D__CUDA_API_VER_MAJOR__=13", "-D__CUDA_API_VER_MINOR__=0", "-Xclang",
                  "-U__CUDA_ARCH_LIST__", "-Xclang",
                  "-D__CUDA_ARCH_LIST__=" + architecture_list(options)};
-  flags.push_back("-fpass-plugin=" + installed_path(kClangPlugin));
+  const std::string plugin = installed_path(kClangPlugin);
+  append(flags, {"-fplugin=" + plugin, "-fpass-plugin=" + plugin});
+  // Programs that work with nvcc reach the end of a function that should return a value, and pass
+  // unset variables, for example to a shuffle that reads another lane.
+  append(flags, {"-fno-strict-return", "-Xclang", "-no-enable-noundef-analysis"});
   if (options.relocatable) {
     append(flags, {"-fgpu-rdc", "-D__CUDACC_RDC__", "-cuid=" + unit_id(options, input)});
   }
@@ -180,6 +184,8 @@ Words device_command(const Options& options, const Input& input, const Architect
   append(command, cuda_flags(options, input, architecture));
   append(command, host_flags_for_device(options.host_flags));
   append(command, float_flags(options.floats));
+  // nvcc does not tell accesses apart by type, and kernels copy floats as int4.
+  command.emplace_back("-fno-strict-aliasing");
   if (!options.relocatable) append(command, {"-mllvm", "-anywarp-whole-program"});
   if (options.device_debug && !options.optimize_debug_code) {
     append(command, {"-O0", "-g"});

@@ -7,3 +7,4 @@ anywarp_cuda_test(headers_flushing SOURCES flushing.cu FLAGS -std=c++17 -ftz=tru
 # NVIDIA's assembler may take a weak load out of its loop, so a GPU need not pass.
 anywarp_cuda_test(headers_polling SOURCES polling.cu FLAGS -std=c++17 CPU_ONLY)
 anywarp_cuda_test(headers_annotations SOURCES annotations.c CPU_ONLY)
+anywarp_cuda_test(headers_dialect SOURCES dialect.cu FLAGS -Xcompiler -Wall,-Wno-sometimes-uninitialized -Werror all-warnings)

@@ -20,10 +20,13 @@
 #endif
 
 /* Programs count on these, as nvcc includes them. */
+#include <ctype.h>
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <new>
+#include <utility>
 
 #include "anywarp/atomics.h"
 #include "anywarp/builtin_variables.h"

@@ -5,12 +5,23 @@
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
 #define __global__ __attribute__((global))
+/* Editors and linters read this without anywarp's plugin. */
+#if __has_attribute(anywarp_shared)
+#define __shared__ __attribute__((anywarp_shared))
+#else
 #define __shared__ __attribute__((shared))
+#endif
 #define __constant__ __attribute__((constant))
 #define __grid_constant__ __attribute__((grid_constant))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 /* Clang's CUDA mode lacks it, so anywarp's plugin looks for this section. */
 #define __managed__ __attribute__((device, section("anywarp.managed")))
+/* nvcc wraps a __device__ lambda in a class of its own, with limits that these detect. Clang does
+ * not. */
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+#define __nv_pure__ __attribute__((pure))
 /* __noinline__ is one of Clang's keywords. */
 #else
 #define __host__

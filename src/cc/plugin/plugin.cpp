@@ -1,4 +1,5 @@
 // What anywarp adds to Clang's passes over CUDA source.
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
@@ -6,6 +7,7 @@
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 
+#include "abi/thread_ir.h"
 #include "cc/plugin/debug_marks.h"
 #include "cc/plugin/header_lines.h"
 #include "cc/plugin/managed.h"
@@ -38,6 +40,21 @@ struct HideFunctions : llvm::PassInfoMixin<HideFunctions> {
       if (!function.isDeclarationForLinker() &&
           function.getCallingConv() != llvm::CallingConv::PTX_Kernel) {
         function.setLinkage(llvm::GlobalValue::InternalLinkage);
+      }
+    }
+    return llvm::PreservedAnalyses::none();
+  }
+};
+
+/// With nvcc, `extern __shared__` with a size, and no -rdc, is an ordinary __shared__ variable.
+struct DefineSizedShared : llvm::PassInfoMixin<DefineSizedShared> {
+  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
+    for (llvm::GlobalVariable& variable : module.globals()) {
+      llvm::Type* type = variable.getValueType();
+      if (variable.getAddressSpace() == abi::kSharedSpace && variable.isDeclaration() &&
+          type->isSized() && !module.getDataLayout().getTypeAllocSize(type).isZero()) {
+        variable.setInitializer(llvm::UndefValue::get(type));
+        variable.setLinkage(llvm::GlobalValue::InternalLinkage);
       }
     }
     return llvm::PreservedAnalyses::none();
@@ -91,6 +108,7 @@ void add_passes(llvm::PassBuilder& builder) {
     passes.addPass(LowerManagedVariables());
     passes.addPass(ModernizeNestedLaunches());
     if (!whole_program) return;
+    passes.addPass(DefineSizedShared());
     passes.addPass(HideFunctions());
     passes.addPass(llvm::GlobalDCEPass());
   });
