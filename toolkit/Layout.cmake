@@ -5,6 +5,8 @@ file(CREATE_LINK ../../../bin/anywarp-cc ${ANYWARP_TOOLKIT}/bin/nvcc SYMBOLIC)
 file(CREATE_LINK lib ${ANYWARP_TOOLKIT}/lib64 SYMBOLIC)
 file(CONFIGURE OUTPUT ${ANYWARP_TOOLKIT}/nvvm/libdevice/README
      CONTENT "CMake knows a CUDA toolkit by this folder.\n")
+file(CREATE_LINK ../include ${ANYWARP_TOOLKIT}/nvvm/include SYMBOLIC)
+file(CREATE_LINK ../lib ${ANYWARP_TOOLKIT}/nvvm/lib64 SYMBOLIC)
 
 file(CREATE_LINK ../../libanywarp_cudart.a ${libraries}/libcudart_static.a SYMBOLIC)
 # A linker script. The library has no soname, so a program records its path and needs no run path.
