@@ -1,6 +1,9 @@
 /* Complex numbers as float2 and double2, for C and C++ on host and device. */
 #pragma once
 
+/* Portable code tests this to learn whether the header has been read. */
+#define CU_COMPLEX_H_
+
 #include <math.h>
 
 #include "host_defines.h"

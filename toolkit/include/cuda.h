@@ -2,6 +2,9 @@
 #ifndef ANYWARP_CUDA_H
 #define ANYWARP_CUDA_H
 
+/* Portable code tests this to learn whether the header has been read. */
+#define __cuda_cuda_h__
+
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>

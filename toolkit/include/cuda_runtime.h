@@ -1,6 +1,9 @@
 /* The runtime API and, in CUDA source, the device language. anywarp-cc includes it implicitly. */
 #pragma once
 
+/* Portable code tests this to learn whether the header has been read. */
+#define __CUDA_RUNTIME_H__
+
 #include "host_defines.h"
 
 #ifdef __CUDA__

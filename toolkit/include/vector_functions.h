@@ -1,6 +1,9 @@
 /* The make_ functions of the built-in vector types. */
 #pragma once
 
+/* Portable code tests this to learn whether the header has been read. */
+#define __VECTOR_FUNCTIONS_H__
+
 #include "vector_types.h"
 
 #define ANYWARP_MAKE4(name, T)                          \

@@ -1,6 +1,9 @@
 /* The built-in vector types, with the alignments of the CUDA programming guide, and dim3. */
 #pragma once
 
+/* Portable code tests this to learn whether the header has been read. */
+#define __VECTOR_TYPES_H__
+
 #include "host_defines.h"
 
 #define ANYWARP_VECTOR4(name, T, alignment)  \
