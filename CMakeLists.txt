@@ -15,6 +15,7 @@ if(EXISTS ${PROJECT_SOURCE_DIR}/toolkit/CMakeLists.txt)
   add_subdirectory(toolkit)
 endif()
 include(cmake/CudaPrograms.cmake)
+include(cmake/Package.cmake)
 
 if(ANYWARP_TESTS)
   enable_testing()

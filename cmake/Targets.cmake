@@ -42,7 +42,7 @@ function(anywarp_script_tests name)
   foreach(script ${scripts})
     cmake_path(GET script STEM stem)
     add_test(NAME ${name}.${stem} COMMAND bash ${script})
-    set_tests_properties(${name}.${stem} PROPERTIES TIMEOUT 300
+    set_tests_properties(${name}.${stem} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77
       ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin)
   endforeach()
 endfunction()

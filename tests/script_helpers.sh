@@ -29,6 +29,9 @@ refuses() {
   [[ $(grep -cE -- "$1" <<<"$errors") == 1 ]] || fail "not exactly one '$1' in: $errors"
 }
 
+# needs PROGRAM: without it, the test shows as skipped.
+needs() { command -v "$1" >/dev/null || exit 77; }
+
 has() { grep -qE -- "$1" "$2" || fail "no '$1' in $2: $(head -c 4000 "$2")"; }
 
 lacks() { if grep -E -- "$1" "$2"; then fail "'$1' in $2"; fi; }

@@ -23,9 +23,10 @@ endforeach()
 
 include(Cccl.cmake)
 include(Layout.cmake)
-foreach(part bin include lib nvvm)
+foreach(part bin include lib nvvm openmp)
   install(DIRECTORY ${ANYWARP_TOOLKIT}/${part} DESTINATION lib/anywarp)
 endforeach()
 install(FILES ${ANYWARP_TOOLKIT}/lib64 DESTINATION lib/anywarp)
 
 add_subdirectory(math)
+add_subdirectory(openmp)

@@ -54,6 +54,17 @@ Architecture parse_architecture(std::string_view name) {
   throw Error("unknown GPU architecture '{}'; write one such as sm_80 or compute_80", name);
 }
 
+std::string architecture_names(std::string_view prefix) {
+  constexpr unsigned kOldestListed = 75;
+  constexpr unsigned kRenamed = 101;
+  std::string names;
+  for (const Known& known : kKnown) {
+    if (known.number < kOldestListed || known.number == kRenamed) continue;
+    names += fmt::format("{}{}\n", prefix, known.number);
+  }
+  return names;
+}
+
 std::vector<Architecture> embedded_architectures(const std::vector<Architecture>& requested) {
   const Architecture cpu{.number = kCpuArchitecture};
   if (requested.empty()) return {cpu};

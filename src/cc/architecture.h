@@ -21,6 +21,9 @@ struct Architecture {
 /// Reads sm_NN, compute_NN, lto_NN, native, all or all-major.
 Architecture parse_architecture(std::string_view name);
 
+/// Those of CUDA 13.0, one to a line, each as its number after `prefix`.
+std::string architecture_names(std::string_view prefix);
+
 /// The highest one asked for, then the CPU device's if it cannot run that one.
 std::vector<Architecture> embedded_architectures(const std::vector<Architecture>& requested);
 

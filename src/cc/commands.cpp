@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <initializer_list>
 
+#include "cc/host_compiler.h"
 #include "cc/installation.h"
 #include "cc/toolkit.h"
 #include "support/hash.h"
@@ -39,7 +40,7 @@ Words include_flags(const Options& options) {
   add("-I", options.include_folders);
   append(flags, {"-isystem", toolkit_path("include")});
   add("-isystem", options.system_include_folders);
-  add("-isystem", {toolkit_path("include/cccl")});
+  add("-isystem", {toolkit_path("include/cccl"), toolkit_path("openmp")});
   // Clang searches a folder that is named twice only in its place among the system folders.
   if (const char* path = std::getenv("CPATH")) {
     for (const std::string& folder : split_words(path, ":")) {
@@ -58,6 +59,8 @@ Words common_flags(const Options& options, Language language) {
          {"-Wno-error=c++11-narrowing", "-Wno-register", "-Wno-vla-cxx-extension",
           "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument", "-Wno-pass-failed"});
   append(flags, include_flags(options));
+  // GCC's value, which stands for OpenMP 4.5.
+  if (uses_openmp(options.host_flags)) append(flags, {"-U_OPENMP", "-D_OPENMP=201511"});
   if (language == Language::kCuda) {
     append(flags, {"-include", toolkit_path("include/cuda_runtime.h")});
   }
@@ -182,7 +185,7 @@ bool is_toolkit_runtime(const std::string& library) {
 Words device_command(const Options& options, const Input& input, const Architecture& architecture) {
   Words command = common_flags(options, input.language);
   append(command, cuda_flags(options, input, architecture));
-  append(command, host_flags_for_device(options.host_flags));
+  append(command, host_flags_for_device(flags_for_clang(options.host_flags)));
   append(command, float_flags(options.floats));
   // nvcc does not tell accesses apart by type, and kernels copy floats as int4.
   command.emplace_back("-fno-strict-aliasing");
@@ -210,7 +213,11 @@ Words host_command(const Options& options, const Input& input) {
     append(command, {"-x", input.language == Language::kC ? "c" : "c++"});
   }
   if (options.shared) command.emplace_back("-fPIC");
-  append(command, options.host_flags);
+  append(command, flags_for_clang(options.host_flags));
+  if (uses_openmp(options.host_flags)) {
+    append(command, {"-Xclang", "-mlink-builtin-bitcode", "-Xclang",
+                     toolkit_path("openmp/on_gomp.bc"), "-mllvm", "-openmp-opt-disable"});
+  }
   command.push_back(input.path);
   return command;
 }
@@ -224,7 +231,11 @@ Words link_command(const Options& options, const Words& objects) {
   // Before any folder of NVIDIA's that the build names.
   command.push_back(toolkit_library_flag());
   if (options.shared) command.emplace_back("-shared");
-  append(command, options.host_flags);
+  append(command,
+         options.host_compiler.empty() ? flags_for_clang(options.host_flags) : options.host_flags);
+  if (options.host_compiler.empty() && uses_openmp(options.host_flags)) {
+    command.emplace_back("-fopenmp=libgomp");
+  }
   append(command, options.link_flags);
   append(command, objects);
   for (const std::string& library : options.libraries) {

@@ -28,7 +28,7 @@ std::size_t choose(const Use& use, std::initializer_list<std::string_view> choic
 bool truth(const Use& use) { return choose(use, {"false", "true"}) == 1; }
 
 void set_goal(State& state, const Use& use, Goal goal) {
-  if (state.goal == Goal::kHelp || state.goal == Goal::kVersion) return;
+  if (is_question(state.goal)) return;
   // Makefiles often add -M or -E to a command that already has -c.
   const auto overrides_object = [](Goal other) {
     return other == Goal::kDependencies || other == Goal::kPreprocess;
@@ -93,8 +93,9 @@ void language(State& state, const Use& use) {
 }
 
 void standard(State& state, const Use& use) {
-  choose(use, {"c++11", "c++14", "c++17", "c++20", "c++23"});
-  state.standard = use.value;
+  // The headers need C++11.
+  const bool too_old = choose(use, {"c++03", "c++11", "c++14", "c++17", "c++20", "c++23"}) == 0;
+  state.standard = too_old ? "c++11" : use.value;
 }
 
 void optimize(State& state, const Use& use) {
@@ -274,6 +275,8 @@ constexpr auto kFlags = std::to_array<Flag>({
   {"keep-dir", "keep-dir", "FOLDER", assign<&State::keep_folder>, "Keep it here."},
   {"v", "verbose", "", enable<&State::verbose>, "Show the commands."},
   {"dryrun", "dryrun", "", enable<&State::dry_run>, "Show the commands, and do not run them."},
+  {"arch-ls", "list-gpu-arch", "", goal<Goal::kVirtualArchitectures>},
+  {"code-ls", "list-gpu-code", "", goal<Goal::kRealArchitectures>, "List the architectures."},
   {"V", "version", "", [](State& s, const Use&) { s.goal = Goal::kVersion; }, "Show the version."},
   {"h", "help", "", [](State& s, const Use&) { s.goal = Goal::kHelp; }, "Show this."},
 
@@ -301,6 +304,20 @@ constexpr auto kFlags = std::to_array<Flag>({
   {"compress-mode", "compress-mode", "MODE", ignore},
   {"static-global-template-stub", "static-global-template-stub", "true|false", ignore},
   {"diag-suppress", "diag-suppress", "N,...", ignore},
+  {"diag-error", "diag-error", "N,...", ignore},
+  {"brief-diag", "brief-diagnostics", "true|false", ignore},
+  {"Wmissing-launch-bounds", "Wmissing-launch-bounds", "", ignore},
+  {"Xcicc", "cicc-options", "FLAG,...", ignore},
+  {"Xarchive", "archive-options", "FLAG,...", ignore},
+  {"lto", "lto", "", ignore},
+  {"gen-opt-lto", "gen-opt-lto", "", ignore},
+  {"objtemp", "objdir-as-tempdir", "", ignore},
+  {"Ofc", "Ofast-compile", "LEVEL", ignore},
+  {"jtd", "jump-table-density", "N", count},
+  {"split-compile-extended", "split-compile-extended", "N", count},
+  {"opt-info", "optimization-info", "KIND,...", ignore},
+  {"frandom-seed", "frandom-seed", "TEXT", ignore},
+  {"device-entity-has-hidden-visibility", "device-entity-has-hidden-visibility", "true|false", ignore},
   {"diag-warn", "diag-warn", "N,...", ignore},
   {"err-no", "display-error-number", "", ignore},
   {"Wno-deprecated-gpu-targets", "Wno-deprecated-gpu-targets", "", ignore},

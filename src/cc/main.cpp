@@ -1,4 +1,5 @@
 // anywarp-cc: the compiler.
+#include <cstdlib>
 #include <filesystem>
 
 #include "cc/build.h"
@@ -11,6 +12,19 @@
 namespace anywarp::cc {
 namespace {
 
+Words with_environment(const Words& arguments) {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::string(value != nullptr ? value : "");
+  };
+  Words all;
+  if (!variable("NVCC_CCBIN").empty()) all = {"-ccbin", variable("NVCC_CCBIN")};
+  append(all, split_words(variable("NVCC_PREPEND_FLAGS"), " \t\r\n"));
+  append(all, arguments);
+  append(all, split_words(variable("NVCC_APPEND_FLAGS"), " \t\r\n"));
+  return all;
+}
+
 void carry_out(const Options& options) {
   if (options.goal == Goal::kHelp) {
     fmt::print("{}", help_text());
@@ -18,6 +32,11 @@ void carry_out(const Options& options) {
   }
   if (options.goal == Goal::kVersion) {
     fmt::print("{}", version_text());
+    return;
+  }
+  if (options.goal == Goal::kRealArchitectures || options.goal == Goal::kVirtualArchitectures) {
+    fmt::print("{}",
+               architecture_names(options.goal == Goal::kRealArchitectures ? "sm_" : "compute_"));
     return;
   }
   if (options.goal == Goal::kSettings || options.verbose || options.dry_run) {
@@ -38,7 +57,7 @@ void carry_out(const Options& options) {
 int main(int argc, char** argv) {
   using namespace anywarp::cc;
   try {
-    carry_out(parse_options({argv + 1, argv + argc}));
+    carry_out(parse_options(with_environment({argv + 1, argv + argc})));
     return 0;
   } catch (const StepFailed&) {
     return 1;

@@ -17,8 +17,13 @@ namespace {
 constexpr int kMaxOptionFileDepth = 16;
 constexpr int kMaxOptionFiles = 1024;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-/// The flags whose value may touch their name, as in -O2.
-constexpr std::string_view kAttachedValueFlags = "DILOUlx";
+
+/// As in -O2.
+bool has_attached_value(std::string_view argument) {
+  if (argument.size() <= 2) return false;
+  if (argument[1] == 't') return argument.find_first_not_of("0123456789", 2) == std::string::npos;
+  return std::string_view("DILOUlx").find(argument[1]) != std::string_view::npos;
+}
 
 const Flag* find_flag(std::string_view spelling) {
   const bool is_long = spelling.starts_with("--");
@@ -47,7 +52,7 @@ class Parser {
   }
 
   Options finish() {
-    if (state_.goal == Goal::kHelp || state_.goal == Goal::kVersion) return state_;
+    if (is_question(state_.goal)) return state_;
     if (paths_ == Words{"__cmake_determine_cuda"}) return {.goal = Goal::kSettings};
     if (!unknown_flags_.empty() && !state_.forward_unknown) {
       throw Error("unknown flag '{0}'; for a flag of the host compiler, write -Xcompiler {0}",
@@ -76,7 +81,7 @@ class Parser {
     const Flag* flag = find_flag(use.flag);
     bool takes_next = false;
     if (flag == nullptr) {
-      if (argument.size() <= 2 || kAttachedValueFlags.find(argument[1]) == std::string_view::npos) {
+      if (!has_attached_value(argument)) {
         unknown_flags_.push_back(argument);
         return false;
       }

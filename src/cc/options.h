@@ -21,7 +21,12 @@ enum class Goal {
   kHelp,
   kVersion,
   kSettings,
+  kVirtualArchitectures,
+  kRealArchitectures,
 };
+
+/// These need no input.
+constexpr bool is_question(Goal goal) { return goal >= Goal::kHelp; }
 
 enum class Language { kCuda, kCxx, kC, kLinkerInput };
 

@@ -1,8 +1,0 @@
-#include <cuda_runtime_api.h>
-#include <stdio.h>
-
-int main() {
-  int count = 0;
-  cudaGetDeviceCount(&count);
-  printf("%d\n", count);
-}

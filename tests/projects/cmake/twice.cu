@@ -1,1 +1,0 @@
-__device__ int twice(int x) { return 2 * x; }

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# The Debian package.
+# shellcheck source=../script_helpers.sh
+source "$(dirname "$0")/../script_helpers.sh"
+needs dpkg-shlibdeps
+# It can depend only on Debian's LLVM.
+anywarp info | grep '^Clang */usr/lib/llvm' >/dev/null || exit 77
+
+cpack --config "$(dirname "$(command -v anywarp)")/../CPackConfig.cmake" -B "$PWD"
+dpkg-deb --field anywarp_*.deb Depends >depends
+for package in clang-22 lld-22 libllvm22 'libstdc\+\+6'; do has "(^| )${package}[ ,]" depends; done
+
+dpkg-deb --extract anywarp_*.deb root
+prints '' find root -type f,l -not -path '*anywarp*'
+cat >program.cu <<'END'
+__global__ void greet() { printf("hello\n"); }
+int main() {
+  greet<<<1, 1>>>();
+  return cudaDeviceSynchronize();
+}
+END
+prints hello root/usr/bin/anywarp run program.cu
