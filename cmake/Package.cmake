@@ -17,9 +17,7 @@ set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "CUDA toolchain whose programs run on a GP
 set(CPACK_PACKAGE_DESCRIPTION "anywarp-cc compiles unmodified CUDA C++ with no NVIDIA toolkit.")
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_COMPRESSION_TYPE gzip)
 set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/DebianDependencies.cmake)
-set(CPACK_ANYWARP_BUILD ${PROJECT_BINARY_DIR})
 # What anywarp-cc runs. CMake projects link with g++.
 set(llvm ${LLVM_VERSION_MAJOR})
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${llvm}, g++, libllvm${llvm}, lld-${llvm}, llvm-${llvm}")

@@ -2,7 +2,7 @@
 # The Debian package.
 # shellcheck source=../script_helpers.sh
 source "$(dirname "$0")/../script_helpers.sh"
-needs dpkg-shlibdeps
+needs dpkg-deb
 # It can depend only on Debian's LLVM.
 anywarp info | grep '^Clang */usr/lib/llvm' >/dev/null || exit 77
 
@@ -11,6 +11,11 @@ dpkg-deb --field anywarp_*.deb Depends >depends
 for package in clang-22 lld-22 libllvm22 'libstdc\+\+6'; do has "(^| )${package}[ ,]" depends; done
 
 dpkg-deb --extract anywarp_*.deb root
+# Those packages hold all that the programs load.
+readelf -d root/usr/bin/* root/usr/lib/*.so root/usr/lib/anywarp/*.so | grep NEEDED >libraries
+if grep -vE '\[(ld-linux|lib(c|m|gcc_s|stdc\+\+|LLVM|clang-cpp)\.so)' libraries; then
+  fail "the package does not depend on these"
+fi
 prints '' find root -type f,l -not -path '*anywarp*'
 cat >program.cu <<'END'
 __global__ void greet() { printf("hello\n"); }
