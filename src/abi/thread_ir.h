@@ -16,6 +16,7 @@
 //   access for each element. Scope .cta is syncscope("singlethread"), as one worker runs a block.
 // - Compare-and-swap is `cmpxchg`, with its fields extracted; the other atomics are `atomicrmw`.
 // - LLVM's intrinsics are those that also take vectors, and memcpy and memset.
+// - A matrix operation is a call too (see matrix.h).
 // - Any other external function is a service (see block.h).
 // - Instructions carry the source line of their `.loc`.
 #pragma once

@@ -10,6 +10,7 @@
 #include "ptx/error.h"
 #include "ptx/layout.h"
 #include "simt/debugging.h"
+#include "simt/matrices.h"
 #include "simt/passes.h"
 #include "simt/uncached_loads.h"
 #include "simt/widen_module.h"
@@ -71,6 +72,7 @@ Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target, b
   if (target.width == 0) target.width = simt::choose_width(kernel, Machine::host().lanes);
   run.pass("locals", [&] { simt::place_locals(module, target, frame, state); });
   run.llvm_passes("simplify-thread", kSimplifyThread);
+  run.pass("matrices", [&] { simt::place_matrices(module, target, state); });
   run.pass("normalize", [&] { on_each_function(module, simt::normalize); });
   run.llvm_passes("loops", kCanonicalLoops);
   run.pass("counters", [&] { simt::split_counters(kernel); });
@@ -88,6 +90,7 @@ Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target, b
 
   run.pass("permutes", [&] { simt::resolve_permutes(module); });
   debug_pass("debug-info", [&] { simt::write_debug_info(module, records); });
+  run.pass("matrix-routines", [&] { simt::write_matrix_routines(module); });
   if (flush_mode) run.pass("flush-mode", [&] { switch_flush_mode(*block.function); });
 
   return {.facts = {.state_bytes = state.size(),
@@ -107,8 +110,9 @@ Code compile(const ptx::Module& module, const std::string& kernel,
   const ptx::Function* entry = module.find_kernel(kernel);
   const bool flush_mode =
       entry != nullptr && has_flush_mode() && lower::judge_flush_mode(module, *entry).uses_mode();
-  Compilation run(lower::lower_kernel(context, module, kernel, flush_mode), options.dump_folder,
-                  fmt::format("{:.160}.{}x{}x{}", kernel, block.x, block.y, block.z));
+  Compilation run(
+      lower::lower_kernel(context, module, kernel, flush_mode, specialization.stack_bytes),
+      options.dump_folder, fmt::format("{:.160}.{}x{}x{}", kernel, block.x, block.y, block.z));
   const simt::Target target{
       .block = block,
       .width = options.width,

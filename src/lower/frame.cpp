@@ -15,8 +15,9 @@ using ptx::Operand;
 using ptx::Space;
 using Kind = Operand::Kind;
 
-/// No register has this key, since a component takes only two of the low three bits.
+/// No register has these keys, since a component takes only two of the low three bits.
 constexpr std::uint64_t kCarryKey = 4;
+constexpr std::uint64_t kStackTopKey = 5;
 
 }  // namespace
 
@@ -114,6 +115,17 @@ Value Frame::read(const Operand& reg) { return read(find_register(reg)); }
 void Frame::write(const Operand& reg, Value value) { write(find_register(reg), value); }
 Value Frame::read_carry() { return read(find_register(kCarryKey, ptx::Type::kPred)); }
 void Frame::write_carry(Value carry) { write(find_register(kCarryKey, ptx::Type::kPred), carry); }
+
+Value Frame::stack_start(std::size_t alignment) {
+  if (stack_ == nullptr) stack_ = allocate(kernel_.stack_bytes(), alignment, "stack");
+  stack_->setAlignment(std::max(stack_->getAlign(), llvm::Align(alignment)));
+  return {builder_, builder_.CreatePtrToInt(stack_, builder_.getInt64Ty())};
+}
+
+Value Frame::read_stack_top() { return read(find_register(kStackTopKey, ptx::Type::kU64)); }
+void Frame::write_stack_top(Value bytes) {
+  write(find_register(kStackTopKey, ptx::Type::kU64), bytes);
+}
 
 /// Most registers live in one block, and need no alloca after all.
 void Frame::finish_registers() {

@@ -32,6 +32,10 @@ class Frame {
   void write(const ptx::Operand& reg, Value value);
   Value read_carry();
   void write_carry(Value carry);
+  /// The memory that `alloca` hands out, and how many of its bytes are in use; both are 64 bits.
+  Value stack_start(std::size_t alignment);
+  Value read_stack_top();
+  void write_stack_top(Value bytes);
   /// Floats that are known not to be subnormal.
   llvm::DenseSet<llvm::Value*>& flushed() { return flushed_; }
 
@@ -72,6 +76,7 @@ class Frame {
   llvm::Function& function_;
   llvm::IRBuilder<>& builder_;
   llvm::IRBuilder<> entry_;
+  llvm::AllocaInst* stack_ = nullptr;
   llvm::DenseSet<llvm::Value*> flushed_;
   std::vector<Register> registers_;
   llvm::DenseMap<std::uint64_t, std::size_t> register_numbers_;

@@ -31,7 +31,7 @@ inline bool returns_value(const ptx::Function& function) {
 class Kernel {
  public:
   Kernel(llvm::LLVMContext& context, const ptx::Module& source, const ptx::Function& entry,
-         bool flush_mode);
+         bool flush_mode, std::size_t stack_bytes);
 
   /// Lowers the kernel and every function that it calls.
   std::unique_ptr<llvm::Module> build() &&;
@@ -41,6 +41,7 @@ class Kernel {
   [[nodiscard]] const ptx::ModuleLayout& module_layout() const { return module_layout_; }
   /// Whether the CPU itself flushes the subnormal operands and results of arithmetic.
   [[nodiscard]] bool flush_mode() const { return flush_mode_; }
+  [[nodiscard]] std::size_t stack_bytes() const { return stack_bytes_; }
   llvm::IRBuilder<>& builder() { return builder_; }
   SourceLines& lines() { return lines_; }
   DebugMarks& marks() { return marks_; }
@@ -68,6 +69,7 @@ class Kernel {
   const ptx::Module& source_;
   const ptx::Function& entry_;
   bool flush_mode_;
+  std::size_t stack_bytes_;
   ptx::KernelLayout layout_;
   ptx::ModuleLayout module_layout_;
   std::unique_ptr<llvm::Module> module_;

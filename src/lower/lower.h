@@ -1,6 +1,7 @@
 // A PTX kernel as thread IR (see abi/thread_ir.h).
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <string>
 
@@ -18,7 +19,9 @@ namespace anywarp::lower {
 /// The kernel and the functions it reaches, with no data layout or triple. Throws ptx::Error if
 /// there is no such kernel, or if it reaches PTX that is malformed or unsupported. With
 /// `flush_mode`, the code is only right in the mode of flush_mode.h, which the kernel must allow.
+/// `stack_bytes` is how much each function may take with `alloca`.
 std::unique_ptr<llvm::Module> lower_kernel(llvm::LLVMContext& context, const ptx::Module& module,
-                                           const std::string& kernel, bool flush_mode = false);
+                                           const std::string& kernel, bool flush_mode = false,
+                                           std::size_t stack_bytes = 1024);
 
 }  // namespace anywarp::lower

@@ -1,6 +1,4 @@
 // Loads, stores, atomics and fences. Cache hints are checked, and then have no effect.
-#include <fmt/format.h>
-
 #include <array>
 #include <string>
 #include <vector>
@@ -9,6 +7,7 @@
 #include "lower/frame.h"
 #include "lower/kernel.h"
 #include "lower/op.h"
+#include "lower/place.h"
 
 namespace anywarp::lower {
 namespace {
@@ -16,84 +15,7 @@ namespace {
 using llvm::AtomicOrdering;
 using llvm::AtomicRMWInst;
 using ptx::Operand;
-using ptx::Space;
 using ptx::Type;
-using Kind = Operand::Kind;
-
-/// The place that an address operand names.
-class Place {
- public:
-  Place(Op& op, const Operand& operand) : builder_(op.frame().builder()), offset_(operand.value) {
-    Frame& frame = op.frame();
-    // `array[3]` is written without brackets around it.
-    const bool is_bracketed = operand.kind == Kind::kAddress && operand.count == 1;
-    const Operand& base = is_bracketed ? frame.source().parts_of(operand)[0] : operand;
-    Space space = op.space();
-    if (base.kind == Kind::kLocal || base.kind == Kind::kVariable) {
-      const ptx::Variable& variable = frame.variable(base);
-      if (space != variable.space && space != Space::kGeneric) {
-        op.fail(fmt::format("'{}' is in .{}", variable.name, name_of(variable.space)));
-      }
-      space = variable.space;
-      if (space == Space::kParam && !frame.is_kernel_parameter(base)) {
-        variable_ = frame.storage(base.index);
-        return;
-      }
-      address_ = frame.address_of(op, base).ir();
-    } else if (is_bracketed) {
-      address_ = read_base(op, base).ir();
-    } else {
-      op.fail("expected an address, such as [a+4]");
-    }
-    space_ = address_space(op, space);
-    if (space == Space::kShared) {
-      address_ = (op.kernel().query(abi::kShared, 64) + Value(builder_, address_)).ir();
-    }
-  }
-
-  [[nodiscard]] bool is_read_only() const { return space_ == abi::kReadOnlySpace; }
-
-  [[nodiscard]] llvm::Value* pointer(std::uint64_t extra = 0) const {
-    const std::uint64_t offset = offset_ + extra;
-    if (variable_ != nullptr) {
-      return offset == 0 ? variable_ : builder_.CreatePtrAdd(variable_, builder_.getInt64(offset));
-    }
-    return builder_.CreateIntToPtr((Value(builder_, address_) + offset).ir(),
-                                   builder_.getPtrTy(space_));
-  }
-
- private:
-  static Value read_base(Op& op, const Operand& base) {
-    const bool is_short = op.space() == Space::kShared && base.kind == Kind::kRegister &&
-                          ptx::bits_of(op.frame().source().variables[base.index].type) == 32;
-    // Signed, since it may be below zero until its offset is added.
-    return is_short ? op.read(base, Type::kS32).resize(64) : op.read(base, Type::kU64);
-  }
-
-  static unsigned address_space(const Op& op, Space space) {
-    switch (space) {
-      case Space::kGlobal:
-        return op.has("nc") ? abi::kReadOnlySpace : abi::kGlobalSpace;
-      case Space::kShared:
-        return abi::kSharedSpace;
-      case Space::kLocal:
-        return abi::kLocalSpace;
-      case Space::kConst:
-        return abi::kReadOnlySpace;
-      case Space::kParam:
-        // In a function, the address may be that of its own parameter or of the kernel's.
-        return op.frame().source().is_kernel ? abi::kReadOnlySpace : abi::kGenericSpace;
-      default:
-        return abi::kGenericSpace;
-    }
-  }
-
-  llvm::IRBuilder<>& builder_;
-  std::uint64_t offset_;
-  llvm::Value* variable_ = nullptr;  ///< a .param that SROA should see
-  llvm::Value* address_ = nullptr;
-  unsigned space_ = abi::kGenericSpace;
-};
 
 Place writable_place(Op& op, std::size_t index) {
   const Place place(op, op.operands()[index]);

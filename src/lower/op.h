@@ -35,6 +35,7 @@ class Op {
 
   [[nodiscard]] std::string_view name() const { return opcode_.form->syntax.name; }
   [[nodiscard]] bool has(std::string_view modifier) const;
+  [[nodiscard]] std::span<const std::string_view> modifiers() const { return opcode_.modifiers; }
   /// Which of the modifiers it has, or their count if none.
   [[nodiscard]] std::size_t which(std::initializer_list<std::string_view> modifiers) const;
   [[nodiscard]] ptx::Type type(std::size_t index = 0) const { return opcode_.types[index]; }

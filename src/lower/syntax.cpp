@@ -32,6 +32,8 @@ constexpr auto kAbbreviations = std::to_array<Abbreviation>({
      ".L1::no_allocate"},
     {"prefetch", ".L2::64B|.L2::128B|.L2::256B"},
     {"vec", ".v2|.v4"},
+    {"layout", ".row|.col"},
+    {"tile", ".m16n16k16|.m32n8k16|.m8n32k16"},
 });
 
 void add_choices(std::string_view text, ModifierGroup& group) {

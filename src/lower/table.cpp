@@ -21,6 +21,9 @@ const std::vector<Form>& all_forms() {
     add_video_forms({"Video", forms});
     add_move_forms({"Moves and addresses", forms});
     add_memory_forms({"Memory", forms});
+    add_stack_forms({"Stack", forms});
+    add_asynchronous_forms({"Asynchronous copies and barriers", forms});
+    add_matrix_forms({"Matrices", forms});
     add_collective_forms({"Barriers and warps", forms});
     add_control_forms({"Control", forms});
     return forms;

@@ -56,6 +56,9 @@ void add_conversion_forms(Family family);
 void add_video_forms(Family family);
 void add_move_forms(Family family);
 void add_memory_forms(Family family);
+void add_asynchronous_forms(Family family);
+void add_matrix_forms(Family family);
+void add_stack_forms(Family family);
 void add_collective_forms(Family family);
 void add_control_forms(Family family);
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "simt/debugging.h"
+#include "simt/matrices.h"
 #include "simt/operations.h"
 #include "simt/remarks.h"
 
@@ -61,6 +62,8 @@ void widen_call(Gang& gang, const CallInst& call) {
     gang.define_whole(&call, gang.builder().getInt32(0));
   } else if (is_call_to(call, abi::kStatement)) {
     widen_statement(gang, call);
+  } else if (is_matrix_step(call)) {
+    widen_matrix_step(gang, call);
   } else if (warp_op(call)) {
     gang.define_whole(&call, compute_collective(gang, call));
   } else if (Function* callee = gang.callee(call.getCalledFunction())) {

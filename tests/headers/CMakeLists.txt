@@ -1,4 +1,4 @@
-foreach(name atomics groups halves integers language memory warp)
+foreach(name atomics groups halves integers language matrices memory pipelines warp)
   anywarp_cuda_test(headers_${name} SOURCES ${name}.cu FLAGS -std=c++17)
 endforeach()
 anywarp_cuda_test(headers_old_code SOURCES old_code.cu FLAGS -std=c++11 -arch=sm_52)
@@ -8,3 +8,8 @@ anywarp_cuda_test(headers_flushing SOURCES flushing.cu FLAGS -std=c++17 -ftz=tru
 anywarp_cuda_test(headers_polling SOURCES polling.cu FLAGS -std=c++17 CPU_ONLY)
 anywarp_cuda_test(headers_annotations SOURCES annotations.c CPU_ONLY)
 anywarp_cuda_test(headers_dialect SOURCES dialect.cu FLAGS -Xcompiler -Wall,-Wno-sometimes-uninitialized -Werror all-warnings)
+foreach(name matrices pipelines)
+  add_test(NAME headers_${name}.width1 COMMAND ${PROJECT_BINARY_DIR}/tests/headers_${name})
+  set_tests_properties(headers_${name}.width1 PROPERTIES TIMEOUT 300 ENVIRONMENT
+    "ANYWARP_DEVICE=cpu;ANYWARP_WIDTH=1;ANYWARP_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache")
+endforeach()

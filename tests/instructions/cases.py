@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from asynchronous_cases import asynchronous_cases
 from kernels import BEFORE_VOLTA, MODERN, Case
+from matrix_cases import matrix_cases
 from memory_cases import memory_cases
 from operands import bits_of, is_type
 from table import Row, Table
@@ -129,13 +131,17 @@ def warp_cases(row: Row) -> Iterator[Case]:
 def cases_for(row: Row) -> Iterator[Case]:
     if row.family == "Memory":
         return memory_cases(row)
+    if row.family == "Matrices":
+        return matrix_cases(row)
+    if row.name in ("cp", "mbarrier"):
+        return asynchronous_cases(row)
     if row.family == "Video":
         return video_cases(row)
     if row.name in ("bar", "barrier"):
         return barrier_cases(row)
     if row.name in ("shfl", "vote", "match", "redux"):
         return warp_cases(row)
-    if row.family in ("Control", "Moves and addresses") or row.name == "activemask":
+    if row.family in ("Control", "Moves and addresses", "Stack") or row.name == "activemask":
         return iter(())
     return register_cases(row)
 

@@ -191,6 +191,15 @@ SINGLE_CASES = [
         "kind: .callprototype (.param .b32 _) _ (.param .b32 _);"
         "call (y), %w0, (x), kind; ld.param.b32 %d0, [y];",
     ),
+    case(
+        "alloca",
+        "u32 u32",
+        "u32 u32 u64",
+        "stacksave.u64 %w0; and.b32 %t0, %a0, 63; mad.wide.u32 %w1, %t0, 1, 4;"
+        "alloca.u64 %w1, %w1; alloca.u64 %w2, 4, 64; st.local.u32 [%w1], %a0;"
+        "st.local.u32 [%w2], %a1; ld.local.u32 %d0, [%w1]; ld.local.u32 %d1, [%w2];"
+        "stackrestore.u64 %w0; stacksave.u64 %w1; sub.u64 %d2, %w1, %w0;",
+    ),
     # These two come last, as their threads leave before the result is stored over the zero.
     case("ret", "pred", "u32", "mov.u32 %d0, 1; @%a0 ret;"),
     case("exit", "pred pred", "u32", "mov.u32 %d0, 1; or.pred %q0, %a0, %a1; @%q0 exit;"),

@@ -109,9 +109,11 @@ TEST(Lower, NamesTheBadInstructionAndItsLines) {
           "test.ptx, PTX line 4: 'tex.1d.v4.f32.s32': this instruction is not supported "
           "(at x.cu:12)")));
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"cp.async.wait_all;", "'cp.async.wait_all': this instruction is not supported"},
+      {"pmevent 1;", "'pmevent': this instruction is not supported"},
       {"mbarrier.init.b64 [w], 1;", "this instruction is not supported"},
-      {"mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64;", "this instruction is not supported"},
+      {"mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16;", ".sp is not supported"},
+      {"ldmatrix.sync.aligned.m8n8.x2.b16 {a}, [0];", "expected 2 registers, found 1"},
+      {"cp.async.cg.shared.global [0], [0], 4;", "the size must be 16"},
       {"add.fast.s32 a, a, b;", "the modifier .fast is not supported"},
       {"add.ftz.s32 a, a, b;", "this combination"},
       {"add.rn.rz.f32 f, f, f;", "this combination"},

@@ -105,6 +105,19 @@ ANYWARP_DEVICE_INLINE unsigned int rank_among(unsigned int lanes) {
   return __popc(lanes & ((1U << lane()) - 1));
 }
 
+/// `arrivals` counts on for ever, and is a multiple of `warps` between uses.
+ANYWARP_DEVICE_INLINE void sync_warps(unsigned int* arrivals, unsigned int warps) {
+  __syncwarp();
+  if (lane() == 0) {
+    __threadfence_block();
+    const unsigned int round = atomicAdd(arrivals, 1) / warps;
+    while (*static_cast<volatile unsigned int*>(arrivals) / warps == round) {
+    }
+    __threadfence_block();
+  }
+  __syncwarp();
+}
+
 struct access;
 
 }  // namespace details
@@ -116,24 +129,31 @@ class thread_group {
 
   ANYWARP_DEVICE_INLINE void sync() const {
     if (kind_ == kLanes) __syncwarp(lanes_);
+    if (kind_ == kWarps) details::sync_warps(arrivals_, threads_ / 32);
     if (kind_ == kBlock) thread_block::sync();
     if (kind_ == kGrid) grid_group().sync();
   }
   ANYWARP_DEVICE_INLINE unsigned long long thread_rank() const {
     if (kind_ == kLanes) return details::rank_among(lanes_);
+    if (kind_ == kWarps) return thread_block::thread_rank() % threads_;
     return kind_ == kBlock ? thread_block::thread_rank() : grid_group::thread_rank();
   }
   ANYWARP_DEVICE_INLINE unsigned long long num_threads() const {
     if (kind_ == kLanes) return __popc(lanes_);
+    if (kind_ == kWarps) return threads_;
     return kind_ == kBlock ? thread_block::size() : grid_group::size();
   }
   ANYWARP_DEVICE_INLINE unsigned long long size() const { return num_threads(); }
 
  protected:
   ANYWARP_DEVICE_INLINE explicit thread_group(unsigned int lanes) : kind_(kLanes), lanes_(lanes) {}
+  ANYWARP_DEVICE_INLINE thread_group(unsigned int threads, unsigned int* arrivals)
+      : kind_(kWarps), lanes_(0), threads_(threads), arrivals_(arrivals) {}
 
-  enum { kLanes, kBlock, kGrid } kind_;
+  enum { kLanes, kWarps, kBlock, kGrid } kind_;
   unsigned int lanes_;
+  unsigned int threads_ = 0;
+  unsigned int* arrivals_ = nullptr;
 
   friend details::access;
 };

@@ -1,4 +1,4 @@
-// The cooperative groups inside a warp: tiles and coalesced threads.
+// Tiles, and the cooperative groups inside a warp.
 #pragma once
 
 #include "block_groups.h"
@@ -72,25 +72,17 @@ struct access {
   }
 };
 
-}  // namespace details
-
-template <unsigned int kSize, class Parent = void>
-class thread_block_tile;
-
 template <unsigned int kSize>
-class thread_block_tile<kSize, void> : public details::warp_group<thread_block_tile<kSize, void>> {
-  static_assert(kSize != 0 && (kSize & (kSize - 1)) == 0, "a tile's size is a power of two");
-  static_assert(kSize <= 32, "anywarp does not support tiles larger than a warp");
-
+class small_tile : public warp_group<small_tile<kSize>> {
  public:
   static ANYWARP_DEVICE_INLINE constexpr unsigned int num_threads() { return kSize; }
   static ANYWARP_DEVICE_INLINE constexpr unsigned int size() { return kSize; }
-  static ANYWARP_DEVICE_INLINE unsigned int thread_rank() { return details::lane() % kSize; }
+  static ANYWARP_DEVICE_INLINE unsigned int thread_rank() { return lane() % kSize; }
 
 #define ANYWARP_TILE_SHUFFLE(name, Source)                             \
   template <class Value>                                               \
   ANYWARP_DEVICE_INLINE Value name(Value value, Source source) const { \
-    return details::shuffle_words(value, [&](unsigned int word) {      \
+    return shuffle_words(value, [&](unsigned int word) {               \
       return __##name##_sync(this->lanes_, word, source, kSize);       \
     });                                                                \
   }
@@ -101,26 +93,59 @@ class thread_block_tile<kSize, void> : public details::warp_group<thread_block_t
 #undef ANYWARP_TILE_SHUFFLE
 
  protected:
-  ANYWARP_DEVICE_INLINE thread_block_tile(unsigned int parent_rank, unsigned int parent_size)
-      : details::warp_group<thread_block_tile>(details::lane_range(first_lane(), kSize),
-                                               parent_rank / kSize,
-                                               (parent_size + kSize - 1) / kSize) {}
+  template <class Parent>
+  ANYWARP_DEVICE_INLINE explicit small_tile(const Parent* parent)
+      : warp_group<small_tile>(lane_range(first_lane(), kSize), parent->thread_rank() / kSize,
+                               (parent->size() + kSize - 1) / kSize) {}
 
  private:
   static ANYWARP_DEVICE_INLINE unsigned int first_lane() {
-    return kSize == 32 ? 0 : details::lane() / kSize * kSize;
+    return kSize == 32 ? 0 : lane() / kSize * kSize;
   }
   ANYWARP_DEVICE_INLINE unsigned int ranks_of(unsigned int lanes) const {
     return lanes >> first_lane();
   }
 
-  friend details::warp_group<thread_block_tile>;
+  friend warp_group<small_tile>;
+};
+
+template <unsigned int kSize>
+class large_tile;
+
+template <unsigned int kSize, bool kIsLarge = (kSize > 32)>
+struct tile_base {
+  using type = small_tile<kSize>;
+};
+template <unsigned int kSize>
+struct tile_base<kSize, true> {
+  using type = large_tile<kSize>;
+};
+
+/// The parent of this_thread().
+struct lone_thread {
+  static ANYWARP_DEVICE_INLINE unsigned int thread_rank() { return 0; }
+  static ANYWARP_DEVICE_INLINE unsigned int size() { return 1; }
+};
+
+}  // namespace details
+
+template <unsigned int kSize, class Parent = void>
+class thread_block_tile;
+
+template <unsigned int kSize>
+class thread_block_tile<kSize, void> : public details::tile_base<kSize>::type {
+  static_assert(kSize != 0 && (kSize & (kSize - 1)) == 0, "a tile's size is a power of two");
+
+ protected:
+  template <class Parent>
+  ANYWARP_DEVICE_INLINE explicit thread_block_tile(const Parent* parent)
+      : details::tile_base<kSize>::type(parent) {}
 };
 
 template <unsigned int kSize, class Parent>
 class thread_block_tile : public thread_block_tile<kSize, void> {
-  ANYWARP_DEVICE_INLINE thread_block_tile(unsigned int parent_rank, unsigned int parent_size)
-      : thread_block_tile<kSize, void>(parent_rank, parent_size) {}
+  ANYWARP_DEVICE_INLINE explicit thread_block_tile(const Parent* parent)
+      : thread_block_tile<kSize, void>(parent) {}
 
   friend details::access;
 };
@@ -128,7 +153,7 @@ class thread_block_tile : public thread_block_tile<kSize, void> {
 class coalesced_group : public details::warp_group<coalesced_group> {
  public:
   template <unsigned int kSize>
-  ANYWARP_DEVICE_INLINE coalesced_group(const thread_block_tile<kSize>& tile)
+  ANYWARP_DEVICE_INLINE coalesced_group(const details::small_tile<kSize>& tile)
       : warp_group(details::access::lanes(tile), tile.meta_group_rank(), tile.meta_group_size()) {}
 
   ANYWARP_DEVICE_INLINE unsigned int num_threads() const { return __popc(lanes_); }
@@ -172,8 +197,7 @@ ANYWARP_DEVICE_INLINE coalesced_group coalesced_threads() {
 template <unsigned int kSize>
 ANYWARP_DEVICE_INLINE thread_block_tile<kSize, thread_block> tiled_partition(
     const thread_block& block) {
-  return details::access::make<thread_block_tile<kSize, thread_block>>(block.thread_rank(),
-                                                                       block.size());
+  return details::access::make<thread_block_tile<kSize, thread_block>>(&block);
 }
 
 template <unsigned int kSize, unsigned int kParentSize, class Grandparent>
@@ -181,12 +205,12 @@ ANYWARP_DEVICE_INLINE thread_block_tile<kSize, thread_block_tile<kParentSize, Gr
 tiled_partition(const thread_block_tile<kParentSize, Grandparent>& parent) {
   static_assert(kSize <= kParentSize, "a tile is no larger than its parent");
   return details::access::make<
-      thread_block_tile<kSize, thread_block_tile<kParentSize, Grandparent>>>(parent.thread_rank(),
-                                                                             kParentSize);
+      thread_block_tile<kSize, thread_block_tile<kParentSize, Grandparent>>>(&parent);
 }
 
 ANYWARP_DEVICE_INLINE thread_block_tile<1> this_thread() {
-  return details::access::make<thread_block_tile<1, thread_block>>(0, 1);
+  const details::lone_thread parent{};
+  return details::access::make<thread_block_tile<1, details::lone_thread>>(&parent);
 }
 
 /// `size` is a power of two, up to 32.
