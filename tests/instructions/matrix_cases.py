@@ -112,6 +112,18 @@ def square_case(opcode: str) -> Case:
     return hashed(opcode, f"{body} {opcode} {registers('%r', count)}, [%w0]; bar.sync 0;", "s32", count)
 
 
+def essence(row: Row, modifiers: list[str]) -> tuple[str, ...]:
+    """Each case compiles a routine, so of those that agree in this only the first runs."""
+    if row.name == "mma":
+        ignored = {"satfinite", "rn"}
+    elif "mma" in modifiers:
+        ignored = {"satfinite", "rn", "row", "col"}
+    else:
+        ignored = {"global", "shared", "shared::cta"}
+        modifiers = [str(WIDTHS.get(modifier, modifier)) for modifier in modifiers]
+    return tuple(modifier for modifier in modifiers if modifier not in ignored)
+
+
 def matrix_cases(row: Row) -> Iterator[Case]:
     multiplies = "mma" in (row.name, row.groups[0][0])
 
@@ -121,14 +133,10 @@ def matrix_cases(row: Row) -> Iterator[Case]:
 
     seen = set()
     for modifiers in row.spellings(takes_turns):
-        opcode = ".".join([row.name, *modifiers])
-        # Each compiles a routine, so there is only one of those that would be alike.
-        ignored = {"global", "shared", "shared::cta"}
-        ignored |= {"row", "col"} if multiplies and row.name == "wmma" else set()
-        essence = tuple(modifier for modifier in modifiers if modifier not in ignored)
-        if essence in seen or (not multiplies and modifiers[-1] == "u8"):
+        if essence(row, modifiers) in seen:
             continue
-        seen.add(essence)
+        seen.add(essence(row, modifiers))
+        opcode = ".".join([row.name, *modifiers])
         if multiplies:
             yield product_case(opcode, [kind for kind in modifiers if kind in WIDTHS])
         else:
