@@ -3,6 +3,7 @@
 // An unrolled loop of loads and products thus becomes a list of calls, with no copies between them.
 #include "simt/matrices.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -93,14 +94,12 @@ struct Site {
     take(op.c);
   }
 
-  /// The operation just before, whose slot this one may take over as nothing else wants it.
-  [[nodiscard]] CallInst* replaces() const {
-    const Input& sum = inputs.back();
-    if (op.kind == abi::MatrixKind::kMove || sum.producer == nullptr ||
-        op.c.bytes() < op.result.bytes() || sum.producer->getParent() != call->getParent() ||
-        !sum.producer->hasNUses(sum.registers.size()))
-      return nullptr;
-    return all_of(sum.registers, std::mem_fn(&Value::hasOneUse)) ? sum.producer : nullptr;
+  [[nodiscard]] SmallSetVector<const CallInst*, 3> producers() const {
+    SmallSetVector<const CallInst*, 3> found;
+    for (const Input& input : inputs) {
+      if (input.producer != nullptr) found.insert(input.producer);
+    }
+    return found;
   }
 
   CallInst* call;
@@ -143,16 +142,35 @@ class Placement {
   }
 
  private:
-  /// The area starts with room for three operands.
+  /// The area starts with room for three operands. A slot that only its own basic block reads is
+  /// free again after its last reader, which keeps the area in the cache.
   void assign_slots() {
     area_.allocate(std::uint64_t{3} * kLargestOperand, kCacheLine);
+    DenseMap<const CallInst*, const CallInst*> last_readers;
+    DenseSet<const CallInst*> read_elsewhere;
     for (const Site& site : sites_) {
-      if (site.op.result.place != MatrixPlace::kRegisters) continue;
-      const CallInst* earlier = site.replaces();
-      const std::uint64_t slot = earlier != nullptr
-                                     ? slots_.at(earlier)
-                                     : area_.allocate(site.op.result.bytes(), kCacheLine);
-      slots_[site.call] = slot;
+      for (const CallInst* producer : site.producers()) {
+        last_readers[producer] = site.call;
+        if (producer->getParent() != site.call->getParent()) read_elsewhere.insert(producer);
+      }
+    }
+    DenseMap<const CallInst*, unsigned> sizes;
+    DenseMap<unsigned, SmallVector<std::uint64_t>> free_by_size;
+    for (const Site& site : sites_) {
+      const auto release = [&](const CallInst* call) {
+        if (!read_elsewhere.contains(call)) free_by_size[sizes.at(call)].push_back(slots_.at(call));
+      };
+      if (site.op.result.place == MatrixPlace::kRegisters) {
+        const unsigned size = sizes[site.call] = site.op.result.bytes();
+        auto& free = free_by_size[size];
+        slots_[site.call] = free.empty() || read_elsewhere.contains(site.call)
+                                ? area_.allocate(size, kCacheLine)
+                                : free.pop_back_val();
+        if (!last_readers.contains(site.call)) release(site.call);
+      }
+      for (const CallInst* producer : site.producers()) {
+        if (last_readers.at(producer) == site.call) release(producer);
+      }
     }
   }
 

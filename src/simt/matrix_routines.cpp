@@ -290,7 +290,6 @@ class Routine {
     builder_.SetInsertPoint(after);
   }
 
-  /// Every operand is read before the result is written, which may be in the place of one.
   void multiply() {
     // Each coordinate's bits may come in any order, so they keep the one that is at hand.
     const StringRef layout = op_.result.order.data();

@@ -58,6 +58,19 @@ END
 anywarp-cc -c -keep copies.cu
 lacks 'unused|\.local|(ld|st)\.global\.b' copies.ptx
 
+cat >casts.cu <<'END'
+template <class T> __global__ void casts(int4* x) {
+  extern __shared__ short parts[];
+  *(T*)&parts[8 * threadIdx.x] = x[threadIdx.x];
+  __syncthreads();
+  x[threadIdx.x] = reinterpret_cast<int4&>(parts[16 * threadIdx.x]);
+}
+template __global__ void casts<int4>(int4*);
+END
+anywarp-cc -ptx casts.cu
+has 'st\.shared\.v' casts.ptx
+lacks '\.b16' casts.ptx
+
 anywarp-cc -G -ptx k.cu -o debug.ptx
 has '^\.target sm_80, debug$' debug.ptx
 

@@ -8,6 +8,7 @@
 #include <clang/Sema/SemaCUDA.h>
 #include <clang/Sema/SemaConsumer.h>
 
+#include "cc/plugin/cast_alignment.h"
 #include "cc/plugin/respelling.h"
 
 namespace anywarp::cc {
@@ -235,7 +236,10 @@ class Declarations : public clang::SemaConsumer {
         {.Attribute = attribute, .MatchRules = {clang::attr::SubjectMatchRule_function}});
   }
 
-  bool HandleTopLevelDecl(clang::DeclGroupRef /*declarations*/) override {
+  bool HandleTopLevelDecl(clang::DeclGroupRef declarations) override {
+    if (sema_->getLangOpts().CUDAIsDevice) {
+      for (clang::Decl* declaration : declarations) trust_cast_alignments(*declaration);
+    }
     for (const auto& [variable, storage] : std::exchange(disguises.globals, {})) {
       variable->setStorageClass(storage);
     }
