@@ -23,9 +23,12 @@ bool show_device_in_use() {
     row("Device", fmt::format("none: {}", cudaGetErrorString(error)));
     return false;
   }
+  int count = 0;
+  cudaGetDeviceCount(&count);
   row("Device", fmt::format("{}, compute capability {}.{}, {} multiprocessors, {} MiB",
                             runtime::uses_gpu() ? "GPU" : "CPU", device.major, device.minor,
                             device.multiProcessorCount, device.totalGlobalMem >> kMebibyteShift));
+  row("Devices", fmt::format("{}", count));
   return true;
 }
 

@@ -22,6 +22,7 @@ constexpr std::size_t kOptInSharedBytes = kMultiprocessorSharedBytes - kReserved
 constexpr std::size_t kConstantBytes = std::size_t{64} << 10;
 constexpr std::size_t kMaxParameterBytes = 32764;
 constexpr std::size_t kMaxLocalBytes = std::size_t{512} << 10;
+constexpr std::size_t kMaxAccessPolicyWindowBytes = (std::size_t{128} << 20) - 4096;
 constexpr std::size_t kMaxPitch = 0x7fffffff;
 /// Of allocations and pitches. CUDA promises 256; GPUs give this.
 constexpr std::size_t kAllocationAlignment = 512;

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <numeric>
+#include <ranges>
 
 #include "abi/block.h"
 #include "cpu/capability.h"
@@ -16,19 +18,58 @@ namespace anywarp::cpu {
 namespace {
 
 constexpr unsigned kMaxThreads = 4096;
+constexpr unsigned kMaxDevices = 64;
 
-unsigned thread_count(unsigned cores) {
-  const char* setting = std::getenv("ANYWARP_THREADS");
-  if (setting == nullptr || *setting == '\0') return cores;
-  const std::string_view text = setting;
-  unsigned threads = 0;
-  const char* end = std::from_chars(text.begin(), text.end(), threads).ptr;
-  if (end != text.end() || threads == 0 || threads > kMaxThreads) {
-    throw Error(CUDA_ERROR_NOT_INITIALIZED,
-                fmt::format("ANYWARP_THREADS is '{}'; it must be a number from 1 to {}", text,
-                            kMaxThreads));
+std::optional<unsigned> number_in(std::string_view text) {
+  unsigned number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+unsigned count_from(const char* variable, unsigned usual, unsigned most) {
+  const char* setting = std::getenv(variable);
+  if (setting == nullptr || *setting == '\0') return usual;
+  const unsigned count = number_in(setting).value_or(0);
+  if (count == 0 || count > most) {
+    throw Error(
+        CUDA_ERROR_NOT_INITIALIZED,
+        fmt::format("{} is '{}'; it must be a number from 1 to {}", variable, setting, most));
   }
-  return threads;
+  return count;
+}
+
+Scheduler& new_scheduler() {
+  const unsigned cores = os::usable_cores();
+  return *new Scheduler(count_from("ANYWARP_THREADS", cores, kMaxThreads), cores);
+}
+
+/// CUDA_VISIBLE_DEVICES usually speaks of GPUs, and hiding those is a way to get the CPU. So it
+/// applies only to devices that were asked for. As with GPUs, the list ends at its first bad entry.
+std::vector<int> visible_among(unsigned installed) {
+  const char* asked = std::getenv("ANYWARP_CPU_DEVICES");
+  const char* list = std::getenv("CUDA_VISIBLE_DEVICES");
+  std::vector<int> slots;
+  if (asked == nullptr || *asked == '\0' || list == nullptr) {
+    slots.resize(installed);
+    std::iota(slots.begin(), slots.end(), 0);
+    return slots;
+  }
+  for (const auto entry : std::views::split(std::string_view(list), ',')) {
+    std::string text(entry.begin(), entry.end());
+    std::erase(text, ' ');
+    const unsigned slot = number_in(text).value_or(installed);
+    if (slot >= installed) break;
+    if (std::ranges::count(slots, static_cast<int>(slot)) != 0) {
+      throw Error(CUDA_ERROR_INVALID_DEVICE,
+                  fmt::format("CUDA_VISIBLE_DEVICES names device {} twice", slot));
+    }
+    slots.push_back(static_cast<int>(slot));
+  }
+  if (slots.empty()) {
+    throw Error(CUDA_ERROR_NO_DEVICE,
+                fmt::format("CUDA_VISIBLE_DEVICES is '{}', which hides every CPU device", list));
+  }
+  return slots;
 }
 
 bool is_attribute(CUdevice_attribute attribute) {
@@ -42,14 +83,35 @@ bool is_attribute(CUdevice_attribute attribute) {
 
 }  // namespace
 
-Device& Device::create() {
-  const unsigned cores = os::usable_cores();
-  return *new Device(thread_count(cores), cores);
+Machine::Machine()
+    : scheduler(new_scheduler()),
+      installed_devices(count_from("ANYWARP_CPU_DEVICES", 1, kMaxDevices)),
+      visible_devices(visible_among(installed_devices)) {}
+
+Device& Device::create(Machine& machine, int ordinal, const Stream& legacy_stream) {
+  auto* device = new Device(machine, ordinal, legacy_stream);
+  while (!machine.newest_device.compare_exchange_weak(device->older_, device)) {
+  }
+  return *device;
 }
 
-Device::Device(unsigned threads, unsigned cores)
-    : scheduler_(*new Scheduler(threads, cores)), memory_(os::total_memory()) {
+Device::Device(Machine& machine, int ordinal, const Stream& legacy_stream)
+    : machine_(machine),
+      ordinal_(ordinal),
+      legacy_stream_(legacy_stream),
+      scheduler_(machine.scheduler),
+      memory_(os::total_memory() / machine.installed_devices) {
   reset_limits();
+}
+
+std::optional<Allocation> Device::find(const void* inside) {
+  for (Device* device = machine_.newest_device; device != nullptr; device = device->older_) {
+    if (std::optional<Allocation> allocation = device->memory_.find(inside)) {
+      allocation->owner = device;
+      return allocation;
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<int> Device::attribute(CUdevice_attribute attribute) const {
@@ -107,6 +169,15 @@ std::optional<int> Device::attribute(CUdevice_attribute attribute) const {
     case CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT:
     case CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO:
       return 2;
+    case CU_DEVICE_ATTRIBUTE_PCI_BUS_ID:
+    case CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD_GROUP_ID:
+      return slot();
+    case CU_DEVICE_ATTRIBUTE_MAX_ACCESS_POLICY_WINDOW_SIZE:
+      return kMaxAccessPolicyWindowBytes;
+    case CU_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE:
+      return os::level2_cache_bytes() * multiprocessors() * 3 / 4;
+    case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED:
     case CU_DEVICE_ATTRIBUTE_GPU_OVERLAP:
     case CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY:
     case CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS:
@@ -156,7 +227,8 @@ void Device::set_limit(CUlimit limit, std::size_t value) {
       require(value <= 128);
       break;
     case CU_LIMIT_PERSISTING_L2_CACHE_SIZE:
-      value = 0;  // clamped to the maximum
+      value = std::min<std::size_t>(
+          value, attribute(CU_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE).value_or(0));
       break;
     default:
       break;

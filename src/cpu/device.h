@@ -9,6 +9,7 @@
 #include <mutex>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "cpu/block_storage.h"
 #include "cpu/console.h"
@@ -18,11 +19,30 @@
 
 namespace anywarp::cpu {
 
-/// Kernels may still run while the process exits, so it is never destroyed.
+/// What the devices of a process share. Kernels may still run while it exits, so it is never
+/// destroyed.
+struct Machine {
+  /// Reads ANYWARP_THREADS, ANYWARP_CPU_DEVICES and CUDA_VISIBLE_DEVICES. Throws Error.
+  Machine();
+
+  Scheduler& scheduler;
+  const unsigned installed_devices;
+  /// The installed device that each ordinal stands for.
+  const std::vector<int> visible_devices;
+  std::atomic<Device*> newest_device = nullptr;  ///< heads a list of them all
+};
+
+/// A device as one context sees it. Never destroyed.
 class Device {
  public:
-  /// Throws Error if ANYWARP_THREADS is not a valid count.
-  static Device& create();
+  static Device& create(Machine& machine, int ordinal, const Stream& legacy_stream);
+
+  [[nodiscard]] int ordinal() const { return ordinal_; }
+  /// Its place among the installed devices, visible or not.
+  [[nodiscard]] int slot() const { return machine_.visible_devices[ordinal_]; }
+  [[nodiscard]] const Machine& machine() const { return machine_; }
+  /// Looks in the memory of every device, since they have one address space.
+  [[nodiscard]] std::optional<Allocation> find(const void* inside);
 
   Scheduler& scheduler() { return scheduler_; }
   Memory& memory() { return memory_; }
@@ -37,6 +57,9 @@ class Device {
   [[nodiscard]] std::size_t limit(CUlimit limit) const;
   void set_limit(CUlimit limit, std::size_t value);
 
+  /// Waits for all of its streams.
+  void wait() { scheduler_.wait_for_all(&legacy_stream_); }
+
   /// Stops all work until `reset`. Only the first failure counts, and only its message is shown.
   void fail(CUresult code, std::string_view message);
   [[nodiscard]] CUresult failure() const { return failure_.load(std::memory_order_acquire); }
@@ -45,9 +68,13 @@ class Device {
   void reset();
 
  private:
-  Device(unsigned threads, unsigned cores);
+  Device(Machine& machine, int ordinal, const Stream& legacy_stream);
   void reset_limits();
 
+  Machine& machine_;
+  const int ordinal_;
+  const Stream& legacy_stream_;
+  Device* older_ = nullptr;
   Scheduler& scheduler_;
   Memory memory_;
   Heap heap_;

@@ -37,7 +37,7 @@ std::byte* Memory::allocate(std::size_t bytes, MemoryKind kind, unsigned flags) 
           CUDA_ERROR_OUT_OF_MEMORY);
   Entry entry{.allocation = {.size = bytes, .kind = kind, .flags = flags}};
   if (bytes < kLargeBytes) {
-    entry.allocation.start = take_small(footprint_in_chunk(bytes));
+    entry.allocation.start = take_small(footprint_in_chunk(bytes), kind);
   } else {
     entry.own = take_large(bytes + kColours * kColourStep + 2 * kMarginBytes);
     entry.allocation.start =
@@ -51,11 +51,16 @@ std::byte* Memory::allocate(std::size_t bytes, MemoryKind kind, unsigned flags) 
   return start;
 }
 
-std::byte* Memory::take_small(std::size_t bytes) {
-  if (std::byte* start = free_in_chunks_.take(bytes)) return start;
+RangeAllocator& Memory::free_in_chunks(MemoryKind kind) {
+  return free_in_chunks_[kind == MemoryKind::kDevice ? 0 : 1];
+}
+
+std::byte* Memory::take_small(std::size_t bytes, MemoryKind kind) {
+  RangeAllocator& ranges = free_in_chunks(kind);
+  if (std::byte* start = ranges.take(bytes)) return start;
   const os::Mapping& chunk = chunks_.emplace_back(kChunkBytes, os::Mapping::Pages::kHuge);
-  free_in_chunks_.give(chunk.data() + kMarginBytes, chunk.size() - 2 * kMarginBytes);
-  return free_in_chunks_.take(bytes);
+  ranges.give(chunk.data() + kMarginBytes, chunk.size() - 2 * kMarginBytes);
+  return ranges.take(bytes);
 }
 
 os::Mapping Memory::take_large(std::size_t bytes) {
@@ -94,12 +99,13 @@ void Memory::release(const void* start) {
   auto node = entries_.extract(static_cast<const std::byte*>(start));
   require(!node.empty());
   auto& [allocation, own] = node.mapped();
-  if (allocation.kind == MemoryKind::kRegistered) return;
+  if (allocation.kind == MemoryKind::kRegistered || allocation.kind == MemoryKind::kImported)
+    return;
   used_ -= allocation.size;
   if (own.data() != nullptr) {
-    keep_for_reuse(std::move(own));
+    if (shared_.erase(own.data()) == 0) keep_for_reuse(std::move(own));
   } else {
-    free_in_chunks_.give(allocation.start, footprint_in_chunk(allocation.size));
+    free_in_chunks(allocation.kind).give(allocation.start, footprint_in_chunk(allocation.size));
   }
 }
 
@@ -107,9 +113,23 @@ void Memory::release_all() {
   const std::scoped_lock lock(mutex_);
   entries_.clear();
   chunks_.clear();
+  shared_.clear();
   spares_.clear();
   free_in_chunks_ = {};
   used_ = spare_bytes_ = 0;
+}
+
+Memory::Shared Memory::share(const void* start) {
+  const auto* pointer = static_cast<const std::byte*>(start);
+  const std::scoped_lock lock(mutex_);
+  const auto entry = entries_.find(pointer);
+  require(entry != entries_.end() && entry->second.allocation.kind == MemoryKind::kDevice);
+  const os::Mapping* mapping = &entry->second.own;
+  for (const os::Mapping& chunk : chunks_) {
+    if (pointer >= chunk.data() && pointer < chunk.data() + chunk.size()) mapping = &chunk;
+  }
+  return {shared_.try_emplace(mapping->data(), *mapping).first->second.name(),
+          static_cast<std::uint64_t>(pointer - mapping->data())};
 }
 
 std::optional<Allocation> Memory::find(const void* inside) const {

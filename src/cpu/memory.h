@@ -1,6 +1,7 @@
 // The device's memory, and the table that says what a pointer points into.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -14,13 +15,23 @@
 
 namespace anywarp::cpu {
 
-enum class MemoryKind : std::uint8_t { kDevice, kManaged, kPinned, kRegistered, kVariables };
+enum class MemoryKind : std::uint8_t {
+  kDevice,
+  kManaged,
+  kPinned,
+  kRegistered,
+  kImported,
+  kVariables
+};
+
+class Device;
 
 struct Allocation {
   std::byte* start = nullptr;
   std::size_t size = 0;
   MemoryKind kind = MemoryKind::kDevice;
   unsigned flags = 0;
+  Device* owner = nullptr;  ///< filled in by Device::find
 
   /// For a `pointer` inside it.
   [[nodiscard]] bool holds(const void* pointer, std::size_t bytes) const {
@@ -48,6 +59,13 @@ class Memory {
   void release(const void* start);
   void release_all();
 
+  struct Shared {
+    os::SharedPages::Name pages;
+    std::uint64_t offset;
+  };
+  /// Lets other processes map an allocation of kind kDevice. No work may run meanwhile.
+  Shared share(const void* start);
+
   [[nodiscard]] std::optional<Allocation> find(const void* inside) const;
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
   [[nodiscard]] std::size_t available() const;
@@ -58,7 +76,8 @@ class Memory {
     os::Mapping own;  ///< of a large allocation
   };
 
-  std::byte* take_small(std::size_t bytes);
+  std::byte* take_small(std::size_t bytes, MemoryKind kind);
+  RangeAllocator& free_in_chunks(MemoryKind kind);
   os::Mapping take_large(std::size_t bytes);
   void keep_for_reuse(os::Mapping mapping);
   [[nodiscard]] std::size_t available_locked() const;
@@ -69,7 +88,9 @@ class Memory {
   std::size_t used_ = 0;
 
   std::vector<os::Mapping> chunks_;
-  RangeAllocator free_in_chunks_;
+  /// Sharing a chunk moves its pages, so what the host may write at any time lies in others.
+  std::array<RangeAllocator, 2> free_in_chunks_;
+  std::map<const std::byte*, os::SharedPages> shared_;  ///< by the start of the mapping
   /// Freed large allocations, oldest first: new pages cost a fault and a clearing each.
   std::deque<os::Mapping> spares_;
   std::size_t spare_bytes_ = 0;

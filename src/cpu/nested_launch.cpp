@@ -289,17 +289,21 @@ cudaError_t get_version(BlockContext* block, std::uint32_t thread, int* version)
 }
 
 cudaError_t get_device(BlockContext* block, std::uint32_t thread, int* device) noexcept {
-  return answer(block, thread, device, [](Call& /*call*/) { return 0; });
+  return answer(block, thread, device, [](Call& call) { return call.grid.device().ordinal(); });
 }
 
 cudaError_t get_device_count(BlockContext* block, std::uint32_t thread, int* count) noexcept {
-  return answer(block, thread, count, [](Call& /*call*/) { return 1; });
+  return answer(block, thread, count, [](Call& call) {
+    return static_cast<int>(call.grid.device().machine().visible_devices.size());
+  });
 }
 
 cudaError_t get_attribute(BlockContext* block, std::uint32_t thread, int* value,
                           CUdevice_attribute attribute, int device) noexcept {
   return answer(block, thread, value, [&](Call& call) {
-    expect(device == 0, cudaErrorInvalidDevice);
+    // The devices are alike.
+    expect(static_cast<unsigned>(device) < call.grid.device().machine().visible_devices.size(),
+           cudaErrorInvalidDevice);
     const std::optional<int> found = call.grid.device().attribute(attribute);
     expect(found.has_value());
     return found.value_or(0);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 #include <utility>
 
 #include "support/os.h"
@@ -28,10 +29,11 @@ Scheduler::Scheduler(unsigned seats, unsigned cores) : cores_(cores), seats_(sea
 }
 
 void Scheduler::start_threads_for(const Task& task) {
-  for (; task.work != nullptr && workers_ < seats(); ++workers_) {
+  const bool has_parts = !task.parts.empty();
+  for (; (task.work != nullptr || has_parts) && workers_ < seats(); ++workers_) {
     os::start_thread("anywarp worker", kWorkerStackBytes, [this] { work_forever(); });
   }
-  if (task.host_function && !has_host_function_thread_) {
+  if ((task.host_function || has_parts) && !has_host_function_thread_) {
     os::start_thread("anywarp calls", kHostFunctionStackBytes,
                      [this] { call_host_functions_forever(); });
     has_host_function_thread_ = true;
@@ -43,13 +45,15 @@ std::vector<TaskPtr> Scheduler::frontier(const Stream& stream) const {
   std::vector<TaskPtr> tasks;
   if (stream.kind == Stream::Kind::kLegacy) {
     for (const StreamPtr& other : busy_streams_) {
-      if (other->kind != Stream::Kind::kNonBlocking) tasks.push_back(other->last);
+      if (other->kind != Stream::Kind::kNonBlocking && other->legacy == &stream)
+        tasks.push_back(other->last);
     }
     return tasks;
   }
   if (stream.last != nullptr) tasks.push_back(stream.last);
-  if (stream.kind == Stream::Kind::kBlocking && legacy_->last != nullptr) {
-    tasks.push_back(legacy_->last);
+  if (stream.kind == Stream::Kind::kBlocking && stream.legacy != nullptr &&
+      stream.legacy->last != nullptr) {
+    tasks.push_back(stream.legacy->last);
   }
   return tasks;
 }
@@ -73,8 +77,9 @@ void Scheduler::submit(const StreamPtr& stream, const TaskPtr& task, const TaskP
   start_threads_for(*task);
   task->priority = stream->priority;
   task->sequence = next_sequence_++;
+  const bool has_work = task->work != nullptr || !task->parts.empty();
   append(stream, task, event);
-  if (task->work != nullptr && task->blockers == 0) {
+  if (has_work && task->blockers == 0) {
     // This thread is likely to wait next, and then takes the last seat itself.
     last_submission_ = Clock::now();
     recruit(seats() > 1 && seated_ == 0 ? 1 : 0);
@@ -109,6 +114,7 @@ void Scheduler::start(const TaskPtr& task) {
     host_function_arrived_.notify_one();
   } else if (task->work == nullptr) {
     task->done_at = Clock::now();
+    release_parts(task);
     close_part(task);
   } else if (task->work->demand() == 0) {
     task->work = nullptr;
@@ -120,6 +126,19 @@ void Scheduler::start(const TaskPtr& task) {
       return other->priority <= task->priority;
     });
     ready_.insert(before.base(), task);
+  }
+}
+
+void Scheduler::release_parts(const TaskPtr& task) {
+  const std::vector<TaskPtr> parts = std::move(task->parts);
+  task->open_parts += parts.size();
+  // Backwards, since children go to the front of the queue. None finishes before `settle`.
+  for (const TaskPtr& part : parts | std::views::reverse) {
+    part->parent = task;
+    part->priority = task->priority;
+    part->sequence = task->sequence;
+    depend(part, std::exchange(part->event, nullptr));
+    if (part->blockers == 0) start(part);
   }
 }
 
@@ -174,7 +193,9 @@ bool Scheduler::is_idle(const Stream& stream) {
 void Scheduler::wait(const TaskPtr& task) {
   if (task->done) return;
   Lock held = lock();
-  const StreamPtr stream = task->stream;
+  const Task* root = task.get();
+  while (root->parent != nullptr) root = root->parent.get();
+  const StreamPtr stream = root->stream;
   wait_locked(held, task, {stream.get(), task->sequence});
 }
 
@@ -187,11 +208,13 @@ void Scheduler::wait(const Stream& stream) {
   }
 }
 
-void Scheduler::wait_for_all() {
+void Scheduler::wait_for_all(const Stream* legacy) {
   Lock held = lock();
-  const Interest everything_so_far{nullptr, next_sequence_ - 1};
+  const Interest everything_so_far{nullptr, next_sequence_ - 1, legacy};
   std::vector<TaskPtr> tasks;
-  for (const StreamPtr& stream : busy_streams_) tasks.push_back(stream->last);
+  for (const StreamPtr& stream : busy_streams_) {
+    if (legacy == nullptr || stream->legacy == legacy) tasks.push_back(stream->last);
+  }
   for (const TaskPtr& task : tasks) wait_locked(held, task, everything_so_far);
 }
 

@@ -7,6 +7,7 @@
 #include <deque>
 #include <list>
 #include <mutex>
+#include <shared_mutex>
 #include <vector>
 
 #include "cpu/task.h"
@@ -20,7 +21,6 @@ class Scheduler {
   ~Scheduler() = delete;
 
   [[nodiscard]] unsigned seats() const { return static_cast<unsigned>(seats_.size()); }
-  [[nodiscard]] const StreamPtr& legacy_stream() const { return legacy_; }
 
   /// The task starts after the stream's earlier ones, and after `event` if there is one.
   void submit(const StreamPtr& stream, const TaskPtr& task, const TaskPtr& event = nullptr);
@@ -36,7 +36,14 @@ class Scheduler {
   bool is_idle(const Stream& stream);
   void wait(const TaskPtr& task);
   void wait(const Stream& stream);
-  void wait_for_all();
+  /// For the streams of the device that has this legacy stream; with null, for every stream.
+  void wait_for_all(const Stream* legacy = nullptr);
+
+  /// Calls `body` while no work runs, and no thread holds `prevent_pause`.
+  void while_paused(const std::function<void()>& body);
+  [[nodiscard]] std::shared_lock<std::shared_mutex> prevent_pause() {
+    return std::shared_lock(pause_mutex_);
+  }
 
   static bool in_host_function();
 
@@ -47,12 +54,14 @@ class Scheduler {
   struct Interest {
     const Stream* stream;  ///< null for any
     std::uint64_t last_sequence;
+    const Stream* legacy = nullptr;  ///< null for any device
   };
 
   // The order of tasks (scheduler.cpp)
   [[nodiscard]] std::vector<TaskPtr> frontier(const Stream& stream) const;
   void append(const StreamPtr& stream, const TaskPtr& task, const TaskPtr& event);
   void start(const TaskPtr& task);
+  void release_parts(const TaskPtr& task);
   void close_part(TaskPtr task);
   void finish(const TaskPtr& task);
   void settle();
@@ -72,9 +81,10 @@ class Scheduler {
   void announce() { news_.fetch_add(1, std::memory_order_relaxed); }
 
   const unsigned cores_;
-  const StreamPtr legacy_ = std::make_shared<Stream>(Stream::Kind::kLegacy);
 
+  std::shared_mutex pause_mutex_;
   std::mutex mutex_;
+  bool is_paused_ = false;
   std::list<StreamPtr> busy_streams_;
   std::uint64_t next_sequence_ = 0;
   Ready ready_;  ///< started work, in the order in which threads look at it

@@ -74,6 +74,12 @@ void release(BlockContext* block, std::uint32_t thread, void* pointer) noexcept 
   os::leave_guarded();
 }
 
+/// The handle is the address of the condition's value.
+void set_condition(BlockContext* /*block*/, std::uint32_t /*thread*/,
+                   std::atomic<std::uint32_t>* handle, std::uint32_t value) noexcept {
+  handle->store(value, std::memory_order_relaxed);
+}
+
 std::uint64_t nanoseconds(BlockContext* /*block*/, std::uint32_t /*thread*/) noexcept {
   return std::chrono::nanoseconds(Clock::now().time_since_epoch()).count();
 }
@@ -87,6 +93,7 @@ const jit::Services& services() {
         {"trap", as_service(trap)},     {"malloc", as_service(allocate)},
         {"free", as_service(release)},  {"clock", as_service(nanoseconds)},
     };
+    table->emplace("cudaGraphSetConditional", as_service(set_condition));
     table->merge(nested_launch_services());
     return table;
   }();

@@ -47,11 +47,12 @@ struct Stream {
     kNonBlocking,
   };
 
-  explicit Stream(Kind kind = Kind::kNonBlocking, int priority = 0)
-      : kind(kind), priority(priority) {}
+  explicit Stream(Kind kind = Kind::kNonBlocking, int priority = 0, const Stream* legacy = nullptr)
+      : kind(kind), legacy(kind == Kind::kLegacy ? this : legacy), priority(priority) {}
 
   const Kind kind;
-  const int priority;  ///< lower runs first
+  const Stream* const legacy;  ///< of its device; null if it belongs to none
+  std::atomic<int> priority;   ///< lower runs first
   const std::uint64_t id = next_id++;
 
   // The rest is the scheduler's.
@@ -65,10 +66,13 @@ struct Stream {
 };
 using StreamPtr = std::shared_ptr<Stream>;
 
-/// Has work, a host function, or neither; then it only marks a point in its stream.
+/// Has work, a host function, parts, or none; then it only marks a point in its stream.
 struct Task {
   std::shared_ptr<Work> work;
   std::function<void()> host_function;
+  /// Tasks in no stream, which may start once this has. It is done when they are. See `order`.
+  std::vector<TaskPtr> parts;
+  TaskPtr event;  ///< of a part: one more task to wait for, from anywhere
 
   std::atomic<bool> done = false;
   Clock::time_point done_at;  ///< of a marker
@@ -92,6 +96,28 @@ inline TaskPtr make_task(std::shared_ptr<Work> work = nullptr) {
   auto task = std::make_shared<Task>();
   task->work = std::move(work);
   return task;
+}
+
+/// For two parts of a task that is not yet submitted.
+inline void order(Task& earlier, const TaskPtr& later) {
+  earlier.dependents.push_back(later);
+  ++later->blockers;
+}
+
+/// A task that calls `step` once, in a seat. The step gets the task, and must not throw.
+template <class Step>
+TaskPtr make_step(Step step) {
+  struct Once final : Work {
+    explicit Once(Step step) : step(std::move(step)) {}
+    [[nodiscard]] std::uint64_t demand() const override { return claimed ? 0 : 1; }
+    Slice run(Seat& /*seat*/, const TaskPtr& task) noexcept override {
+      if (!claimed.exchange(true)) step(task);
+      return Slice::kProgressed;
+    }
+    Step step;
+    std::atomic<bool> claimed = false;
+  };
+  return make_task(std::make_shared<Once>(std::move(step)));
 }
 
 }  // namespace anywarp::cpu

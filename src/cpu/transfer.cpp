@@ -38,7 +38,7 @@ std::size_t span(const Strided& side, Box box) {
 /// The allocation that holds this side, or nothing for pageable memory.
 std::optional<Allocation> locate(Device& device, const Strided& side, Box box) {
   require(side.start != nullptr);
-  const std::optional<Allocation> allocation = device.memory().find(side.start);
+  const std::optional<Allocation> allocation = device.find(side.start);
   require(allocation ? allocation->holds(side.start, span(side, box)) : !side.on_device);
   return allocation;
 }
@@ -151,6 +151,7 @@ void perform(Device& device, const StreamPtr& stream, const std::shared_ptr<Tran
   os::watch_faults();
   const bool is_clear = scheduler.is_clear(*stream);
   if (is_clear && transfer->bytes() <= kPieceBytes) {
+    const auto running = scheduler.prevent_pause();
     if (!device.has_failed()) transfer->move_guarded(0, transfer->bytes());
   } else {
     if (when == Return::kWhenSourceIsRead && !is_clear && transfer->bytes() <= kMaxStagedBytes) {
@@ -182,6 +183,13 @@ void copy(Device& device, const StreamPtr& stream, Timing timing, Strided to, St
   Return when = Return::kWhenDone;
   if (timing == Timing::kSynchronous) {
     if (to_device && source && source->is_device_only()) when = Return::kAtOnce;
+    // A copy that involves another device comes after all earlier work there, and before later
+    // work.
+    for (const std::optional<Allocation>& side : {target, source}) {
+      if (!side || !side->is_device_only() || side->owner == &device) continue;
+      side->owner->wait();
+      when = Return::kWhenDone;
+    }
   } else if (target && !source) {
     if (!target->is_on_host()) when = Return::kWhenSourceIsRead;
   } else if (target && !(target->is_on_host() && source->is_on_host())) {
@@ -197,6 +205,16 @@ void fill(Device& device, const StreamPtr& stream, Timing timing, Strided to, st
   const bool waits = !target || (timing == Timing::kSynchronous && !target->is_device_only());
   perform(device, stream, std::make_shared<Transfer>(device, to, Strided{}, pattern, box),
           waits ? Return::kWhenDone : Return::kAtOnce);
+}
+
+Recipe prepare_transfer(Device& device, Strided to, std::optional<Strided> from,
+                        std::uint32_t pattern, Box box) {
+  if (is_empty(box)) return [] { return nullptr; };
+  locate(device, to, box);
+  if (from) locate(device, *from, box);
+  return [=, &device, source = from.value_or(Strided{})] {
+    return std::make_shared<Transfer>(device, to, source, pattern, box);
+  };
 }
 
 std::shared_ptr<Work> nested_transfer(Device& device, void* to, const void* from,

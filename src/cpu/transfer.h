@@ -33,6 +33,12 @@ void copy(Device& device, const StreamPtr& stream, Timing timing, Strided to, St
 void fill(Device& device, const StreamPtr& stream, Timing timing, Strided to, std::uint32_t pattern,
           Box box);
 
+/// Makes the work of one transfer afresh, for each launch of a graph. It gives null for no bytes.
+using Recipe = std::function<std::shared_ptr<Work>()>;
+/// Checks the ranges, and throws Error. With no source it is a fill.
+Recipe prepare_transfer(Device& device, Strided to, std::optional<Strided> from,
+                        std::uint32_t pattern, Box box);
+
 /// For a kernel to submit: a copy of one byte or more, or with no source a fill.
 std::shared_ptr<Work> nested_transfer(Device& device, void* to, const void* from,
                                       std::uint32_t pattern, std::size_t bytes);

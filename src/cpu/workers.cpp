@@ -72,14 +72,16 @@ Scheduler::Lock Scheduler::lock() {
 }
 
 Scheduler::Ready::iterator Scheduler::find_work(const Interest* interest) {
-  if (seated_ == seats()) return ready_.end();
+  if (seated_ == seats() || is_paused_) return ready_.end();
   int refused = 0;
   for (auto place = ready_.begin(); place != ready_.end() && refused < kSearchLimit; ++place) {
     const Task& task = **place;
     if (task.work->demand() == 0) continue;
     if (interest == nullptr) return place;
+    const Stream* stream = root_stream(task);
     if (task.sequence <= interest->last_sequence && !task.work->needs_large_stack() &&
-        (interest->stream == nullptr || interest->stream == root_stream(task))) {
+        (interest->stream == nullptr || interest->stream == stream) &&
+        (interest->legacy == nullptr || stream == nullptr || interest->legacy == stream->legacy)) {
       return place;
     }
     ++refused;
@@ -226,6 +228,21 @@ void Scheduler::wait_locked(Lock& lock, const TaskPtr& task, Interest interest) 
     task_done_.wait(lock, [&] { return task->done.load(); });
   }
   recruit();
+}
+
+void Scheduler::while_paused(const std::function<void()>& body) {
+  const std::scoped_lock alone(pause_mutex_);
+  Lock held = lock();
+  is_paused_ = true;
+  while (seated_ > 0) {
+    held.unlock();
+    std::this_thread::sleep_for(kSpinTime);
+    held.lock();
+  }
+  // From here on the lock keeps the workers out.
+  is_paused_ = false;
+  recruit();
+  body();
 }
 
 void Scheduler::call_host_functions_forever() {

@@ -1,4 +1,4 @@
-// The device's one context, its handles, and the frame around every driver function.
+// Contexts, their handles, and the frame around every driver function.
 #pragma once
 
 #include <cuda.h>
@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "cpu/device.h"
 #include "cpu/error.h"
@@ -59,38 +60,89 @@ class HandleTable {
   std::unordered_map<Handle, std::shared_ptr<Object>> objects_;
 };
 
-struct Event {
-  unsigned flags = 0;
-  std::mutex mutex;
-  cpu::TaskPtr record;  ///< null until it is recorded
+struct Context;
+struct Capture;
+struct SharedEvent;
+
+/// Where work was last put in a stream that is being captured, or what an event saw of that.
+struct CapturePoint {
+  std::shared_ptr<Capture> capture;  ///< null outside capture
+  std::vector<CUgraphNode> nodes;
+  std::vector<CUgraphEdgeData> edges;  ///< one for each node
 };
 
-struct Context {
-  cpu::Device& device = cpu::Device::create();
-  cpu::Scheduler& scheduler = device.scheduler();
+struct Stream : cpu::Stream, std::enable_shared_from_this<Stream> {
+  Stream(Context& context, Kind kind, int priority = 0);
 
+  Context& context;
+  CapturePoint captured;  ///< guarded by the lock of graphs
+  std::mutex hints_mutex;
+  CUaccessPolicyWindow window{};
+  CUsynchronizationPolicy policy = CU_SYNC_POLICY_AUTO;
+};
+using StreamPtr = std::shared_ptr<Stream>;
+
+struct Event {
+  Event(Context& context, unsigned flags) : context(context), flags(flags) {}
+
+  /// What to wait for; null if it was never recorded.
+  cpu::TaskPtr last_record();
+  /// Gives the task that is its new record, for the caller to submit.
+  cpu::TaskPtr new_record();
+
+  Context& context;
+  const unsigned flags;
+  std::mutex mutex;
+  cpu::TaskPtr record;
+  std::shared_ptr<SharedEvent> shared;  ///< if other processes may see it
+  std::atomic<bool> is_captured = false;
+  CapturePoint captured;  ///< guarded by the lock of graphs
+};
+
+/// Streams and events can be named under any context.
+HandleTable<CUstream, Stream>& streams();
+HandleTable<CUevent, Event>& events();
+
+/// Never destroyed: the program's own static destructors may still call us.
+struct Context {
+  Context(cpu::Machine& machine, int ordinal, bool is_primary);
+
+  const StreamPtr legacy_stream;
+  cpu::Device& device;
+  cpu::Scheduler& scheduler = device.scheduler();
+  const bool is_primary;
+
+  std::atomic<std::uint64_t> id;  ///< changes when it is destroyed
   std::atomic<int> users = 0;
   std::atomic<bool> active = false;
   std::atomic<unsigned> flags = 0;
   std::atomic<CUfunc_cache> cache_config = CU_FUNC_CACHE_PREFER_NONE;
 
-  HandleTable<CUstream, cpu::Stream> streams;
-  HandleTable<CUevent, Event> events;
   HandleTable<CUmodule, cpu::Module> modules;
   HandleTable<CUfunction, cpu::Function> functions;
 
   CUcontext handle() { return reinterpret_cast<CUcontext>(this); }
   /// Also knows the default streams.
-  cpu::StreamPtr stream(CUstream handle);
+  StreamPtr find_stream(CUstream handle);
+  /// For what cannot be captured: throws if the stream is being captured.
+  StreamPtr stream(CUstream handle);
   /// Shows what kernels have printed, and throws the sticky error if there is one.
   void report();
   void synchronize();
 };
 
-/// Throws unless cuInit has succeeded in this process and the calling thread may use the API.
-Context& initialized_context();
-/// Also throws unless the context is the calling thread's current one.
+/// These throw unless cuInit has succeeded in this process and the calling thread may use the API.
+Context& primary_context(CUdevice device);
 Context& current_context();
+Context& find_context(CUcontext handle);
+/// Null stands for the current one.
+Context& context_or_current(CUcontext handle);
+Context& context_of(const cpu::Device& device);
+int device_count();
+
+/// Calls `function` on the thread of host functions once `task`, if there is one, is done.
+void call_after(cpu::Scheduler& scheduler, const cpu::TaskPtr& task,
+                std::function<void()> function);
 
 /// For a `catch (...)`. Prints the exception's message, if it has one.
 CUresult code_of_exception() noexcept;
@@ -113,11 +165,7 @@ CUresult guarded(Body body) noexcept {
 /// For a function that takes a device and needs no current context.
 template <class Body>
 CUresult with_device(CUdevice device, Body body) noexcept {
-  return guarded([&] {
-    Context& context = initialized_context();
-    require(device == 0, CUDA_ERROR_INVALID_DEVICE);
-    return body(context);
-  });
+  return guarded([&] { return body(primary_context(device)); });
 }
 
 /// For a function that needs a current context, and fails once a kernel has.

@@ -1,5 +1,10 @@
 // Questions about the driver and its device.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
 #include <cstdio>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -20,6 +25,40 @@ void copy_text(const std::string& text, char* buffer, int capacity) {
 CUresult give_text(const char* text, const char** result) {
   if (result != nullptr) *result = text;
   return result != nullptr && text != nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+/// The driver has only the newest revision of each function, so it refuses a caller that is older.
+CUdriverProcAddressQueryResult find_function(const std::string& name, int version,
+                                             void*& function) {
+  constexpr int kNewestRevision = 4;
+  static const auto& changed_in =
+      *new std::map<std::string, int>{{"cuStreamBeginCapture", 10010},
+                                      {"cuGetProcAddress", 12000},
+                                      {"cuGraphExecUpdate", 12000},
+                                      {"cuGraphKernelNodeGetParams", 12000},
+                                      {"cuMemAdvise", 12020},
+                                      {"cuMemPrefetchAsync", 12020},
+                                      {"cuStreamGetCaptureInfo", 12030},
+                                      {"cuStreamUpdateCaptureDependencies", 12030},
+                                      {"cuGraphAddNode", 12030},
+                                      {"cuGraphGetEdges", 12030},
+                                      {"cuGraphNodeGetDependencies", 12030},
+                                      {"cuGraphNodeGetDependentNodes", 12030},
+                                      {"cuGraphAddDependencies", 12030},
+                                      {"cuGraphRemoveDependencies", 12030},
+                                      {"cuCtxCreate", 12050}};
+  void* found = nullptr;
+  for (int revision = kNewestRevision; found == nullptr && revision > 0 && name.starts_with("cu");
+       --revision) {
+    const std::string symbol = revision > 1 ? fmt::format("{}_v{}", name, revision) : name;
+    found = os::find_symbol_beside(reinterpret_cast<const void*>(&find_function), symbol.c_str());
+  }
+  if (found == nullptr) return CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
+  const auto change = changed_in.find(name);
+  if (change != changed_in.end() && version < change->second)
+    return CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT;
+  function = found;
+  return CU_GET_PROC_ADDRESS_SUCCESS;
 }
 
 }  // namespace
@@ -43,7 +82,7 @@ CUresult cuDeviceGet(CUdevice* device, int ordinal) {
 }
 
 CUresult cuDeviceGetCount(int* count) {
-  return with_device(0, [&](Context& /*context*/) { out(count) = 1; });
+  return with_device(0, [&](Context& /*context*/) { out(count) = device_count(); });
 }
 
 CUresult cuDeviceGetName(char* name, int capacity, CUdevice device) {
@@ -55,7 +94,11 @@ CUresult cuDeviceGetName(char* name, int capacity, CUdevice device) {
 }
 
 CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
-  return with_device(device, [&](Context& /*context*/) { out(uuid) = {"anywarp CPU 0"}; });
+  return with_device(device, [&](Context& context) {
+    out(uuid) = {};
+    copy_text(fmt::format("anywarp CPU {}", context.device.slot()), uuid->bytes,
+              sizeof uuid->bytes);
+  });
 }
 
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice device) {
@@ -73,24 +116,57 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 }
 
 CUresult cuDeviceGetPCIBusId(char* id, int capacity, CUdevice device) {
-  return with_device(device,
-                     [&](Context& /*context*/) { copy_text("0000:00:00.0", id, capacity); });
+  return with_device(device, [&](Context& context) {
+    copy_text(fmt::format("0000:{:02X}:00.0", context.device.slot()), id, capacity);
+  });
 }
 
 CUresult cuDeviceGetByPCIBusId(CUdevice* device, const char* id) {
-  return with_device(0, [&](Context& /*context*/) {
-    // The domain or the function may be left out.
-    const std::string_view text = &out(id);
-    require(text.find(':') != std::string_view::npos);
-    require(text.find_first_not_of("0:.") == std::string_view::npos, CUDA_ERROR_INVALID_DEVICE);
-    out(device) = 0;
+  return guarded([&] {
+    // [domain:]bus:device[.function], where only the bus is ever other than zero.
+    std::string text = &out(id);
+    const std::size_t end = text.rfind(':');
+    require(end != std::string::npos && end > 0);
+    const std::size_t start = text.rfind(':', end - 1) + 1;
+    int bus = -1;
+    require(std::from_chars(&text[start], &text[end], bus, 16).ptr == &text[end]);
+    const std::vector<int>& slots = primary_context(0).device.machine().visible_devices;
+    const auto found = std::ranges::find(slots, bus);
+    require(found != slots.end() &&
+                text.erase(start, end - start).find_first_not_of("0:.") == std::string::npos,
+            CUDA_ERROR_INVALID_DEVICE);
+    out(device) = static_cast<int>(found - slots.begin());
   });
 }
 
 CUresult cuDeviceCanAccessPeer(int* can_access, CUdevice device, CUdevice peer) {
-  return with_device(device, [&](Context& /*context*/) {
-    require(peer == 0, CUDA_ERROR_INVALID_DEVICE);
-    out(can_access) = 0;
+  return with_device(device, [&](Context& context) {
+    out(can_access) = &primary_context(peer) != &context ? 1 : 0;
+  });
+}
+
+CUresult cuDeviceGetP2PAttribute(int* value, CUdevice_P2PAttribute attribute, CUdevice from,
+                                 CUdevice to) {
+  return with_device(from, [&](Context& context) {
+    require(&primary_context(to) != &context, CUDA_ERROR_INVALID_DEVICE);
+    require(attribute >= CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK &&
+            attribute <= CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED);
+    out(value) = attribute == CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK ? 0 : 1;
+  });
+}
+
+CUresult cuGetProcAddress(const char* name, void** function, int version, cuuint64_t flags,
+                          CUdriverProcAddressQueryResult* result) {
+  return guarded([&] {
+    require(version <= CUDA_VERSION && flags <= CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM);
+    if (flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) {
+      throw cpu::Error(CUDA_ERROR_NOT_SUPPORTED,
+                       "the CPU driver has no per-thread forms of its functions; pass them "
+                       "CU_STREAM_PER_THREAD");
+    }
+    out(function) = nullptr;
+    const CUdriverProcAddressQueryResult status = find_function(&out(name), version, *function);
+    if (result != nullptr) *result = status;
   });
 }
 

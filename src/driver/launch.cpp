@@ -4,7 +4,8 @@
 
 #include "cpu/capability.h"
 #include "cpu/grid.h"
-#include "driver/context.h"
+#include "driver/capture.h"
+#include "driver/graph.h"
 #include "support/os.h"
 
 namespace anywarp::driver {
@@ -60,21 +61,70 @@ void copy_packed(std::span<std::byte> parameters, void** extra) {
   std::copy_n(buffer, parameters.size(), parameters.begin());
 }
 
-void launch(Context& context, cpu::Function& function, const cpu::LaunchShape& shape,
-            CUstream handle, void** arguments, void** extra) {
-  require(arguments == nullptr || extra == nullptr);
-  const cpu::StreamPtr stream = context.stream(handle);
-  std::shared_ptr<cpu::Grid> grid = cpu::Grid::create(function, shape);
-  if (extra != nullptr) {
-    copy_packed(grid->parameters(), extra);
-  } else {
-    gather(grid->parameters(), function.layout(), arguments);
+/// The other attributes are hints, and only checked.
+bool is_cooperative(const CUlaunchConfig& config) {
+  require(config.numAttrs == 0 || config.attrs != nullptr);
+  bool cooperative = false;
+  for (const auto& [id, value] : std::span(config.attrs, config.numAttrs)) {
+    if (id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) {
+      cooperative = value.cooperative != 0;
+    } else if (id == CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW) {
+      check_window(value.accessPolicyWindow);
+    } else {
+      require(id == CU_LAUNCH_ATTRIBUTE_IGNORE || id == CU_LAUNCH_ATTRIBUTE_PRIORITY ||
+              id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
+    }
   }
+  return cooperative;
+}
+
+void launch(Context& context, const CUlaunchConfig& config, CUfunction handle, void** arguments,
+            void** extra) {
+  const std::shared_ptr<cpu::Function> function = context.functions.get(handle);
+  const cpu::LaunchShape shape{{config.gridDimX, config.gridDimY, config.gridDimZ},
+                               {config.blockDimX, config.blockDimY, config.blockDimZ},
+                               config.sharedMemBytes};
+  check_launch(context, *function, shape, is_cooperative(config));
+  const StreamPtr stream = context.find_stream(config.hStream);
+  require(&stream->context == &context, CUDA_ERROR_INVALID_HANDLE);
+  if (is_captured(*stream)) {
+    CUgraphNodeParams node{.type = CU_GRAPH_NODE_TYPE_KERNEL};
+    node.kernel = {handle,           config.gridDimX,
+                   config.gridDimY,  config.gridDimZ,
+                   config.blockDimX, config.blockDimY,
+                   config.blockDimZ, config.sharedMemBytes,
+                   arguments,        extra,
+                   nullptr,          nullptr};
+    capture_node(*stream, node, &config);
+    return;
+  }
+  std::shared_ptr<cpu::Grid> grid = cpu::Grid::create(*function, shape);
+  gather_arguments(grid->parameters(), *function, arguments, extra);
   os::watch_faults();
   context.scheduler.submit(stream, cpu::make_task(std::move(grid)));
 }
 
 }  // namespace
+
+void check_launch(Context& context, const cpu::Function& function, const cpu::LaunchShape& shape,
+                  bool is_cooperative) {
+  require(cpu::is_valid(function, shape));
+  if (!is_cooperative) return;
+  const std::uint64_t resident =
+      function.resident_blocks(shape.block.threads(), shape.dynamic_shared_bytes);
+  require(shape.blocks() <= resident * context.device.multiprocessors(),
+          CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
+}
+
+void gather_arguments(std::span<std::byte> parameters, const cpu::Function& function,
+                      void** arguments, void** extra) {
+  require(arguments == nullptr || extra == nullptr);
+  if (extra != nullptr) {
+    copy_packed(parameters, extra);
+  } else {
+    gather(parameters, function.layout(), arguments);
+  }
+}
 
 extern "C" {
 
@@ -107,32 +157,43 @@ CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache config) {
   });
 }
 
-CUresult cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
-                        CUstream stream, void** arguments, void** extra) {
+CUresult cuFuncGetName(const char** name, CUfunction function) {
+  return with_context(
+      [&](Context& context) { out(name) = context.functions.get(function)->name().c_str(); });
+}
+
+CUresult cuFuncGetParamInfo(CUfunction handle, size_t index, size_t* offset, size_t* bytes) {
   return with_context([&](Context& context) {
     const std::shared_ptr<cpu::Function> function = context.functions.get(handle);
-    const cpu::LaunchShape shape{
-        {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes};
-    require(cpu::is_valid(*function, shape));
-    launch(context, *function, shape, stream, arguments, extra);
+    require(index < function->layout().parameters.size());
+    const auto [start, size] = function->layout().parameters[index];
+    out(offset) = start;
+    if (bytes != nullptr) *bytes = size;
   });
 }
 
-CUresult cuLaunchCooperativeKernel(CUfunction handle, unsigned grid_x, unsigned grid_y,
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** arguments,
+                          void** extra) {
+  return with_context(
+      [&](Context& context) { launch(context, out(config), function, arguments, extra); });
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                        CUstream stream, void** arguments, void** extra) {
+  const CUlaunchConfig config{grid_x,  grid_y,       grid_z, block_x, block_y,
+                              block_z, shared_bytes, stream, nullptr, 0};
+  return cuLaunchKernelEx(&config, function, arguments, extra);
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigned grid_y,
                                    unsigned grid_z, unsigned block_x, unsigned block_y,
                                    unsigned block_z, unsigned shared_bytes, CUstream stream,
                                    void** arguments) {
-  return with_context([&](Context& context) {
-    const std::shared_ptr<cpu::Function> function = context.functions.get(handle);
-    const cpu::LaunchShape shape{
-        {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes};
-    require(cpu::is_valid(*function, shape));
-    const std::uint64_t resident = function->resident_blocks(shape.block.threads(), shared_bytes);
-    require(shape.blocks() <= resident * context.device.multiprocessors(),
-            CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
-    launch(context, *function, shape, stream, arguments, nullptr);
-  });
+  CUlaunchAttribute cooperative{CU_LAUNCH_ATTRIBUTE_COOPERATIVE, {.cooperative = 1}};
+  const CUlaunchConfig config{grid_x,  grid_y,       grid_z, block_x,      block_y,
+                              block_z, shared_bytes, stream, &cooperative, 1};
+  return cuLaunchKernelEx(&config, function, arguments, nullptr);
 }
 
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, CUfunction function,

@@ -4,7 +4,9 @@
 #include <optional>
 
 #include "cpu/capability.h"
+#include "driver/capture.h"
 #include "driver/context.h"
+#include "driver/owners.h"
 #include "support/os.h"
 
 namespace anywarp::driver {
@@ -15,7 +17,7 @@ using cpu::MemoryKind;
 
 Allocation containing(Context& context, const void* pointer,
                       CUresult otherwise = CUDA_ERROR_INVALID_VALUE) {
-  const std::optional<Allocation> allocation = context.device.memory().find(pointer);
+  const std::optional<Allocation> allocation = context.device.find(pointer);
   if (!allocation) throw cpu::Error(otherwise);
   return *allocation;
 }
@@ -24,24 +26,15 @@ Allocation containing(Context& context, const void* pointer,
 void release(Context& context, const Allocation& allocation, const void* pointer,
              std::initializer_list<MemoryKind> kinds) {
   require(allocation.start == pointer && std::ranges::count(kinds, allocation.kind) != 0);
+  forbid_during_capture();
+  allocation.owner->wait();
   context.synchronize();
-  context.device.memory().release(pointer);
+  if (free_graph_memory(address_of(pointer), nullptr) || free_pooled_memory(address_of(pointer)))
+    return;
+  allocation.owner->memory().release(pointer);
 }
 
-/// There is one memory, so all that a hint about managed memory needs is to be checked.
-void check_managed(Context& context, CUdeviceptr address, std::size_t bytes) {
-  const Allocation allocation = containing(context, to_pointer(address));
-  require(allocation.kind == MemoryKind::kManaged && allocation.holds(to_pointer(address), bytes));
-}
-
-void check_location(CUmemLocation location) {
-  require(location.type >= CU_MEM_LOCATION_TYPE_DEVICE &&
-          location.type <= CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT);
-  require(location.type != CU_MEM_LOCATION_TYPE_DEVICE || location.id == 0,
-          CUDA_ERROR_INVALID_DEVICE);
-}
-
-void describe(Context& context, CUpointer_attribute attribute, void* value, void* pointer,
+void describe(CUpointer_attribute attribute, void* value, void* pointer,
               const std::optional<Allocation>& found) {
   const auto give = [&]<class T>(T known, T unknown = {}) {
     out(static_cast<T*>(value)) = found ? known : unknown;
@@ -49,7 +42,7 @@ void describe(Context& context, CUpointer_attribute attribute, void* value, void
   const Allocation allocation = found.value_or(Allocation{});
   switch (attribute) {
     case CU_POINTER_ATTRIBUTE_CONTEXT:
-      return give(context.handle());
+      return give(found ? context_of(*allocation.owner).handle() : nullptr);
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
       return give(unsigned{allocation.is_on_host() ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE});
     case CU_POINTER_ATTRIBUTE_DEVICE_POINTER:
@@ -59,7 +52,7 @@ void describe(Context& context, CUpointer_attribute attribute, void* value, void
     case CU_POINTER_ATTRIBUTE_IS_MANAGED:
       return give(allocation.kind == MemoryKind::kManaged ? 1U : 0U);
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
-      return give(0, CU_DEVICE_INVALID);
+      return give(found ? allocation.owner->ordinal() : 0, CU_DEVICE_INVALID);
     case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
       return give(address_of(allocation.start));
     case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
@@ -81,6 +74,7 @@ CUresult cuMemGetInfo(size_t* available, size_t* total) {
 
 CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
   return with_context([&](Context& context) {
+    forbid_during_capture();
     require(address != nullptr && bytes > 0);
     *address = address_of(context.device.memory().allocate(bytes, MemoryKind::kDevice));
   });
@@ -89,6 +83,7 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
 CUresult cuMemAllocPitch(CUdeviceptr* address, size_t* pitch, size_t width, size_t height,
                          unsigned element_bytes) {
   return with_context([&](Context& context) {
+    forbid_during_capture();
     require(address != nullptr && pitch != nullptr && width > 0 && height > 0);
     require(element_bytes == 4 || element_bytes == 8 || element_bytes == 16);
     require(width <= context.device.memory().capacity() / height, CUDA_ERROR_OUT_OF_MEMORY);
@@ -99,9 +94,11 @@ CUresult cuMemAllocPitch(CUdeviceptr* address, size_t* pitch, size_t width, size
 
 CUresult cuMemAllocManaged(CUdeviceptr* address, size_t bytes, unsigned flags) {
   return with_context([&](Context& context) {
+    forbid_during_capture();
     require(address != nullptr && bytes > 0);
     require(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST);
     *address = address_of(context.device.memory().allocate(bytes, MemoryKind::kManaged));
+    forget_advice(*address, bytes);
   });
 }
 
@@ -126,6 +123,7 @@ CUresult cuMemHostAlloc(void** pointer, size_t bytes, unsigned flags) {
   constexpr unsigned kFlags =
       CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_WRITECOMBINED;
   return with_context([&](Context& context) {
+    forbid_during_capture();
     require(pointer != nullptr && (flags & ~kFlags) == 0);
     *pointer =
         bytes == 0 ? nullptr : context.device.memory().allocate(bytes, MemoryKind::kPinned, flags);
@@ -160,8 +158,13 @@ CUresult cuMemHostRegister(void* pointer, size_t bytes, unsigned flags) {
   constexpr unsigned kFlags = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP |
                               CU_MEMHOSTREGISTER_IOMEMORY | CU_MEMHOSTREGISTER_READ_ONLY;
   return with_context([&](Context& context) {
+    forbid_during_capture();
     require(pointer != nullptr && bytes > 0 && (flags & ~kFlags) == 0);
     require(os::is_mapped(pointer, bytes));
+    const Allocation other = context.device.find(pointer).value_or(Allocation{});
+    require(other.start == nullptr, other.kind == MemoryKind::kRegistered
+                                        ? CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED
+                                        : CUDA_ERROR_INVALID_VALUE);
     context.device.memory().enter({static_cast<std::byte*>(pointer), bytes, MemoryKind::kRegistered,
                                    flags & CU_MEMHOSTREGISTER_PORTABLE});
   });
@@ -175,35 +178,9 @@ CUresult cuMemHostUnregister(void* pointer) {
   });
 }
 
-CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUmemLocation location,
-                            unsigned flags, CUstream stream) {
-  return with_context([&](Context& context) {
-    require(flags == 0 && bytes > 0);
-    context.stream(stream);
-    check_location(location);
-    check_managed(context, address, bytes);
-  });
-}
-
-CUresult cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice,
-                     CUmemLocation location) {
-  return with_context([&](Context& context) {
-    require(bytes > 0 && advice >= CU_MEM_ADVISE_SET_READ_MOSTLY &&
-            advice <= CU_MEM_ADVISE_UNSET_ACCESSED_BY);
-    if (advice == CU_MEM_ADVISE_SET_PREFERRED_LOCATION || advice >= CU_MEM_ADVISE_SET_ACCESSED_BY) {
-      check_location(location);
-    }
-    check_managed(context, address, bytes);
-  });
-}
-
-CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr address, size_t bytes,
-                                unsigned flags) {
-  return with_context([&](Context& context) {
-    const bool is_legacy = context.stream(stream) == context.scheduler.legacy_stream();
-    require(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST ||
-            (flags == CU_MEM_ATTACH_SINGLE && !is_legacy));
-    check_managed(context, address, bytes);
+CUresult cuPointerGetAttribute(void* value, CUpointer_attribute attribute, CUdeviceptr address) {
+  return with_device(0, [&](Context& context) {
+    describe(attribute, value, to_pointer(address), containing(context, to_pointer(address)));
   });
 }
 
@@ -211,9 +188,9 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes,
                                 CUdeviceptr address) {
   return with_device(0, [&](Context& context) {
     require(attributes != nullptr && values != nullptr);
-    const std::optional<Allocation> found = context.device.memory().find(to_pointer(address));
+    const std::optional<Allocation> found = context.device.find(to_pointer(address));
     for (unsigned i = 0; i < count; ++i) {
-      describe(context, attributes[i], values[i], to_pointer(address), found);
+      describe(attributes[i], values[i], to_pointer(address), found);
     }
   });
 }

@@ -1,10 +1,9 @@
 // Copies and fills.
 #include "cpu/transfer.h"
 
-#include <limits>
-
 #include "cpu/capability.h"
-#include "driver/context.h"
+#include "driver/capture.h"
+#include "driver/graph.h"
 
 namespace anywarp::driver {
 namespace {
@@ -18,16 +17,6 @@ struct Order {
 };
 
 Order in(CUstream stream) { return {stream, Timing::kAsynchronous}; }
-
-Strided anywhere(CUdeviceptr address) { return {.start = to_pointer(address)}; }
-Strided on_host(const void* pointer) { return anywhere(address_of(pointer)); }
-Strided on_device(CUdeviceptr address) { return {.start = to_pointer(address), .on_device = true}; }
-
-CUresult copy(Strided to, Strided from, std::size_t bytes, Order order = {}) {
-  return with_context([&](Context& context) {
-    cpu::copy(context.device, context.stream(order.stream), order.timing, to, from, {bytes});
-  });
-}
 
 /// One half of a CUDA_MEMCPY3D.
 struct Side {
@@ -54,34 +43,104 @@ Strided resolve(const Side& side, cpu::Box box) {
           slice_pitch, side.type == CU_MEMORYTYPE_DEVICE};
 }
 
+struct Copy {
+  Strided to;
+  Strided from;
+  cpu::Box box;
+};
+
+Copy resolve(const CUDA_MEMCPY3D& d) {
+  const cpu::Box box{d.WidthInBytes, d.Height, d.Depth};
+  if (box.width == 0 || box.height == 0 || box.depth == 0) return {};
+  const Side to{d.dstXInBytes, d.dstY,      d.dstZ,     d.dstMemoryType,
+                d.dstHost,     d.dstDevice, d.dstPitch, d.dstHeight};
+  const Side from{d.srcXInBytes, d.srcY,      d.srcZ,     d.srcMemoryType,
+                  d.srcHost,     d.srcDevice, d.srcPitch, d.srcHeight};
+  return {resolve(to, box), resolve(from, box), box};
+}
+
 CUresult copy(const CUDA_MEMCPY3D* description, Order order = {}) {
   return with_context([&](Context& context) {
-    const CUDA_MEMCPY3D& d = out(description);
-    const cpu::Box box{d.WidthInBytes, d.Height, d.Depth};
-    if (box.width == 0 || box.height == 0 || box.depth == 0) return;
-    const Side to{d.dstXInBytes, d.dstY,      d.dstZ,     d.dstMemoryType,
-                  d.dstHost,     d.dstDevice, d.dstPitch, d.dstHeight};
-    const Side from{d.srcXInBytes, d.srcY,      d.srcZ,     d.srcMemoryType,
-                    d.srcHost,     d.srcDevice, d.srcPitch, d.srcHeight};
-    cpu::copy(context.device, context.stream(order.stream), order.timing, resolve(to, box),
-              resolve(from, box), box);
+    const StreamPtr stream = context.find_stream(order.stream);
+    if (is_captured(*stream)) {
+      CUgraphNodeParams node{.type = CU_GRAPH_NODE_TYPE_MEMCPY};
+      node.memcpy = {.copyCtx = stream->context.handle(), .copyParams = out(description)};
+      capture_node(*stream, node);
+      return;
+    }
+    const auto [to, from, box] = resolve(out(description));
+    cpu::copy(stream->context.device, stream, order.timing, to, from, box);
   });
 }
 
+struct End {
+  CUmemorytype type;
+  CUdeviceptr address;
+};
+
+End anywhere(CUdeviceptr address) { return {CU_MEMORYTYPE_UNIFIED, address}; }
+End on_host(const void* pointer) { return {CU_MEMORYTYPE_HOST, address_of(pointer)}; }
+End on_device(CUdeviceptr address) { return {CU_MEMORYTYPE_DEVICE, address}; }
+
+CUresult copy(End to, End from, std::size_t bytes, Order order = {}) {
+  const CUDA_MEMCPY3D description{.srcMemoryType = from.type,
+                                  .srcHost = to_pointer(from.address),
+                                  .srcDevice = from.address,
+                                  .dstMemoryType = to.type,
+                                  .dstHost = to_pointer(to.address),
+                                  .dstDevice = to.address,
+                                  .WidthInBytes = bytes,
+                                  .Height = 1,
+                                  .Depth = 1};
+  return copy(&description, order);
+}
+
+struct Fill {
+  Strided to;
+  std::uint32_t pattern;
+  cpu::Box box;
+};
+
+Fill resolve(const CUDA_MEMSET_NODE_PARAMS& fill) {
+  const unsigned size = fill.elementSize;
+  require(size == 1 || size == 2 || size == 4);
+  require(fill.dst % size == 0 && fill.width <= SIZE_MAX / size);
+  const cpu::Box box{fill.width * size, fill.height};
+  require(fill.height <= 1 || fill.pitch >= box.width);
+  const std::uint32_t mask = UINT32_MAX >> (32 - 8 * size);
+  return {{.start = to_pointer(fill.dst), .row_pitch = fill.pitch, .on_device = true},
+          UINT32_MAX / mask * (fill.value & mask),
+          box};
+}
+
 template <class Element>
-CUresult fill(CUdeviceptr to, std::size_t pitch, Element value, std::size_t width,
+CUresult fill(CUdeviceptr address, std::size_t pitch, Element value, std::size_t width,
               std::size_t height, Order order = {}) {
   return with_context([&](Context& context) {
-    require(to % sizeof value == 0 && width <= SIZE_MAX / sizeof value);
-    const cpu::Box box{width * sizeof value, height};
-    require(height <= 1 || pitch >= box.width);
-    const std::uint32_t pattern = UINT32_MAX / std::numeric_limits<Element>::max() * value;
-    cpu::fill(context.device, context.stream(order.stream), order.timing,
-              {.start = to_pointer(to), .row_pitch = pitch, .on_device = true}, pattern, box);
+    const StreamPtr stream = context.find_stream(order.stream);
+    if (is_captured(*stream)) {
+      CUgraphNodeParams node{.type = CU_GRAPH_NODE_TYPE_MEMSET};
+      node.memset = {address, pitch, value, sizeof value, width, height, stream->context.handle()};
+      capture_node(*stream, node);
+      return;
+    }
+    const auto [to, pattern, box] =
+        resolve(CUDA_MEMSET_NODE_PARAMS{address, pitch, value, sizeof value, width, height});
+    cpu::fill(stream->context.device, stream, order.timing, to, pattern, box);
   });
 }
 
 }  // namespace
+
+cpu::Recipe prepare_copy(Context& context, const CUDA_MEMCPY3D& copy) {
+  const auto [to, from, box] = resolve(copy);
+  return cpu::prepare_transfer(context.device, to, from, 0, box);
+}
+
+cpu::Recipe prepare_fill(Context& context, const CUDA_MEMSET_NODE_PARAMS& fill) {
+  const auto [to, pattern, box] = resolve(fill);
+  return cpu::prepare_transfer(context.device, to, std::nullopt, pattern, box);
+}
 
 extern "C" {
 

@@ -16,6 +16,8 @@ namespace {
 
 // Nothing here has a destructor, since the program's own may call the API at any time.
 thread_local int thread_device = 0;
+thread_local CUcontext thread_context = nullptr;
+thread_local int thread_place = 0;
 thread_local cudaError_t last_error = cudaSuccess;
 /// The value of `resets` when this thread last made its device's context current, or 0.
 thread_local unsigned bound_at = 0;
@@ -31,6 +33,34 @@ struct Contexts {
 Contexts& contexts() {
   [[clang::no_destroy]] static Contexts all;
   return all;
+}
+
+void bind_primary(const Driver& cu) {
+  const unsigned now = resets;
+  thread_context = context_of(thread_device);
+  check(cu.cuCtxSetCurrent(thread_context));
+  thread_place = thread_device;
+  bound_at = now;
+}
+
+/// Notices what the program has done through the driver API. True if it has a context of its own.
+bool follow_program(const Driver& cu) {
+  CUcontext current = nullptr;
+  check(cu.cuCtxGetCurrent(&current));
+  if (current == thread_context && thread_place == thread_device) return false;
+  bound_at = 0;
+  CUdevice device = 0;
+  if (current == nullptr || cu.cuCtxGetDevice(&device) != CUDA_SUCCESS) return false;
+  thread_device = device;
+  unsigned flags = 0;
+  int has_primary = 0;
+  check(cu.cuDevicePrimaryCtxGetState(device, &flags, &has_primary));
+  if (has_primary != 0 && current == context_of(device)) return false;
+  unsigned long long id = 0;
+  check(cu.cuCtxGetId(current, &id));
+  thread_context = current;
+  thread_place = static_cast<int>(kMaxDevices + id);
+  return true;
 }
 
 }  // namespace
@@ -50,13 +80,13 @@ CUcontext context_of(int device) {
 }
 
 const Driver& bound_driver() {
-  const Driver& table = driver();
-  if (const unsigned now = resets; bound_at != now) {
-    check(table.cuCtxSetCurrent(context_of(thread_device)));
-    bound_at = now;
-  }
-  return table;
+  const Driver& cu = driver();
+  if (!follow_program(cu) && bound_at != resets) bind_primary(cu);
+  return cu;
 }
+
+CUcontext bound_context() { return thread_context; }
+int bound_place() { return thread_place; }
 
 cudaError_t remember(cudaError_t error) {
   if (error != cudaSuccess && error != cudaErrorNotReady) last_error = error;
@@ -89,14 +119,25 @@ const char* cudaGetErrorString(cudaError_t error) {
 }
 
 cudaError_t cudaGetDevice(int* device) {
-  return with_device(thread_device, [&](const Driver& /*cu*/) { out(device) = thread_device; });
+  return with_device(thread_device, [&](const Driver& cu) {
+    follow_program(cu);
+    out(device) = thread_device;
+  });
 }
 
 cudaError_t cudaSetDevice(int device) {
-  return with_device(device, [&](const Driver& /*cu*/) {
+  return with_device(device, [&](const Driver& cu) {
     thread_device = device;
-    bound_at = 0;
-    bound_driver();
+    bind_primary(cu);
+  });
+}
+
+// Every device can be had, so the first is the choice.
+cudaError_t cudaSetValidDevices(int* devices, int count) {
+  return guarded([&] {
+    require(count >= 0 && (count == 0 || devices != nullptr));
+    for (int i = 0; i < count; ++i) check_device(devices[i]);
+    if (thread_context == nullptr) thread_place = thread_device = count > 0 ? devices[0] : 0;
   });
 }
 

@@ -15,8 +15,24 @@ int current_device();
 void check_device(int device);
 /// Starts the device's primary context if need be.
 CUcontext context_of(int device);
-/// Makes the context of the thread's device current.
+/// Takes the context that the program has made current, or else makes its device's current.
 const Driver& bound_driver();
+/// After bound_driver: that context, and a number for it. A primary one has its device's number.
+CUcontext bound_context();
+int bound_place();
+
+/// While it lives the thread may allocate and wait, whatever is being captured.
+class OutsideCapture {
+ public:
+  OutsideCapture() { cu_.cuThreadExchangeStreamCaptureMode(&mode_); }
+  OutsideCapture(const OutsideCapture&) = delete;
+  OutsideCapture& operator=(const OutsideCapture&) = delete;
+  ~OutsideCapture() { cu_.cuThreadExchangeStreamCaptureMode(&mode_); }
+
+ private:
+  const Driver& cu_ = driver();
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
 
 /// Keeps an error for cudaGetLastError.
 cudaError_t remember(cudaError_t error);

@@ -1,5 +1,5 @@
 // Questions about devices, and their settings.
-#include "runtime/call.h"
+#include "runtime/same_layout.h"
 
 namespace anywarp::runtime {
 namespace {
@@ -32,6 +32,26 @@ cudaError_t cudaDriverGetVersion(int* version) {
   return guarded([&] {
     out(version) = 0;
     return driver().cuDriverGetVersion(version);
+  });
+}
+
+cudaError_t cudaGetDriverEntryPoint(const char* name, void** function, unsigned long long flags,
+                                    cudaDriverEntryPointQueryResult* result) {
+  return guarded([&] {
+    int version = 0;
+    check(driver().cuDriverGetVersion(&version));
+    return driver().cuGetProcAddress(name, function,
+                                     version < CUDART_VERSION ? version : CUDART_VERSION, flags,
+                                     as<CUdriverProcAddressQueryResult*>(result));
+  });
+}
+
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned version,
+                                             unsigned long long flags,
+                                             cudaDriverEntryPointQueryResult* result) {
+  return guarded([&] {
+    return driver().cuGetProcAddress(name, function, static_cast<int>(version), flags,
+                                     as<CUdriverProcAddressQueryResult*>(result));
   });
 }
 
@@ -155,6 +175,16 @@ cudaError_t cudaDeviceDisablePeerAccess(int peer) {
     check_device(peer);
     return cu.cuCtxDisablePeerAccess(context_of(peer));
   });
+}
+
+cudaError_t cudaDeviceGetP2PAttribute(int* value, cudaDeviceP2PAttr attribute, int from, int to) {
+  return guarded([&] {
+    return driver().cuDeviceGetP2PAttribute(value, as<CUdevice_P2PAttribute>(attribute), from, to);
+  });
+}
+
+cudaError_t cudaCtxResetPersistingL2Cache() {
+  return pass_on(&Driver::cuCtxResetPersistingL2Cache);
 }
 
 cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }

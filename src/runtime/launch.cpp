@@ -4,8 +4,8 @@
 #include <mutex>
 #include <span>
 
-#include "runtime/call.h"
 #include "runtime/registry.h"
+#include "runtime/same_layout.h"
 
 namespace anywarp::runtime {
 namespace {
@@ -53,11 +53,17 @@ CUresult with_workspace(const Driver& cu, LoadedModule& module, cudaStream_t str
   const std::scoped_lock lock(module.cooperative_mutex);
   CUevent& done = module.cooperative_launch_done;
   if (done == nullptr) check(cu.cuEventCreate(&done, CU_EVENT_DISABLE_TIMING));
-  check(cu.cuStreamWaitEvent(stream, done, 0));
+  // A captured launch takes its turn whenever its graph runs.
+  CUstreamCaptureStatus status{};
+  check(cu.cuStreamIsCapturing(stream, &status));
+  const bool is_captured = status != CU_STREAM_CAPTURE_STATUS_NONE;
+  check(cu.cuStreamWaitEvent(stream, done,
+                             is_captured ? CU_EVENT_WAIT_EXTERNAL : CU_EVENT_WAIT_DEFAULT));
   check(cu.cuMemsetD32Async(is_cooperative, 1, 1, stream));
   const CUresult result = launch();
   check(cu.cuMemsetD32Async(barrier, 0, 2, stream));
-  check(cu.cuEventRecord(done, stream));
+  check(cu.cuEventRecordWithFlags(
+      done, stream, is_captured ? CU_EVENT_RECORD_EXTERNAL : CU_EVENT_RECORD_DEFAULT));
   return result;
 }
 
@@ -106,26 +112,53 @@ cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 bloc
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel,
                                 void** arguments) {
-  if (config == nullptr || (config->numAttrs > 0 && config->attrs == nullptr)) {
-    return remember(cudaErrorInvalidValue);
-  }
-  bool cooperative = false;
-  for (const cudaLaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) {
-    switch (attribute.id) {
-      case cudaLaunchAttributeCooperative:
+  return with_context([&](const Driver& cu) {
+    const auto [grid, block, shared_bytes, stream, asked, count] = out(config);
+    require((count == 0 || asked != nullptr) && shared_bytes <= UINT_MAX);
+    bool cooperative = false;
+    std::vector<CUlaunchAttribute> attributes;
+    for (const cudaLaunchAttribute& attribute : std::span(asked, count)) {
+      // It allows an overlap, which code for sm_80 has no way to wait out.
+      if (attribute.id == cudaLaunchAttributeProgrammaticStreamSerialization) continue;
+      if (attribute.id == cudaLaunchAttributeCooperative)
         cooperative = attribute.val.cooperative != 0;
-        break;
-      case cudaLaunchAttributeIgnore:
-      case cudaLaunchAttributeProgrammaticStreamSerialization:  // allows an overlap
-      case cudaLaunchAttributePriority:                         // a hint
-        break;
-      default:
-        return remember(cudaErrorInvalidValue);
+      attributes.push_back(as<CUlaunchAttribute>(attribute));
     }
-  }
-  const auto launch = cooperative ? cudaLaunchCooperativeKernel : cudaLaunchKernel;
-  return launch(kernel, config->gridDim, config->blockDim, arguments, config->dynamicSmemBytes,
-                config->stream);
+    const Kernel found = registry().kernel(kernel);
+    const CUlaunchConfig converted{grid.x,
+                                   grid.y,
+                                   grid.z,
+                                   block.x,
+                                   block.y,
+                                   block.z,
+                                   static_cast<unsigned>(shared_bytes),
+                                   stream,
+                                   attributes.data(),
+                                   static_cast<unsigned>(attributes.size())};
+    const auto launch = [&] {
+      return cu.cuLaunchKernelEx(&converted, found.function, arguments, nullptr);
+    };
+    return cooperative ? with_workspace(cu, *found.module, stream, launch) : launch();
+  });
+}
+
+// A kernel's address on the host already stands for it on every device.
+cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* kernel) {
+  return with_context([&](const Driver& /*cu*/) {
+    function_of(kernel);
+    out(handle) = static_cast<cudaKernel_t>(const_cast<void*>(kernel));
+  });
+}
+
+cudaError_t cudaFuncGetName(const char** name, const void* kernel) {
+  return with_context(
+      [&](const Driver& cu) { return cu.cuFuncGetName(name, function_of(kernel)); });
+}
+
+cudaError_t cudaFuncGetParamInfo(const void* kernel, size_t index, size_t* offset, size_t* bytes) {
+  return with_context([&](const Driver& cu) {
+    return cu.cuFuncGetParamInfo(function_of(kernel), index, offset, bytes);
+  });
 }
 
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* kernel) {

@@ -1,8 +1,8 @@
 // Allocating memory, and asking what a pointer or a symbol stands for.
 #include <array>
 
-#include "runtime/call.h"
 #include "runtime/registry.h"
+#include "runtime/same_layout.h"
 
 namespace anywarp::runtime {
 namespace {
@@ -129,6 +129,25 @@ cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise ad
   return with_context([&](const Driver& cu) {
     return cu.cuMemAdvise(address_of(pointer), bytes, static_cast<CUmem_advise>(advice),
                           to_driver(location));
+  });
+}
+
+cudaError_t cudaMemRangeGetAttribute(void* value, size_t value_bytes,
+                                     cudaMemRangeAttribute attribute, const void* pointer,
+                                     size_t bytes) {
+  return pass_on(&Driver::cuMemRangeGetAttribute, value, value_bytes, attribute, pointer, bytes);
+}
+
+cudaError_t cudaMemRangeGetAttributes(void** values, size_t* value_bytes,
+                                      cudaMemRangeAttribute* attributes, size_t count,
+                                      const void* pointer, size_t bytes) {
+  return with_context([&](const Driver& cu) {
+    require(values != nullptr && value_bytes != nullptr && attributes != nullptr);
+    for (size_t i = 0; i < count; ++i) {
+      check(cu.cuMemRangeGetAttribute(values[i], value_bytes[i],
+                                      as<CUmem_range_attribute>(attributes[i]), address_of(pointer),
+                                      bytes));
+    }
   });
 }
 

@@ -174,6 +174,93 @@ ANYWARP_EXPORT cudaError_t cudaLaunchKernelExC_ptsz(const cudaLaunchConfig_t* co
   return cudaLaunchKernelExC(&changed, kernel, arguments);
 }
 
+ANYWARP_EXPORT cudaError_t cudaMallocAsync_ptsz(void** pointer, size_t bytes, cudaStream_t stream) {
+  return cudaMallocAsync(pointer, bytes, own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMallocFromPoolAsync_ptsz(void** pointer, size_t bytes,
+                                                        cudaMemPool_t pool, cudaStream_t stream) {
+  return cudaMallocFromPoolAsync(pointer, bytes, pool, own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaFreeAsync_ptsz(void* pointer, cudaStream_t stream) {
+  return cudaFreeAsync(pointer, own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemcpy3DPeerAsync_ptsz(const cudaMemcpy3DPeerParms* copy,
+                                                      cudaStream_t stream) {
+  return cudaMemcpy3DPeerAsync(copy, own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemcpyBatchAsync_ptsz(void* const* to, const void* const* from,
+                                                     const size_t* bytes, size_t count,
+                                                     cudaMemcpyAttributes* attributes,
+                                                     size_t* first_copies, size_t attribute_count,
+                                                     cudaStream_t stream) {
+  return cudaMemcpyBatchAsync(to, from, bytes, count, attributes, first_copies, attribute_count,
+                              own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaStreamGetAttribute_ptsz(cudaStream_t stream,
+                                                       cudaLaunchAttributeID attribute,
+                                                       cudaLaunchAttributeValue* value) {
+  return cudaStreamGetAttribute(own(stream), attribute, value);
+}
+
+ANYWARP_EXPORT cudaError_t cudaStreamSetAttribute_ptsz(cudaStream_t stream,
+                                                       cudaLaunchAttributeID attribute,
+                                                       const cudaLaunchAttributeValue* value) {
+  return cudaStreamSetAttribute(own(stream), attribute, value);
+}
+
+ANYWARP_EXPORT cudaError_t cudaStreamCopyAttributes_ptsz(cudaStream_t to, cudaStream_t from) {
+  return cudaStreamCopyAttributes(own(to), own(from));
+}
+
+ANYWARP_EXPORT cudaError_t cudaStreamBeginCapture_ptsz(cudaStream_t stream,
+                                                       cudaStreamCaptureMode mode) {
+  return cudaStreamBeginCapture(own(stream), mode);
+}
+
+ANYWARP_EXPORT cudaError_t cudaStreamBeginCaptureToGraph_ptsz(
+    cudaStream_t stream, cudaGraph_t graph, const cudaGraphNode_t* after,
+    const cudaGraphEdgeData* edges, size_t count, cudaStreamCaptureMode mode) {
+  return cudaStreamBeginCaptureToGraph(own(stream), graph, after, edges, count, mode);
+}
+
+ANYWARP_EXPORT cudaError_t cudaStreamEndCapture_ptsz(cudaStream_t stream, cudaGraph_t* graph) {
+  return cudaStreamEndCapture(own(stream), graph);
+}
+
+ANYWARP_EXPORT cudaError_t cudaStreamIsCapturing_ptsz(cudaStream_t stream,
+                                                      cudaStreamCaptureStatus* status) {
+  return cudaStreamIsCapturing(own(stream), status);
+}
+
+ANYWARP_EXPORT cudaError_t cudaStreamGetCaptureInfo_ptsz(cudaStream_t stream,
+                                                         cudaStreamCaptureStatus* status,
+                                                         unsigned long long* id, cudaGraph_t* graph,
+                                                         const cudaGraphNode_t** after,
+                                                         const cudaGraphEdgeData** edges,
+                                                         size_t* count) {
+  return cudaStreamGetCaptureInfo(own(stream), status, id, graph, after, edges, count);
+}
+
+ANYWARP_EXPORT cudaError_t cudaStreamUpdateCaptureDependencies_ptsz(cudaStream_t stream,
+                                                                    cudaGraphNode_t* after,
+                                                                    const cudaGraphEdgeData* edges,
+                                                                    size_t count, unsigned flags) {
+  return cudaStreamUpdateCaptureDependencies(own(stream), after, edges, count, flags);
+}
+
+ANYWARP_EXPORT cudaError_t cudaGraphLaunch_ptsz(cudaGraphExec_t exec, cudaStream_t stream) {
+  return cudaGraphLaunch(exec, own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaGraphUpload_ptsz(cudaGraphExec_t exec, cudaStream_t stream) {
+  return cudaGraphUpload(exec, own(stream));
+}
+
 ANYWARP_EXPORT unsigned __cudaPushCallConfiguration_ptsz(dim3 grid, dim3 block, size_t shared_bytes,
                                                          cudaStream_t stream) {
   return __cudaPushCallConfiguration(grid, block, shared_bytes, own(stream));

@@ -33,7 +33,7 @@ std::shared_ptr<ManagedVariables> managed_variables_of(const std::vector<Unit*>&
 void unload(const LoadedModule& module, ManagedVariables& managed) {
   const Driver& cu = driver();
   CUcontext previous = nullptr;
-  if (cu.cuCtxGetCurrent(&previous) != CUDA_SUCCESS) return;
+  if (module.context == nullptr || cu.cuCtxGetCurrent(&previous) != CUDA_SUCCESS) return;
   cu.cuCtxSetCurrent(module.context);
   if (module.cooperative_launch_done != nullptr) cu.cuEventDestroy(module.cooperative_launch_done);
   if (cu.cuModuleUnload(module.handle) == CUDA_SUCCESS) managed.free_all();
@@ -116,7 +116,7 @@ std::vector<Unit*> Registry::linked_with(Unit& unit) {
   std::vector<Unit*> group;
   const void* image = os::image_of(unit.bundle);
   for (Unit& other : units_) {
-    if (!other.by_device.contains(current_device()) && is_relocatable(other) &&
+    if (!other.by_device.contains(bound_place()) && is_relocatable(other) &&
         os::image_of(other.bundle) == image) {
       group.push_back(&other);
     }
@@ -125,17 +125,18 @@ std::vector<Unit*> Registry::linked_with(Unit& unit) {
 }
 
 LoadedModule& Registry::module_of(Unit& unit) {
-  const int device = current_device();
+  const OutsideCapture outside_capture;
+  const int device = bound_place();
   if (!unit.by_device.contains(device)) {
     const std::vector<Unit*> group = linked_with(unit);
     std::vector<const void*> bundles(group.size());
     std::ranges::transform(group, bundles.begin(), &Unit::bundle);
     const auto module = std::make_shared<LoadedModule>();
-    module->context = context_of(device);
+    if (device == current_device()) module->context = bound_context();
     std::shared_ptr<ManagedVariables> managed;
     try {
       managed = managed_variables_of(group);
-      module->handle = load(bundles, device);
+      module->handle = load(bundles, current_device());
     } catch (...) {
       module->error = code_of_exception();
       require(module->error != cudaErrorMemoryAllocation && module->error != cudaErrorNotPermitted,
@@ -156,7 +157,7 @@ Kernel Registry::kernel(const void* on_host) {
   require(on_host != nullptr, cudaErrorInvalidDeviceFunction);
   const std::scoped_lock lock(mutex_);
   Symbol& symbol = find(on_host, Kind::kKernel, cudaErrorInvalidResourceHandle);
-  Kernel& kernel = symbol.kernels[current_device()];
+  Kernel& kernel = symbol.kernels[bound_place()];
   if (kernel.function == nullptr) {
     kernel.module = &module_of(*symbol.unit);
     const CUresult result =
@@ -168,6 +169,16 @@ Kernel Registry::kernel(const void* on_host) {
     check(result);
   }
   return kernel;
+}
+
+const void* Registry::host_address(CUfunction function) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [on_host, symbols] : symbols_) {
+    for (const auto& [place, kernel] : symbols.front().kernels) {
+      if (kernel.function == function) return on_host;
+    }
+  }
+  throw Failure{cudaErrorInvalidDeviceFunction};
 }
 
 Variable Registry::variable(const void* on_host) {

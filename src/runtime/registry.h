@@ -17,7 +17,7 @@ namespace anywarp::runtime {
 
 /// What one translation unit, or several that were linked, became on one device.
 struct LoadedModule {
-  CUcontext context = nullptr;
+  CUcontext context = nullptr;  ///< null if it is the program's own, which may be gone
   CUmodule handle = nullptr;
   cudaError_t error = cudaSuccess;  ///< from loading it, which is tried once
 
@@ -29,7 +29,7 @@ struct LoadedModule {
 struct Unit {
   const void* bundle = nullptr;
   std::vector<const void*> symbols;
-  std::map<int, std::shared_ptr<LoadedModule>> by_device;
+  std::map<int, std::shared_ptr<LoadedModule>> by_device;       ///< see bound_place
   std::shared_ptr<ManagedVariables> managed;                    ///< null until it is first loaded
   std::vector<std::pair<void**, const char*>> managed_shadows;  ///< with their variables' names
 };
@@ -59,6 +59,8 @@ class Registry {
   /// On the calling thread's device, whose context must be current. These throw Failure.
   Kernel kernel(const void* on_host);
   Variable variable(const void* on_host);
+  /// Of a kernel that has been looked up.
+  const void* host_address(CUfunction function);
   /// Sets the shadow of a __managed__ variable to its address.
   void resolve(void** shadow);
 

@@ -1,7 +1,7 @@
 // Streams, events and host functions. Their handles are the driver's.
 #include <memory>
 
-#include "runtime/call.h"
+#include "runtime/same_layout.h"
 
 namespace anywarp::runtime {
 namespace {
@@ -49,6 +49,24 @@ cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
   return with_context([&](const Driver& cu) { return cu.cuStreamGetId(stream, id); });
 }
 
+cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaLaunchAttributeID attribute,
+                                   cudaLaunchAttributeValue* value) {
+  return pass_on(&Driver::cuStreamGetAttribute, stream, attribute, value);
+}
+
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaLaunchAttributeID attribute,
+                                   const cudaLaunchAttributeValue* value) {
+  return pass_on(&Driver::cuStreamSetAttribute, stream, attribute, value);
+}
+
+cudaError_t cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from) {
+  return pass_on(&Driver::cuStreamCopyAttributes, to, from);
+}
+
+cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
+  return pass_on(&Driver::cuStreamGetDevice, stream, device);
+}
+
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
   return with_context([&](const Driver& cu) { return cu.cuStreamQuery(stream); });
 }
@@ -94,10 +112,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 }
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
-  return with_context([&](const Driver& cu) {
-    require(flags == cudaEventRecordDefault);
-    return cu.cuEventRecord(event, stream);
-  });
+  return pass_on(&Driver::cuEventRecordWithFlags, event, stream, flags);
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {

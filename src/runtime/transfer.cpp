@@ -1,5 +1,8 @@
 // Copies and fills.
+#include "runtime/transfer.h"
+
 #include <optional>
+#include <span>
 
 #include "runtime/call.h"
 #include "runtime/registry.h"
@@ -58,31 +61,7 @@ cudaError_t copy(const cudaMemcpy3DParms* parameters, Order order) {
     const auto [width, height, depth] = p.extent;
     check_kind(p.kind);
     if (width == 0 || height == 0 || depth == 0) return CUDA_SUCCESS;
-    require(p.srcArray == nullptr && p.dstArray == nullptr);
-    const bool is_one_row = height == 1 && depth == 1;
-    require(is_one_row || (width <= p.srcPtr.pitch && width <= p.dstPtr.pitch),
-            cudaErrorInvalidPitchValue);
-    const CUDA_MEMCPY3D description{
-        .srcXInBytes = p.srcPos.x,
-        .srcY = p.srcPos.y,
-        .srcZ = p.srcPos.z,
-        .srcMemoryType = memory_type(p.kind, cudaMemcpyHostToDevice),
-        .srcHost = p.srcPtr.ptr,
-        .srcDevice = address_of(p.srcPtr.ptr),
-        .srcPitch = p.srcPtr.pitch,
-        .srcHeight = p.srcPtr.ysize,
-        .dstXInBytes = p.dstPos.x,
-        .dstY = p.dstPos.y,
-        .dstZ = p.dstPos.z,
-        .dstMemoryType = memory_type(p.kind, cudaMemcpyDeviceToHost),
-        .dstHost = p.dstPtr.ptr,
-        .dstDevice = address_of(p.dstPtr.ptr),
-        .dstPitch = p.dstPtr.pitch,
-        .dstHeight = p.dstPtr.ysize,
-        .WidthInBytes = width,
-        .Height = height,
-        .Depth = depth,
-    };
+    const CUDA_MEMCPY3D description = describe(p);
     return order ? cu.cuMemcpy3DAsync(&description, *order) : cu.cuMemcpy3D(&description);
   });
 }
@@ -95,16 +74,6 @@ cudaError_t copy(void* to, size_t to_pitch, const void* from, size_t from_pitch,
       .extent = make_cudaExtent(width, height, 1),
       .kind = kind};
   return copy(&parameters, order);
-}
-
-/// `host_kind` is the direction that has the other side on the host.
-void* part_of(const void* symbol, size_t offset, size_t bytes, cudaMemcpyKind kind,
-              cudaMemcpyKind host_kind) {
-  const Variable variable = registry().variable(symbol);
-  require(offset <= variable.size && bytes <= variable.size - offset);
-  require(kind == host_kind || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
-          cudaErrorInvalidMemcpyDirection);
-  return to_pointer(variable.address + offset);
 }
 
 cudaError_t copy_to_symbol(const void* symbol, const void* from, size_t bytes, size_t offset,
@@ -157,7 +126,74 @@ cudaError_t fill(void* to, size_t pitch, int value, size_t width, size_t height,
               make_cudaExtent(width, height, 1), order);
 }
 
+cudaError_t copy(const cudaMemcpy3DPeerParms* parameters, Order order) {
+  const cudaError_t error = guarded([&] {
+    check_device(out(parameters).srcDevice);
+    check_device(parameters->dstDevice);
+  });
+  if (error != cudaSuccess) return error;
+  const cudaMemcpy3DPeerParms& p = *parameters;
+  const cudaMemcpy3DParms plain{p.srcArray, p.srcPos, p.srcPtr, p.dstArray,
+                                p.dstPos,   p.dstPtr, p.extent, cudaMemcpyDeviceToDevice};
+  return copy(&plain, order);
+}
+
 }  // namespace
+
+CUDA_MEMCPY3D describe(const cudaMemcpy3DParms& p) {
+  const auto [width, height, depth] = p.extent;
+  check_kind(p.kind);
+  require(p.srcArray == nullptr && p.dstArray == nullptr);
+  const bool is_one_row = height == 1 && depth == 1;
+  require(is_one_row || (width <= p.srcPtr.pitch && width <= p.dstPtr.pitch),
+          cudaErrorInvalidPitchValue);
+  return {
+      .srcXInBytes = p.srcPos.x,
+      .srcY = p.srcPos.y,
+      .srcZ = p.srcPos.z,
+      .srcMemoryType = memory_type(p.kind, cudaMemcpyHostToDevice),
+      .srcHost = p.srcPtr.ptr,
+      .srcDevice = address_of(p.srcPtr.ptr),
+      .srcPitch = p.srcPtr.pitch,
+      .srcHeight = p.srcPtr.ysize,
+      .dstXInBytes = p.dstPos.x,
+      .dstY = p.dstPos.y,
+      .dstZ = p.dstPos.z,
+      .dstMemoryType = memory_type(p.kind, cudaMemcpyDeviceToHost),
+      .dstHost = p.dstPtr.ptr,
+      .dstDevice = address_of(p.dstPtr.ptr),
+      .dstPitch = p.dstPtr.pitch,
+      .dstHeight = p.dstPtr.ysize,
+      .WidthInBytes = width,
+      .Height = height,
+      .Depth = depth,
+  };
+}
+
+cudaMemcpy3DParms parameters_of(const CUDA_MEMCPY3D& d) {
+  const bool from_host = d.srcMemoryType == CU_MEMORYTYPE_HOST;
+  const bool to_host = d.dstMemoryType == CU_MEMORYTYPE_HOST;
+  cudaMemcpyKind kind = to_host ? cudaMemcpyDeviceToHost : cudaMemcpyDeviceToDevice;
+  if (from_host) kind = to_host ? cudaMemcpyHostToHost : cudaMemcpyHostToDevice;
+  if (d.srcMemoryType == CU_MEMORYTYPE_UNIFIED || d.dstMemoryType == CU_MEMORYTYPE_UNIFIED)
+    kind = cudaMemcpyDefault;
+  return {.srcPos = {d.srcXInBytes, d.srcY, d.srcZ},
+          .srcPtr = {from_host ? const_cast<void*>(d.srcHost) : to_pointer(d.srcDevice), d.srcPitch,
+                     0, d.srcHeight},
+          .dstPos = {d.dstXInBytes, d.dstY, d.dstZ},
+          .dstPtr = {to_host ? d.dstHost : to_pointer(d.dstDevice), d.dstPitch, 0, d.dstHeight},
+          .extent = {d.WidthInBytes, d.Height, d.Depth},
+          .kind = kind};
+}
+
+void* part_of(const void* symbol, size_t offset, size_t bytes, cudaMemcpyKind kind,
+              cudaMemcpyKind host_kind) {
+  const Variable variable = registry().variable(symbol);
+  require(offset <= variable.size && bytes <= variable.size - offset);
+  require(kind == host_kind || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
+          cudaErrorInvalidMemcpyDirection);
+  return to_pointer(variable.address + offset);
+}
 
 extern "C" {
 
@@ -197,6 +233,35 @@ cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_d
 cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
                                 size_t bytes, cudaStream_t stream) {
   return copy_between(to, to_device, from, from_device, bytes, stream);
+}
+
+cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms* parameters) {
+  return copy(parameters, std::nullopt);
+}
+
+cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* parameters, cudaStream_t stream) {
+  return copy(parameters, stream);
+}
+
+cudaError_t cudaMemcpyBatchAsync(void* const* to, const void* const* from, const size_t* bytes,
+                                 size_t count, cudaMemcpyAttributes* attributes,
+                                 size_t* first_copies, size_t attribute_count,
+                                 cudaStream_t stream) {
+  return with_context([&](const Driver& cu) {
+    require(to != nullptr && from != nullptr && bytes != nullptr && stream != nullptr &&
+            stream != cudaStreamLegacy);
+    require(attributes != nullptr && attribute_count > 0 && out(first_copies) == 0 &&
+            first_copies[attribute_count - 1] < count);
+    bool waits = false;
+    for (const cudaMemcpyAttributes& each : std::span(attributes, attribute_count)) {
+      require(each.srcAccessOrder >= cudaMemcpySrcAccessOrderStream &&
+              each.srcAccessOrder <= cudaMemcpySrcAccessOrderAny);
+      waits |= each.srcAccessOrder == cudaMemcpySrcAccessOrderDuringApiCall;
+    }
+    for (size_t i = 0; i < count; ++i)
+      check(copy(cu, to[i], from[i], bytes[i], cudaMemcpyDefault, stream));
+    if (waits) check(cu.cuStreamSynchronize(stream));
+  });
 }
 
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,

@@ -134,6 +134,13 @@ Mapping::~Mapping() {
   if (reserved_ != nullptr) munmap(reserved_, reserved_size_);
 }
 
+void discard_pages(std::byte* start, std::size_t bytes) {
+  const auto address = reinterpret_cast<std::uintptr_t>(start);
+  const std::size_t skipped = round_up(address, page_bytes()) - address;
+  if (bytes <= skipped) return;
+  madvise(start + skipped, (bytes - skipped) / page_bytes() * page_bytes(), MADV_DONTNEED);
+}
+
 bool is_mapped(const void* start, std::size_t bytes) {
   const std::size_t lead = reinterpret_cast<std::uintptr_t>(start) % page_bytes();
   if (bytes > std::numeric_limits<std::size_t>::max() / 2) return false;
@@ -148,6 +155,16 @@ void* load_library(const char* name, std::string& error) {
 }
 
 void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
+
+void* find_symbol_beside(const void* address, const char* name) {
+  Dl_info place{};
+  void* library =
+      dladdr(address, &place) != 0 ? dlopen(place.dli_fname, RTLD_NOW | RTLD_NOLOAD) : nullptr;
+  if (library == nullptr) return nullptr;
+  void* symbol = dlsym(library, name);
+  dlclose(library);
+  return symbol;
+}
 
 const void* image_of(const void* address) {
   Dl_info info{};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -43,12 +44,41 @@ class Mapping {
   std::size_t size_ = 0;
 };
 
+/// Lets other processes of the same user map a Mapping's pages, for as long as this lives.
+class SharedPages {
+ public:
+  struct Name {
+    std::int32_t process, descriptor;
+    std::uint64_t file, bytes;
+    auto operator<=>(const Name&) const = default;
+  };
+
+  /// Keeps the address and the contents. Nothing may write them meanwhile. Throws
+  /// std::system_error.
+  explicit SharedPages(const Mapping& mapping);
+  SharedPages(const SharedPages&) = delete;
+  SharedPages& operator=(const SharedPages&) = delete;
+  ~SharedPages();
+
+  [[nodiscard]] const Name& name() const { return name_; }
+  static bool is_own(const Name& name);
+  /// Nothing if they are gone, or out of this process's reach.
+  static std::optional<Mapping> open(const Name& name);
+
+ private:
+  Name name_{};
+};
+
+/// Gives the whole pages in the range back to the system. Their contents are lost.
+void discard_pages(std::byte* start, std::size_t bytes);
 /// Whether every page of the range belongs to the process.
 bool is_mapped(const void* start, std::size_t bytes);
 
 /// Loads a library for good. On failure gives null and says why.
 void* load_library(const char* name, std::string& error);
 void* find_symbol(void* library, const char* name);
+/// In the library that holds `address`.
+void* find_symbol_beside(const void* address, const char* name);
 /// The same for all addresses in one executable or shared library.
 const void* image_of(const void* address);
 

@@ -106,7 +106,7 @@ TEST(Scheduler, FillsEverySeatWhetherOrNotTheHostWaits) {
       const TaskPtr meeting = items(seats, [&](Seat& /*seat*/) {
         for (++present; present < seats;) std::this_thread::yield();
       });
-      scheduler.submit(scheduler.legacy_stream(), meeting);
+      scheduler.submit(std::make_shared<Stream>(), meeting);
       if (round % 2 == 0) scheduler.wait(meeting);
       while (!meeting->done) std::this_thread::yield();
       EXPECT_EQ(present, seats);
@@ -135,12 +135,13 @@ TEST(Scheduler, RunsTheMostUrgentStreamFirst) {
 TEST(Scheduler, KeepsStreamOrderAndOneThreadToASeatUnderLoad) {
   constexpr unsigned kSeats = 3;
   Scheduler& scheduler = *new Scheduler(kSeats, 4);
+  const auto legacy = std::make_shared<Stream>(Stream::Kind::kLegacy);
   std::array<std::uint64_t, kSeats> by_seat{};
   std::atomic<std::uint64_t> total = 0;
   const auto feed = [&](unsigned seed) {
     std::minstd_rand random(seed);
-    const StreamPtr stream = seed == 1 ? scheduler.legacy_stream()
-                                       : std::make_shared<Stream>(Stream::Kind(1 + seed % 2));
+    const StreamPtr stream =
+        seed == 1 ? legacy : std::make_shared<Stream>(Stream::Kind(1 + seed % 2), 0, legacy.get());
     std::atomic<std::uint64_t> ran = 0;
     std::uint64_t submitted = 0;
     for (int i = 0; i < 2000; ++i) {
