@@ -121,7 +121,7 @@ __global__ void loose() {
 
 int main() {
   shared_variables<<<1, 32>>>();
-  declarations<<<1, 32>>>();
+  declarations<<<{1, 2}, {32, 1, 1}>>>();
   // clang-format off
   loose<2> << <1, 64 >> 1 >> > ();
   // clang-format on

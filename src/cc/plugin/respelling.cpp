@@ -22,6 +22,7 @@ class Respeller {
   std::optional<std::string> run() {
     for (std::size_t i = 1; i < tokens_.size(); ++i) {
       if (at(i) == "<<" && at(i + 1) == "<" && at(i - 1) != "operator") join_launch_brackets(i);
+      if (at(i) == "<<<" && at(i - 1) != "operator") name_braced_dimensions(i);
       if (at(i - 1) == "asm" || at(i - 1) == "__asm__" || at(i - 1) == "__asm") escape_registers(i);
       if (at(i) == "__shared__") drop_device_beside(i);
     }
@@ -59,6 +60,17 @@ class Respeller {
       replace(at(i), ">>>");
       replace(at(i + 1), "");
       return;
+    }
+  }
+
+  /// `kernel<<<{2, 3}, {4, 5}>>>` needs `dim3` before each list.
+  void name_braced_dimensions(std::size_t first) {
+    int depth = 0;
+    for (std::size_t i = first + 1; i < tokens_.size() && at(i) != ">>>" && at(i) != ";"; ++i) {
+      if (depth == 0 && at(i) == "{" && (i == first + 1 || at(i - 1) == ","))
+        replace(at(i), "dim3{");
+      depth += static_cast<int>(at(i) == "(" || at(i) == "{");
+      depth -= static_cast<int>(at(i) == ")" || at(i) == "}");
     }
   }
 
@@ -103,8 +115,8 @@ class Respeller {
 }  // namespace
 
 std::optional<std::string> respell(llvm::StringRef text, const clang::LangOptions& language) {
-  const bool may_need_it =
-      text.contains("<< <") || text.contains("asm") || text.contains("__shared__");
+  const bool may_need_it = text.contains("<<<") || text.contains("<< <") || text.contains("asm") ||
+                           text.contains("__shared__");
   return may_need_it ? Respeller(text, language).run() : std::nullopt;
 }
 
