@@ -16,8 +16,9 @@ file(STRINGS absent_headers.txt absent_headers)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS absent_headers.txt)
 foreach(header ${absent_headers})
   if(NOT header IN_LIST headers)
+    # Compilers go on after an #error, and would bury it under others.
     file(CONFIGURE OUTPUT ${ANYWARP_INCLUDE_DIR}/${header}
-         CONTENT "#error \"anywarp does not provide <${header}>\"\n")
+         CONTENT "#error \"anywarp does not provide <${header}>\"\n#include <absent/${header}>\n")
   endif()
 endforeach()
 

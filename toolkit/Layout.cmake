@@ -7,13 +7,15 @@ file(CONFIGURE OUTPUT ${ANYWARP_TOOLKIT}/nvvm/libdevice/README
      CONTENT "CMake knows a CUDA toolkit by this folder.\n")
 file(CREATE_LINK ../include ${ANYWARP_TOOLKIT}/nvvm/include SYMBOLIC)
 file(CREATE_LINK ../lib ${ANYWARP_TOOLKIT}/nvvm/lib64 SYMBOLIC)
+file(CREATE_LINK ../include ${ANYWARP_TOOLKIT}/nvvm/include SYMBOLIC)
+file(CREATE_LINK ../lib ${ANYWARP_TOOLKIT}/nvvm/lib64 SYMBOLIC)
 
 file(CREATE_LINK ../../libanywarp_cudart.a ${libraries}/libcudart_static.a SYMBOLIC)
 # A linker script. The library has no soname, so a program records its path and needs no run path.
 file(CONFIGURE OUTPUT ${libraries}/libcudart.so CONTENT "INPUT(../../libanywarp_cudart.so)\n")
 
 # What these hold in NVIDIA's toolkit is in our runtime or in our headers.
-foreach(name cudadevrt culibos nvToolsExt)
+foreach(name cudadevrt culibos nvToolsExt nvtx3interop)
   file(CONFIGURE OUTPUT ${libraries}/lib${name}.a CONTENT "!<arch>\n")
 endforeach()
 

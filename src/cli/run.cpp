@@ -30,6 +30,7 @@ void name_the_toolkit() {
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CUDA_BIN_PATH", "CUDAToolkit_ROOT"}) {
     support::set_variable(variable, cc::toolkit_path());
   }
+  support::prepend_search_path("CMAKE_PREFIX_PATH", cc::toolkit_path());
   support::set_variable("CUDACXX", cc::toolkit_path("bin/nvcc"));
 }
 
