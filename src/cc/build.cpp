@@ -182,7 +182,8 @@ Program build_program(const Options& given) {
   Words files_read = objects.files_read;
   add_prerequisites(files_read, steps.read(rule));
   std::erase_if(files_read, [&](const std::string& path) { return steps.is_temporary(path); });
-  append(files_read, {installed_path(kDeviceMath), installed_path(kClangPlugin)});
+  append(files_read,
+         {installed_path(kDeviceMath), installed_path(kClangPlugin), installed_path(kOpenMp)});
   return {.image = steps.read(program), .files_read = files_read};
 }
 

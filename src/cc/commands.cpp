@@ -215,8 +215,8 @@ Words host_command(const Options& options, const Input& input) {
   if (options.shared) command.emplace_back("-fPIC");
   append(command, flags_for_clang(options.host_flags));
   if (uses_openmp(options.host_flags)) {
-    append(command, {"-Xclang", "-mlink-builtin-bitcode", "-Xclang",
-                     toolkit_path("openmp/on_gomp.bc"), "-mllvm", "-openmp-opt-disable"});
+    append(command, {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", installed_path(kOpenMp),
+                     "-mllvm", "-openmp-opt-disable"});
   }
   command.push_back(input.path);
   return command;

@@ -8,8 +8,9 @@ namespace anywarp::cc {
 
 constexpr std::string_view kDeviceMath = "lib/anywarp/libmath.bc";
 constexpr std::string_view kClangPlugin = "lib/anywarp/libclang_plugin.so";
+constexpr std::string_view kOpenMp = "lib/anywarp/openmp/on_gomp.bc";
 
-/// A path such as "include" in the tree whose bin folder holds this executable.
+/// A path such as "lib" in the tree whose bin folder holds this executable.
 std::string installed_path(std::string_view relative);
 
 /// A program such as "clang++" from the LLVM that anywarp was built with.
