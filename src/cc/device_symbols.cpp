@@ -54,8 +54,8 @@ std::optional<Declaration> declaration(std::string_view line) {
 
 bool device_supplies(const std::string& name, bool relocatable) {
   const bool is_device_runtime = name.starts_with("cuda") || name.starts_with("__cuda");
-  return name == "vprintf" || name == "malloc" || name == "free" || name == "__assertfail" ||
-         (relocatable && is_device_runtime);
+  return name == "cudaGraphSetConditional" || name == "vprintf" || name == "malloc" ||
+         name == "free" || name == "__assertfail" || (relocatable && is_device_runtime);
 }
 
 std::string demangle(const std::string& name) {

@@ -22,11 +22,12 @@ Allocation containing(Context& context, const void* pointer,
   return *allocation;
 }
 
-/// Waits first, as a GPU does, so that no kernel still uses the memory.
+/// Waits first, as a GPU does, so that no device still uses the memory.
 void release(Context& context, const Allocation& allocation, const void* pointer,
              std::initializer_list<MemoryKind> kinds) {
   require(allocation.start == pointer && std::ranges::count(kinds, allocation.kind) != 0);
   forbid_during_capture();
+  for (int device = 0; device < device_count(); ++device) primary_context(device).device.wait();
   allocation.owner->wait();
   context.synchronize();
   if (free_graph_memory(address_of(pointer), nullptr) || free_pooled_memory(address_of(pointer)))

@@ -163,6 +163,7 @@ CUresult allocate_in_order(CUdeviceptr* address, std::size_t bytes,
   return with_context([&](Context& context) {
     const StreamPtr stream = context.find_stream(in);
     const bool captured = is_captured(*stream);
+    if (!captured) forbid_during_capture();
     out(address) = 0;
     std::unique_lock lock(pools().mutex);
     const PoolPtr pool =
@@ -267,6 +268,7 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
       capture_node(*stream, node);
       return;
     }
+    forbid_during_capture();
     cpu::TaskPtr marker;
     if (!context.scheduler.is_clear(*stream)) {
       marker = cpu::make_task();

@@ -46,7 +46,7 @@ void bind_primary(const Driver& cu) {
 /// Notices what the program has done through the driver API. True if it has a context of its own.
 bool follow_program(const Driver& cu) {
   CUcontext current = nullptr;
-  check(cu.cuCtxGetCurrent(&current));
+  if (cu.cuCtxGetCurrent(&current) != CUDA_SUCCESS) return false;
   if (current == thread_context && thread_place == thread_device) return false;
   bound_at = 0;
   CUdevice device = 0;
