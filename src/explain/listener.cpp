@@ -130,6 +130,9 @@ std::string_view obstacle(const Instruction& access) {
 
 std::string describe(const Plan& plan, const Instruction& instruction, Form form,
                      const Place& place) {
+  if (isa<MemTransferInst>(instruction)) {
+    return form == Form::kLaneLoop ? "copy: a loop over the lanes" : "copy: contiguous, in vectors";
+  }
   const std::string name = name_of(instruction);
   if (form == Form::kWideCall) {
     return fmt::format("call to {}: not inlined, so all its arguments are varying", name);

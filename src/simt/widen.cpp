@@ -91,6 +91,8 @@ void widen(Gang& gang, const Instruction& instruction) {
     gang.define(&instruction, gang.parts(instruction.getOperand(0)));
   } else if (isa<FenceInst>(instruction)) {
     gang.builder().Insert(instruction.clone());
+  } else if (const auto* copy = dyn_cast<MemTransferInst>(&instruction)) {
+    widen_copy(gang, *copy);
   } else if (const auto* call = dyn_cast<CallInst>(&instruction)) {
     widen_call(gang, *call);
   } else {
@@ -99,8 +101,12 @@ void widen(Gang& gang, const Instruction& instruction) {
 }
 
 void widen_lane_by_lane(Gang& gang, const Instruction& instruction) {
-  IRBuilder<>& builder = gang.builder();
   remark(gang, instruction, Form::kLaneLoop);
+  repeat_for_each_lane(gang, instruction);
+}
+
+void repeat_for_each_lane(Gang& gang, const Instruction& instruction) {
+  IRBuilder<>& builder = gang.builder();
   SmallVector<std::pair<unsigned, LaneArray>, 4> inputs;
   for (const Use& operand : instruction.operands()) {
     if (!isa<Constant>(operand))

@@ -15,6 +15,7 @@ void widen_prefetch(Gang& gang, const llvm::CallInst& call);
 void widen_load(Gang& gang, const llvm::LoadInst& load);
 void widen_store(Gang& gang, const llvm::StoreInst& store);
 void widen_fields(Gang& gang, const llvm::CallInst& call);
+void widen_copy(Gang& gang, const llvm::MemTransferInst& copy);
 void widen_atomic(Gang& gang, const llvm::Instruction& atomic);
 /// The result, as a vector or a scalar, of a warp collective whose members are all in the gang.
 llvm::Value* compute_collective(Gang& gang, const llvm::CallInst& call);
@@ -23,5 +24,7 @@ llvm::Value* reduce_lanes(Gang& gang, llvm::Intrinsic::ID reduction, llvm::Value
                           llvm::Value* mask);
 /// The last resort: the scalar instruction, once for each lane that is on.
 void widen_lane_by_lane(Gang& gang, const llvm::Instruction& instruction);
+/// The same as the slow side of a fast path, which gets no remark.
+void repeat_for_each_lane(Gang& gang, const llvm::Instruction& instruction);
 
 }  // namespace anywarp::simt

@@ -59,6 +59,27 @@ __global__ void group_copies() {
   }
 }
 
+/// Copies of 16 bytes: whole, by some lanes, scattered, and with a write between load and store.
+__global__ void vector_copies() {
+  __shared__ __align__(16) int staged[4 * kThreads];
+  int4* const quads = reinterpret_cast<int4*>(staged);
+  const int4* const source = reinterpret_cast<const int4*>(numbers);
+  const int rank = threadIdx.x;
+  quads[rank] = source[rank];
+  __syncthreads();
+  if (rank % 3 == 0) quads[rank] = source[rank + 1];
+  __syncthreads();
+  if (rank % 3 == 1) quads[rank] = source[rank * rank % 7];
+  __syncthreads();
+  const int wanted = rank % 3 == 0 ? rank + 1 : rank % 3 == 1 ? rank * rank % 7 : rank;
+  EXPECT(staged[4 * rank] == 4 * wanted && staged[4 * rank + 3] == 4 * wanted + 3);
+  const int4 kept = quads[rank];
+  __syncthreads();
+  quads[rank ^ 32] = kept;
+  __syncthreads();
+  EXPECT(staged[4 * (rank ^ 32) + 2] == 4 * wanted + 2);
+}
+
 /// The first warp produces, and the others consume.
 __global__ void producer_and_consumers() {
   constexpr int kStages = 2;
@@ -114,6 +135,7 @@ __global__ void large_tiles() {
 int main() {
   count_up<<<kBatches, kThreads>>>();
   primitives<<<2, kThreads>>>();
+  vector_copies<<<1, kThreads>>>();
   group_copies<<<1, kThreads>>>();
   producer_and_consumers<<<2, kThreads>>>();
   large_tiles<<<2, kThreads>>>();
