@@ -22,6 +22,12 @@ ANYWARP_SPACE(Constant, constant, const, 4)
 ANYWARP_SPACE(Local, local, local, 5)
 #undef ANYWARP_SPACE
 
+/// For cuda::annotated_ptr. The property is only a hint for the cache.
+static ANYWARP_DEVICE_INLINE void* __nv_associate_access_property(const void* pointer,
+                                                                  unsigned long long) {
+  return const_cast<void*>(pointer);
+}
+
 namespace __anywarp {
 
 using Bits128 = unsigned long long __attribute__((ext_vector_type(2)));
