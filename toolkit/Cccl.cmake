@@ -1,10 +1,10 @@
-# Thrust, CUB and libcu++, unmodified, from their makers' package: the release that CUDA 13.0 has.
-set(cccl_package nvidia-cuda-cccl==13.0.85)
-set(cccl_sha256 e0da7ad981f3a8aff08241b5bfc1af868742a63e2762f53a5171c492ef242649)
+# Thrust, CUB and libcu++, unmodified, from their makers' Apache-licensed package. It has CCCL 3.2
+# as of September 2025. In 3.0, four headers may only be used with NVIDIA's GPUs; the releases since
+# open NVIDIA's driver by its file name, and so cannot reach the CPU device.
+set(cccl_package cuda-cccl==0.2.1)
+set(cccl_sha256 51e7e9c3f73e4410fe9fa0216798cd23a9c26ad8bdb601c5a1cb9b6cde96d291)
 set(ANYWARP_CCCL_WHEEL "" CACHE FILEPATH "A copy of the wheel ${cccl_package}, to build offline")
 
-set(cccl_folders include/cccl include/nv lib/cmake/cccl lib/cmake/cub lib/cmake/libcudacxx
-                 lib/cmake/thrust)
 set(unpacked ${CMAKE_CURRENT_BINARY_DIR}/cccl)
 
 if(NOT EXISTS ${unpacked}/${cccl_sha256})
@@ -14,7 +14,8 @@ if(NOT EXISTS ${unpacked}/${cccl_sha256})
     # The headers are the same on every platform.
     execute_process(
       COMMAND python3 -m pip download --quiet --disable-pip-version-check --no-deps
-              --only-binary=:all: --platform manylinux2014_x86_64 --dest ${unpacked} ${cccl_package}
+              --only-binary=:all: --platform manylinux_2_26_x86_64 --python-version 3.11
+              --dest ${unpacked} ${cccl_package}
       RESULT_VARIABLE failure)
     if(failure)
       message(FATAL_ERROR "pip cannot download ${cccl_package}; name a copy in ANYWARP_CCCL_WHEEL")
@@ -25,12 +26,21 @@ if(NOT EXISTS ${unpacked}/${cccl_sha256})
   if(NOT found STREQUAL cccl_sha256)
     message(FATAL_ERROR "${wheel} is not ${cccl_package}: its SHA-256 is ${found}")
   endif()
-  file(ARCHIVE_EXTRACT INPUT ${wheel} DESTINATION ${unpacked})
-  list(TRANSFORM cccl_folders PREPEND ${ANYWARP_TOOLKIT}/ OUTPUT_VARIABLE old_copies)
-  file(REMOVE_RECURSE ${old_copies})
+  file(ARCHIVE_EXTRACT INPUT ${wheel} DESTINATION ${unpacked} PATTERNS cuda/cccl/headers/include)
+  file(REMOVE_RECURSE ${ANYWARP_INCLUDE_DIR}/cccl ${ANYWARP_INCLUDE_DIR}/nv)
   file(TOUCH ${unpacked}/${cccl_sha256})
 endif()
 
-foreach(folder ${cccl_folders})
-  file(COPY ${unpacked}/nvidia/cu13/${folder}/ DESTINATION ${ANYWARP_TOOLKIT}/${folder})
+set(cccl_headers ${unpacked}/cuda/cccl/headers/include)
+file(COPY ${cccl_headers}/ DESTINATION ${ANYWARP_INCLUDE_DIR}/cccl PATTERN *.py EXCLUDE)
+file(COPY ${cccl_headers}/nv DESTINATION ${ANYWARP_INCLUDE_DIR} PATTERN *.py EXCLUDE)
+
+# The package lacks CCCL's CMake files, so these give the targets that projects link.
+include(CMakePackageConfigHelpers)
+foreach(package CCCL CUB libcudacxx Thrust)
+  string(TOLOWER ${package} name)
+  set(config ${ANYWARP_TOOLKIT}/lib/cmake/${name}/${name}-config)
+  configure_file(cccl-config.cmake ${config}.cmake COPYONLY)
+  write_basic_package_version_file(${config}-version.cmake VERSION 3.2.0
+                                   COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 endforeach()

@@ -436,6 +436,8 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, CUfun
 #include "anywarp/driver_pools.h"
 /* This one uses the two above. */
 #include "anywarp/driver_graphs.h"
+/* And this one all before it. */
+#include "anywarp/driver_lookups.h"
 
 #pragma GCC visibility pop
 #ifdef __cplusplus
