@@ -1,5 +1,8 @@
 // The habits of code for older GPUs, built as C++11.
+#include <cooperative_groups/memcpy_async.h>
+#include <cooperative_groups/reduce.h>
 #include <cuda.h>
+#include <cuda_bf16.h>
 #include <device_functions.h>
 #include <device_launch_parameters.h>
 
@@ -20,6 +23,9 @@ __device__ double atomicAdd(double* address, double value) {
 #endif
 
 __global__ void without_masks() {
+  const auto pair = cooperative_groups::tiled_partition<2>(cooperative_groups::this_thread_block());
+  EXPECT(cooperative_groups::reduce(pair, half(1.5), cooperative_groups::plus<half>()) == half(3));
+  EXPECT(float(__hfma(nv_bfloat16(3), nv_bfloat16(5), nv_bfloat16(1))) == 16);
   register int lane = threadIdx.x;
   const unsigned active = __activemask(), odd = __ballot(lane & 1);
   const int any = __any(lane == 3), all = __all(lane);
