@@ -2,6 +2,7 @@
 #include "cc/diagnostics.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "cc/words.h"
@@ -57,6 +58,15 @@ std::vector<Diagnostic> split_diagnostics(std::string_view report) {
   return diagnostics;
 }
 
+/// They cannot be declared just to be refused, since programs use these names for variables.
+bool is_about_texture_references(std::string_view headline) {
+  constexpr std::array kSigns{"template named 'texture'", "template named 'surface'",
+                              "'textureReference'", "identifier 'cudaBindTexture",
+                              "identifier 'cudaBindSurface"};
+  return std::ranges::any_of(
+      kSigns, [&](const char* sign) { return headline.find(sign) != std::string_view::npos; });
+}
+
 }  // namespace
 
 std::string merge_diagnostics(const std::vector<std::string>& reports) {
@@ -70,6 +80,11 @@ std::string merge_diagnostics(const std::vector<std::string>& reports) {
       }
     }
     for (const Diagnostic& diagnostic : diagnostics) given.insert(diagnostic.headline);
+  }
+  if (std::ranges::any_of(given, is_about_texture_references)) {
+    merged +=
+        "anywarp-cc: note: CUDA 12 removed texture and surface references; use objects, made by "
+        "cudaCreateTextureObject or cudaCreateSurfaceObject\n";
   }
   return merged;
 }

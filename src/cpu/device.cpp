@@ -12,6 +12,7 @@
 #include "abi/block.h"
 #include "cpu/capability.h"
 #include "cpu/error.h"
+#include "cpu/texture_limits.h"
 #include "support/os.h"
 
 namespace anywarp::cpu {
@@ -193,8 +194,9 @@ std::optional<int> Device::attribute(CUdevice_attribute attribute) const {
     case CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED:
     case CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED:
       return 1;
-    default:  // a feature that the device lacks
-      return is_attribute(attribute) ? std::optional(0) : std::nullopt;
+    default:  // a texture's size, or a feature that the device lacks
+      return is_attribute(attribute) ? std::optional(texture_limit(attribute).value_or(0))
+                                     : std::nullopt;
   }
 }
 

@@ -3,10 +3,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cstring>
 #include <new>
 
 #include "cpu/capability.h"
 #include "cpu/error.h"
+#include "cpu/textures.h"
 
 namespace anywarp::cpu {
 namespace {
@@ -30,11 +33,18 @@ bool is_valid(const Function& function, const LaunchShape& shape) {
          shape.dynamic_shared_bytes <= function.max_dynamic_shared_bytes;
 }
 
-std::shared_ptr<Grid> Grid::create(Function& function, const LaunchShape& shape) {
+std::shared_ptr<Grid> Grid::create(Function& function, const LaunchShape& shape,
+                                   std::span<const std::byte> parameters) {
   const std::size_t stack_bytes = function.module().device().limit(CU_LIMIT_STACK_SIZE);
-  const jit::Kernel& code = function.code({shape.block, stack_bytes});
-  return code.may_yield ? make_yielding_grid(function, shape, code)
-                        : make_streaming_grid(function, shape, code);
+  jit::Specialization specialization{.block = shape.block, .stack_bytes = stack_bytes};
+  if (function.texture_uses().has_objects) {
+    specialization.textures = ObjectTable::get().kinds_for(function.texture_uses(), parameters);
+  }
+  const jit::Kernel& code = function.code(specialization);
+  std::shared_ptr<Grid> grid = code.may_yield ? make_yielding_grid(function, shape, code)
+                                              : make_streaming_grid(function, shape, code);
+  std::ranges::copy(parameters, grid->parameters().begin());
+  return grid;
 }
 
 Grid::Grid(Function& function, const LaunchShape& shape, const jit::Kernel& code)
@@ -44,12 +54,18 @@ Grid::Grid(Function& function, const LaunchShape& shape, const jit::Kernel& code
       module_(function.module().shared_from_this()),
       function_(function),
       block_shape_(shape.block),
-      parameters_(function.layout().parameter_bytes / sizeof(ParameterLine) + 1) {
+      parameters_(abi::table_offset(function.layout().parameter_bytes) / sizeof(ParameterLine) +
+                  1) {
   static std::atomic<std::uint64_t> next_id = 1;
   launch_.parameters = parameters().data();
   launch_.globals = module_->globals();
   launch_.constants = module_->constants();
   launch_.device = this;
+  if (function.texture_uses().has_objects) {
+    const void* table = ObjectTable::get().entries();
+    std::memcpy(parameters().data() + abi::table_offset(parameters().size()),
+                static_cast<const void*>(&table), sizeof table);
+  }
   launch_.grid_id = next_id.fetch_add(1, std::memory_order_relaxed);
   launch_.grid_size = shape.grid;
   launch_.dynamic_shared_bytes = static_cast<std::uint32_t>(shape.dynamic_shared_bytes);

@@ -33,7 +33,9 @@ struct Offspring;
 class Grid : public Work {
  public:
   /// Compiles the kernel if need be. The shape must be valid. Throws ptx::Error or Error.
-  static std::shared_ptr<Grid> create(Function& function, const LaunchShape& shape);
+  /// Parameters that are known already are copied, and make for better code if they name textures.
+  static std::shared_ptr<Grid> create(Function& function, const LaunchShape& shape,
+                                      std::span<const std::byte> parameters = {});
   static Grid& of(const abi::BlockContext& block) { return *static_cast<Grid*>(block.device); }
 
   Grid(Function& function, const LaunchShape& shape, const jit::Kernel& code);

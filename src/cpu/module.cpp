@@ -48,7 +48,10 @@ void check_size(std::string_view owner, std::string_view what, std::size_t bytes
 bool is_exiting() { return exiting; }
 
 Function::Function(Module& module, const ptx::Function& kernel)
-    : module_(module), name_(kernel.name), layout_(ptx::kernel_layout(module.syntax(), kernel)) {
+    : module_(module),
+      name_(kernel.name),
+      layout_(ptx::kernel_layout(module.syntax(), kernel)),
+      texture_uses_(lower::find_texture_uses(module.syntax(), kernel)) {
   const std::string owner = "kernel " + readable_name();
   check_size(owner, "static shared memory", layout_.static_shared_bytes, kDefaultSharedBytes);
   check_size(owner, "parameters", layout_.parameter_bytes, kMaxParameterBytes);

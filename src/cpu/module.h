@@ -12,6 +12,7 @@
 
 #include "cpu/device.h"
 #include "jit/program.h"
+#include "lower/texture_uses.h"
 #include "ptx/layout.h"
 
 namespace anywarp::cpu {
@@ -28,6 +29,7 @@ class Function {
   /// As the source spells it.
   [[nodiscard]] std::string readable_name() const;
   [[nodiscard]] const ptx::KernelLayout& layout() const { return layout_; }
+  [[nodiscard]] const lower::TextureUses& texture_uses() const { return texture_uses_; }
 
   /// Compiles it if need be. Throws ptx::Error or Error.
   const jit::Kernel& code(const jit::Specialization& specialization);
@@ -41,6 +43,7 @@ class Function {
   Module& module_;
   const std::string name_;
   const ptx::KernelLayout layout_;
+  const lower::TextureUses texture_uses_;
   std::mutex mutex_;
   std::map<jit::Specialization, const jit::Kernel*> compiled_;
 };

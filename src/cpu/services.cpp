@@ -62,6 +62,32 @@ int print(BlockContext* block, std::uint32_t /*thread*/, const char* format,
   os::leave_guarded();
 }
 
+[[noreturn]] void object_fault(BlockContext* block, std::uint32_t thread,
+                               abi::ObjectFault fault) noexcept {
+  Grid& grid = Grid::of(*block);
+  const Grid::Place place{*block, thread, call_site(__builtin_return_address(0))};
+  switch (fault) {
+    case abi::ObjectFault::kBadTexture:
+    case abi::ObjectFault::kBadSurface:
+      grid.fail(CUDA_ERROR_ILLEGAL_ADDRESS, place,
+                fmt::format("use of a {} object that is null or destroyed, or whose array is freed",
+                            fault == abi::ObjectFault::kBadTexture ? "texture" : "surface"));
+      break;
+    case abi::ObjectFault::kLateTexture:
+      grid.fail(CUDA_ERROR_LAUNCH_FAILED, place,
+                "use of a texture object that was created after the launch");
+      break;
+    case abi::ObjectFault::kOutsideSurface:
+      grid.fail(CUDA_ERROR_ILLEGAL_ADDRESS, place, "access outside a surface");
+      break;
+    case abi::ObjectFault::kMisalignedSurface:
+      grid.fail(CUDA_ERROR_MISALIGNED_ADDRESS, place,
+                "a surface's x counts bytes, and must be a multiple of the element's size");
+      break;
+  }
+  os::leave_guarded();
+}
+
 void* allocate(BlockContext* block, std::uint32_t /*thread*/, std::uint64_t bytes) noexcept {
   return Grid::of(*block).device().heap().allocate(bytes);
 }
@@ -94,6 +120,7 @@ const jit::Services& services() {
         {"free", as_service(release)},  {"clock", as_service(nanoseconds)},
     };
     table->emplace("cudaGraphSetConditional", as_service(set_condition));
+    table->emplace("object_fault", as_service(object_fault));
     table->merge(nested_launch_services());
     return table;
   }();

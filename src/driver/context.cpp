@@ -11,6 +11,7 @@
 
 #include "abi/bundle.h"
 #include "cpu/capability.h"
+#include "driver/array.h"
 #include "driver/capture.h"
 #include "driver/owners.h"
 #include "ptx/error.h"
@@ -112,6 +113,7 @@ void destroy(Context& context) {
   events().remove_if([&](const Event& event) { return &event.context == &context; });
   context.functions.clear();
   context.modules.clear();
+  forget_arrays(context);
   context.device.reset();
   const std::scoped_lock lock(process().mutex);
   std::erase_if(process().peers, [&](const auto& pair) {

@@ -141,7 +141,7 @@ void adopt(Graph& old, const Graph& fresh) {
 /// Reports a kernel that does not compile to the call that brought it.
 void compile(const Node& node) {
   if (const auto* kernel = std::get_if<KernelOperation>(&node.operation)) {
-    cpu::Grid::create(*function_of(*kernel), kernel->shape);
+    cpu::Grid::create(*function_of(*kernel), kernel->shape, kernel->arguments->bytes);
   }
 }
 

@@ -25,9 +25,8 @@ cpu::TaskPtr make_all(const std::vector<Step>& steps) {
 }
 
 cpu::TaskPtr make_kernel(const KernelOperation& kernel) {
-  std::shared_ptr<cpu::Grid> grid = cpu::Grid::create(*function_of(kernel), kernel.shape);
-  std::ranges::copy(kernel.arguments->bytes, grid->parameters().begin());
-  return cpu::make_task(std::move(grid));
+  return cpu::make_task(
+      cpu::Grid::create(*function_of(kernel), kernel.shape, kernel.arguments->bytes));
 }
 
 cpu::TaskPtr make_call(cpu::Device& device, CUDA_HOST_NODE_PARAMS call) {

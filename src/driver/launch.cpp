@@ -98,8 +98,9 @@ void launch(Context& context, const CUlaunchConfig& config, CUfunction handle, v
     capture_node(*stream, node, &config);
     return;
   }
-  std::shared_ptr<cpu::Grid> grid = cpu::Grid::create(*function, shape);
-  gather_arguments(grid->parameters(), *function, arguments, extra);
+  std::vector<std::byte> parameters(function->layout().parameter_bytes);
+  gather_arguments(parameters, *function, arguments, extra);
+  std::shared_ptr<cpu::Grid> grid = cpu::Grid::create(*function, shape, parameters);
   os::watch_faults();
   context.scheduler.submit(stream, cpu::make_task(std::move(grid)));
 }

@@ -2,6 +2,7 @@
 #include "cpu/transfer.h"
 
 #include "cpu/capability.h"
+#include "driver/array.h"
 #include "driver/capture.h"
 #include "driver/graph.h"
 
@@ -24,10 +25,24 @@ struct Side {
   CUmemorytype type;
   const void* host;
   CUdeviceptr device;
+  CUarray array;
   std::size_t pitch, height;
 };
 
+Strided resolve_in_array(const Side& side, cpu::Box box) {
+  const Array array = find_array(side.array);
+  const auto fits = [](std::size_t start, std::size_t count, std::size_t size) {
+    return count <= size && start <= size - count;
+  };
+  require(fits(side.x, box.width, array.row_bytes()) && fits(side.y, box.height, array.rows()) &&
+          fits(side.z, box.depth, array.slices()));
+  const std::size_t slice_pitch = array.row_bytes() * array.rows();
+  return {array.texels + (side.z * slice_pitch) + (side.y * array.row_bytes()) + side.x,
+          array.row_bytes(), slice_pitch, true};
+}
+
 Strided resolve(const Side& side, cpu::Box box) {
+  if (side.type == CU_MEMORYTYPE_ARRAY) return resolve_in_array(side, box);
   require(side.type == CU_MEMORYTYPE_HOST || side.type == CU_MEMORYTYPE_DEVICE ||
           side.type == CU_MEMORYTYPE_UNIFIED);
   const bool has_slices = box.depth > 1 || side.z > 0;
@@ -52,10 +67,10 @@ struct Copy {
 Copy resolve(const CUDA_MEMCPY3D& d) {
   const cpu::Box box{d.WidthInBytes, d.Height, d.Depth};
   if (box.width == 0 || box.height == 0 || box.depth == 0) return {};
-  const Side to{d.dstXInBytes, d.dstY,      d.dstZ,     d.dstMemoryType,
-                d.dstHost,     d.dstDevice, d.dstPitch, d.dstHeight};
-  const Side from{d.srcXInBytes, d.srcY,      d.srcZ,     d.srcMemoryType,
-                  d.srcHost,     d.srcDevice, d.srcPitch, d.srcHeight};
+  const Side to{d.dstXInBytes, d.dstY,     d.dstZ,     d.dstMemoryType, d.dstHost,
+                d.dstDevice,   d.dstArray, d.dstPitch, d.dstHeight};
+  const Side from{d.srcXInBytes, d.srcY,     d.srcZ,     d.srcMemoryType, d.srcHost,
+                  d.srcDevice,   d.srcArray, d.srcPitch, d.srcHeight};
   return {resolve(to, box), resolve(from, box), box};
 }
 
@@ -93,6 +108,42 @@ CUresult copy(End to, End from, std::size_t bytes, Order order = {}) {
                                   .Height = 1,
                                   .Depth = 1};
   return copy(&description, order);
+}
+
+CUresult copy(const Side& to, const Side& from, cpu::Box box, Order order = {}) {
+  const CUDA_MEMCPY3D description{.srcXInBytes = from.x,
+                                  .srcY = from.y,
+                                  .srcMemoryType = from.type,
+                                  .srcHost = from.host,
+                                  .srcDevice = from.device,
+                                  .srcArray = from.array,
+                                  .srcPitch = from.pitch,
+                                  .dstXInBytes = to.x,
+                                  .dstY = to.y,
+                                  .dstMemoryType = to.type,
+                                  .dstHost = const_cast<void*>(to.host),
+                                  .dstDevice = to.device,
+                                  .dstArray = to.array,
+                                  .dstPitch = to.pitch,
+                                  .WidthInBytes = box.width,
+                                  .Height = box.height,
+                                  .Depth = 1};
+  return copy(&description, order);
+}
+
+CUresult copy(const CUDA_MEMCPY2D* d, Order order = {}) {
+  if (d == nullptr) return CUDA_ERROR_INVALID_VALUE;
+  return copy({d->dstXInBytes, d->dstY, 0, d->dstMemoryType, d->dstHost, d->dstDevice, d->dstArray,
+               d->dstPitch, 0},
+              {d->srcXInBytes, d->srcY, 0, d->srcMemoryType, d->srcHost, d->srcDevice, d->srcArray,
+               d->srcPitch, 0},
+              {d->WidthInBytes, d->Height}, order);
+}
+
+Side row_at(const void* pointer) { return {.type = CU_MEMORYTYPE_HOST, .host = pointer}; }
+Side row_at(CUdeviceptr address) { return {.type = CU_MEMORYTYPE_DEVICE, .device = address}; }
+Side row_at(CUarray array, std::size_t offset) {
+  return {.x = offset, .type = CU_MEMORYTYPE_ARRAY, .array = array};
 }
 
 struct Fill {
@@ -180,6 +231,44 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstr
 
 CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D* description, CUstream stream) {
   return copy(description, in(stream));
+}
+
+CUresult cuMemcpy2D(const CUDA_MEMCPY2D* description) { return copy(description); }
+
+CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D* description) { return copy(description); }
+
+CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D* description, CUstream stream) {
+  return copy(description, in(stream));
+}
+
+CUresult cuMemcpyHtoA(CUarray to, size_t offset, const void* from, size_t bytes) {
+  return copy(row_at(to, offset), row_at(from), {bytes});
+}
+
+CUresult cuMemcpyAtoH(void* to, CUarray from, size_t offset, size_t bytes) {
+  return copy(row_at(to), row_at(from, offset), {bytes});
+}
+
+CUresult cuMemcpyDtoA(CUarray to, size_t offset, CUdeviceptr from, size_t bytes) {
+  return copy(row_at(to, offset), row_at(from), {bytes});
+}
+
+CUresult cuMemcpyAtoD(CUdeviceptr to, CUarray from, size_t offset, size_t bytes) {
+  return copy(row_at(to), row_at(from, offset), {bytes});
+}
+
+CUresult cuMemcpyAtoA(CUarray to, size_t to_offset, CUarray from, size_t from_offset,
+                      size_t bytes) {
+  return copy(row_at(to, to_offset), row_at(from, from_offset), {bytes});
+}
+
+CUresult cuMemcpyHtoAAsync(CUarray to, size_t offset, const void* from, size_t bytes,
+                           CUstream stream) {
+  return copy(row_at(to, offset), row_at(from), {bytes}, in(stream));
+}
+
+CUresult cuMemcpyAtoHAsync(void* to, CUarray from, size_t offset, size_t bytes, CUstream stream) {
+  return copy(row_at(to), row_at(from, offset), {bytes}, in(stream));
 }
 
 CUresult cuMemsetD8(CUdeviceptr to, unsigned char value, size_t count) {

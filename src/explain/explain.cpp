@@ -7,6 +7,7 @@
 #include "jit/flush_mode.h"
 #include "jit/pipeline.h"
 #include "lower/flush_mode.h"
+#include "lower/texture_uses.h"
 #include "ptx/layout.h"
 
 namespace anywarp::explain {
@@ -64,7 +65,11 @@ std::string explain_kernel(const ptx::Module& module, const ptx::Function& kerne
   jit::Options options = jit::Options::from_environment();
   options.remarks = &listener;
   const jit::CodeFacts facts =
-      jit::compile(module, std::string(kernel.name), {.block = shape}, options).facts;
+      jit::compile(module, std::string(kernel.name),
+                   {.block = shape,
+                    .textures = lower::typical_kinds(lower::find_texture_uses(module, kernel))},
+                   options)
+          .facts;
   return fmt::format("{}Width   {} lanes\nCuts    {}, with {} bytes of state for a block\n{}\n{}",
                      heading, facts.width, listener.cuts(), facts.state_bytes,
                      describe_flushing(module, kernel), report.text());

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "abi/block.h"
+#include "abi/texture.h"
 
 namespace anywarp::simt {
 class Remarks;
@@ -17,6 +18,7 @@ struct Specialization {
   abi::BlockShape block;
   /// cudaLimitStackSize. Only kernels that recurse depend on it.
   std::size_t stack_bytes = 1024;
+  abi::TextureKinds textures;
 
   auto operator<=>(const Specialization&) const = default;
 };

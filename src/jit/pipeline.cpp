@@ -110,9 +110,10 @@ Code compile(const ptx::Module& module, const std::string& kernel,
   const ptx::Function* entry = module.find_kernel(kernel);
   const bool flush_mode =
       entry != nullptr && has_flush_mode() && lower::judge_flush_mode(module, *entry).uses_mode();
-  Compilation run(
-      lower::lower_kernel(context, module, kernel, flush_mode, specialization.stack_bytes),
-      options.dump_folder, fmt::format("{:.160}.{}x{}x{}", kernel, block.x, block.y, block.z));
+  Compilation run(lower::lower_kernel(context, module, kernel, flush_mode,
+                                      specialization.stack_bytes, specialization.textures),
+                  options.dump_folder,
+                  fmt::format("{:.160}.{}x{}x{}", kernel, block.x, block.y, block.z));
   const simt::Target target{
       .block = block,
       .width = options.width,

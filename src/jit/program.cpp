@@ -18,6 +18,14 @@ namespace {
 
 constexpr std::string_view kCacheKind = "kernel";
 
+std::string to_text(const abi::TextureKinds& kinds) {
+  std::string text;
+  for (const auto& [offset, kind] : kinds.in_parameters)
+    text += fmt::format("{}={} ", offset, kind.id());
+  for (const abi::TextureKind kind : kinds.elsewhere) text += fmt::format("{} ", kind.id());
+  return text;
+}
+
 std::optional<Code> load_cached(const support::Hash& key) {
   const std::optional<std::string> bytes = support::load(kCacheKind, key);
   if (!bytes) return std::nullopt;
@@ -49,8 +57,10 @@ struct Program::State {
 
   [[nodiscard]] Code code_for(const std::string& name, const Specialization& specialization) const {
     const abi::BlockShape& block = specialization.block;
-    const support::Hash kernel_key = key.with(name).with(
-        fmt::format("{} {} {} {}", block.x, block.y, block.z, specialization.stack_bytes));
+    const support::Hash kernel_key =
+        key.with(name)
+            .with(fmt::format("{} {} {} {}", block.x, block.y, block.z, specialization.stack_bytes))
+            .with(to_text(specialization.textures));
     if (auto cached = options.dump_folder.empty() ? load_cached(kernel_key) : std::nullopt)
       return *std::move(cached);
     Code code = compile(*module, name, specialization, options);

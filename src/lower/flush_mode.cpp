@@ -180,6 +180,7 @@ bool is_unharmed(const Words& words, llvm::function_ref<bool()> stays_normal) {
   if (words.has({"bf16", "bf16x2", "tf32"})) return false;
   if (!words.has({"f32", "f64"})) return true;
   if (words.is({"ld", "ldu", "st", "mov", "selp", "copysign", "abs", "neg", "tanh"})) return true;
+  if (words.is({"tex", "tld4"})) return true;
   if (words.is({"testp"})) return !words.has({"normal", "subnormal"});
   // A GPU flushes these in global memory only.
   if (words.is({"atom", "red"})) return words.has({"f32"}) && words.has({"global"});
@@ -190,8 +191,10 @@ bool is_unharmed(const Words& words, llvm::function_ref<bool()> stays_normal) {
   return words.source_type() != "f64" || (!words.has({"approx"}) && stays_normal());
 }
 
-llvm::SetVector<const ptx::Function*> reachable_from(const ptx::Module& module,
-                                                     const ptx::Function& kernel) {
+}  // namespace
+
+std::vector<const ptx::Function*> reachable_functions(const ptx::Module& module,
+                                                      const ptx::Function& kernel) {
   llvm::SetVector<const ptx::Function*> functions;
   functions.insert(&kernel);
   bool calls_indirectly = false;
@@ -206,13 +209,11 @@ llvm::SetVector<const ptx::Function*> reachable_from(const ptx::Module& module,
       if (function.address_taken && !function.is_kernel) functions.insert(&function);
     }
   }
-  return functions;
+  return {functions.begin(), functions.end()};
 }
 
-}  // namespace
-
 FlushVerdict judge_flush_mode(const ptx::Module& module, const ptx::Function& kernel) {
-  const auto functions = reachable_from(module, kernel);
+  const auto functions = reachable_functions(module, kernel);
   const auto flushes_floats = [](const ptx::Instruction& instruction) {
     const StringRef opcode = instruction.opcode;
     return opcode.contains(".ftz") && opcode.contains(".f32");

@@ -13,18 +13,20 @@ namespace anywarp::lower {
 
 std::unique_ptr<llvm::Module> lower_kernel(llvm::LLVMContext& context, const ptx::Module& module,
                                            const std::string& kernel, bool flush_mode,
-                                           std::size_t stack_bytes) {
+                                           std::size_t stack_bytes,
+                                           const abi::TextureKinds& textures) {
   const ptx::Function* entry = module.find_kernel(kernel);
   if (entry == nullptr) throw ptx::Error(fmt::format("{} has no kernel '{}'", module.name, kernel));
-  return Kernel(context, module, *entry, flush_mode, stack_bytes).build();
+  return Kernel(context, module, *entry, flush_mode, stack_bytes, textures).build();
 }
 
 Kernel::Kernel(llvm::LLVMContext& context, const ptx::Module& source, const ptx::Function& entry,
-               bool flush_mode, std::size_t stack_bytes)
+               bool flush_mode, std::size_t stack_bytes, const abi::TextureKinds& textures)
     : source_(source),
       entry_(entry),
       flush_mode_(flush_mode),
       stack_bytes_(stack_bytes),
+      textures_{textures, find_texture_uses(source, entry)},
       layout_(ptx::kernel_layout(source, entry)),
       module_layout_(ptx::module_layout(source)),
       module_(std::make_unique<llvm::Module>(entry.name, context)),

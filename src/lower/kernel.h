@@ -14,6 +14,7 @@
 #include "lower/debug_marks.h"
 #include "lower/source_lines.h"
 #include "lower/table.h"
+#include "lower/texture_uses.h"
 #include "lower/value.h"
 #include "ptx/layout.h"
 
@@ -28,10 +29,16 @@ inline bool returns_value(const ptx::Function& function) {
   return function.result_count == 1 && !passes_by_pointer(function.variables[0]);
 }
 
+struct Textures {
+  const abi::TextureKinds& kinds;
+  TextureUses uses;
+  unsigned texels = 0;  ///< that the fetches so far read
+};
+
 class Kernel {
  public:
   Kernel(llvm::LLVMContext& context, const ptx::Module& source, const ptx::Function& entry,
-         bool flush_mode, std::size_t stack_bytes);
+         bool flush_mode, std::size_t stack_bytes, const abi::TextureKinds& textures);
 
   /// Lowers the kernel and every function that it calls.
   std::unique_ptr<llvm::Module> build() &&;
@@ -43,6 +50,7 @@ class Kernel {
   [[nodiscard]] bool flush_mode() const { return flush_mode_; }
   [[nodiscard]] std::size_t stack_bytes() const { return stack_bytes_; }
   llvm::IRBuilder<>& builder() { return builder_; }
+  Textures& textures() { return textures_; }
   SourceLines& lines() { return lines_; }
   DebugMarks& marks() { return marks_; }
   const Opcode& opcode(const ptx::Function& function, const ptx::Instruction& instruction);
@@ -70,6 +78,7 @@ class Kernel {
   const ptx::Function& entry_;
   bool flush_mode_;
   std::size_t stack_bytes_;
+  Textures textures_;
   ptx::KernelLayout layout_;
   ptx::ModuleLayout module_layout_;
   std::unique_ptr<llvm::Module> module_;

@@ -5,6 +5,8 @@
 #include <memory>
 #include <string>
 
+#include "abi/texture.h"
+
 namespace llvm {
 class LLVMContext;
 class Module;
@@ -22,6 +24,7 @@ namespace anywarp::lower {
 /// `stack_bytes` is how much each function may take with `alloca`.
 std::unique_ptr<llvm::Module> lower_kernel(llvm::LLVMContext& context, const ptx::Module& module,
                                            const std::string& kernel, bool flush_mode = false,
-                                           std::size_t stack_bytes = 1024);
+                                           std::size_t stack_bytes = 1024,
+                                           const abi::TextureKinds& textures = {});
 
 }  // namespace anywarp::lower

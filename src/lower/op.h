@@ -31,6 +31,7 @@ class Op {
 
   [[nodiscard]] Frame& frame() const { return frame_; }
   [[nodiscard]] Kernel& kernel() const;
+  [[nodiscard]] const ptx::Instruction& instruction() const { return instruction_; }
   [[noreturn]] void fail(std::string_view message) const;
 
   [[nodiscard]] std::string_view name() const { return opcode_.form->syntax.name; }

@@ -24,6 +24,7 @@ const std::vector<Form>& all_forms() {
     add_stack_forms({"Stack", forms});
     add_asynchronous_forms({"Asynchronous copies and barriers", forms});
     add_matrix_forms({"Matrices", forms});
+    add_texture_forms({"Textures and surfaces", forms});
     add_collective_forms({"Barriers and warps", forms});
     add_control_forms({"Control", forms});
     return forms;

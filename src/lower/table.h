@@ -59,6 +59,7 @@ void add_memory_forms(Family family);
 void add_asynchronous_forms(Family family);
 void add_matrix_forms(Family family);
 void add_stack_forms(Family family);
+void add_texture_forms(Family family);
 void add_collective_forms(Family family);
 void add_control_forms(Family family);
 

@@ -66,6 +66,59 @@ ANYWARP_EXPORT cudaError_t cudaMemcpy2DAsync_ptsz(void* to, size_t to_pitch, con
   return cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind, own(stream));
 }
 
+ANYWARP_EXPORT cudaError_t cudaMemcpyToArray_ptds(cudaArray_t to, size_t x, size_t y,
+                                                  const void* from, size_t bytes,
+                                                  cudaMemcpyKind kind) {
+  return then_wait(cudaMemcpyToArrayAsync(to, x, y, from, bytes, kind, cudaStreamPerThread));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemcpyToArrayAsync_ptsz(cudaArray_t to, size_t x, size_t y,
+                                                       const void* from, size_t bytes,
+                                                       cudaMemcpyKind kind, cudaStream_t stream) {
+  return cudaMemcpyToArrayAsync(to, x, y, from, bytes, kind, own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemcpyFromArray_ptds(void* to, cudaArray_const_t from, size_t x,
+                                                    size_t y, size_t bytes, cudaMemcpyKind kind) {
+  return then_wait(cudaMemcpyFromArrayAsync(to, from, x, y, bytes, kind, cudaStreamPerThread));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemcpyFromArrayAsync_ptsz(void* to, cudaArray_const_t from, size_t x,
+                                                         size_t y, size_t bytes,
+                                                         cudaMemcpyKind kind, cudaStream_t stream) {
+  return cudaMemcpyFromArrayAsync(to, from, x, y, bytes, kind, own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemcpy2DToArray_ptds(cudaArray_t to, size_t x, size_t y,
+                                                    const void* from, size_t pitch, size_t width,
+                                                    size_t height, cudaMemcpyKind kind) {
+  return then_wait(
+      cudaMemcpy2DToArrayAsync(to, x, y, from, pitch, width, height, kind, cudaStreamPerThread));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemcpy2DToArrayAsync_ptsz(cudaArray_t to, size_t x, size_t y,
+                                                         const void* from, size_t pitch,
+                                                         size_t width, size_t height,
+                                                         cudaMemcpyKind kind, cudaStream_t stream) {
+  return cudaMemcpy2DToArrayAsync(to, x, y, from, pitch, width, height, kind, own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemcpy2DFromArray_ptds(void* to, size_t pitch,
+                                                      cudaArray_const_t from, size_t x, size_t y,
+                                                      size_t width, size_t height,
+                                                      cudaMemcpyKind kind) {
+  return then_wait(
+      cudaMemcpy2DFromArrayAsync(to, pitch, from, x, y, width, height, kind, cudaStreamPerThread));
+}
+
+ANYWARP_EXPORT cudaError_t cudaMemcpy2DFromArrayAsync_ptsz(void* to, size_t pitch,
+                                                           cudaArray_const_t from, size_t x,
+                                                           size_t y, size_t width, size_t height,
+                                                           cudaMemcpyKind kind,
+                                                           cudaStream_t stream) {
+  return cudaMemcpy2DFromArrayAsync(to, pitch, from, x, y, width, height, kind, own(stream));
+}
+
 ANYWARP_EXPORT cudaError_t cudaMemcpy3DAsync_ptsz(const cudaMemcpy3DParms* copy,
                                                   cudaStream_t stream) {
   return cudaMemcpy3DAsync(copy, own(stream));

@@ -1,9 +1,11 @@
 // Copies and fills.
 #include "runtime/transfer.h"
 
+#include <algorithm>
 #include <optional>
 #include <span>
 
+#include "runtime/array.h"
 #include "runtime/call.h"
 #include "runtime/registry.h"
 
@@ -55,14 +57,156 @@ CUmemorytype memory_type(cudaMemcpyKind kind, cudaMemcpyKind kind_with_this_side
                                                                              : CU_MEMORYTYPE_DEVICE;
 }
 
+/// Here x and the width count bytes, also in arrays.
+CUDA_MEMCPY3D describe_in_bytes(const cudaMemcpy3DParms& p) {
+  const auto [width, height, depth] = p.extent;
+  const auto type_of = [&](cudaArray_t array, const cudaPitchedPtr& memory,
+                           cudaMemcpyKind host_kind) {
+    const CUmemorytype type = memory_type(p.kind, host_kind);
+    if (array != nullptr) {
+      require(memory.ptr == nullptr && type != CU_MEMORYTYPE_HOST);
+      return CU_MEMORYTYPE_ARRAY;
+    }
+    require((height == 1 && depth == 1) || width <= memory.pitch, cudaErrorInvalidPitchValue);
+    return type;
+  };
+  return {
+      .srcXInBytes = p.srcPos.x,
+      .srcY = p.srcPos.y,
+      .srcZ = p.srcPos.z,
+      .srcMemoryType = type_of(p.srcArray, p.srcPtr, cudaMemcpyHostToDevice),
+      .srcHost = p.srcPtr.ptr,
+      .srcDevice = address_of(p.srcPtr.ptr),
+      .srcArray = to_driver(p.srcArray),
+      .srcPitch = p.srcPtr.pitch,
+      .srcHeight = p.srcPtr.ysize,
+      .dstXInBytes = p.dstPos.x,
+      .dstY = p.dstPos.y,
+      .dstZ = p.dstPos.z,
+      .dstMemoryType = type_of(p.dstArray, p.dstPtr, cudaMemcpyDeviceToHost),
+      .dstHost = p.dstPtr.ptr,
+      .dstDevice = address_of(p.dstPtr.ptr),
+      .dstArray = to_driver(p.dstArray),
+      .dstPitch = p.dstPtr.pitch,
+      .dstHeight = p.dstPtr.ysize,
+      .WidthInBytes = width,
+      .Height = height,
+      .Depth = depth,
+  };
+}
+
+CUresult copy(const Driver& cu, const CUDA_MEMCPY3D& description, Order order) {
+  return order ? cu.cuMemcpy3DAsync(&description, *order) : cu.cuMemcpy3D(&description);
+}
+
 cudaError_t copy(const cudaMemcpy3DParms* parameters, Order order) {
   return with_context([&](const Driver& cu) {
     const cudaMemcpy3DParms& p = out(parameters);
-    const auto [width, height, depth] = p.extent;
     check_kind(p.kind);
-    if (width == 0 || height == 0 || depth == 0) return CUDA_SUCCESS;
-    const CUDA_MEMCPY3D description = describe(p);
-    return order ? cu.cuMemcpy3DAsync(&description, *order) : cu.cuMemcpy3D(&description);
+    if (p.extent.width == 0 || p.extent.height == 0 || p.extent.depth == 0) return CUDA_SUCCESS;
+    return copy(cu, describe(p), order);
+  });
+}
+
+/// One side of a copy that involves an array.
+struct Corner {
+  cudaArray_const_t array = nullptr;
+  size_t x = 0, y = 0;
+  const void* memory = nullptr;
+  size_t pitch = 0;
+  bool is_array = true;
+};
+
+Corner in_memory(const void* pointer, size_t pitch = 0) {
+  return {.memory = pointer, .pitch = pitch, .is_array = false};
+}
+
+void check_corners(const Corner& to, const Corner& from, cudaMemcpyKind kind) {
+  check_kind(kind);
+  for (const auto& [corner, host_kind] :
+       {std::pair{to, cudaMemcpyDeviceToHost}, {from, cudaMemcpyHostToDevice}}) {
+    if (!corner.is_array) continue;
+    require(memory_type(kind, host_kind) != CU_MEMORYTYPE_HOST, cudaErrorInvalidMemcpyDirection);
+    require(corner.array != nullptr, cudaErrorInvalidResourceHandle);
+  }
+}
+
+void copy_rows(const Driver& cu, const Corner& to, const Corner& from, size_t width, size_t height,
+               cudaMemcpyKind kind, Order order) {
+  const auto memory = [&](const Corner& corner) {
+    return make_cudaPitchedPtr(const_cast<void*>(corner.memory), corner.pitch, width, height);
+  };
+  check(copy(cu,
+             describe_in_bytes({.srcArray = const_cast<cudaArray_t>(from.array),
+                                .srcPos = {from.x, from.y, 0},
+                                .srcPtr = memory(from),
+                                .dstArray = const_cast<cudaArray_t>(to.array),
+                                .dstPos = {to.x, to.y, 0},
+                                .dstPtr = memory(to),
+                                .extent = {width, height, 1},
+                                .kind = kind}),
+             order));
+}
+
+cudaError_t copy_rectangle(const Corner& to, const Corner& from, size_t width, size_t height,
+                           cudaMemcpyKind kind, Order order) {
+  return with_context([&](const Driver& cu) {
+    if (width == 0 || height == 0) return;
+    check_corners(to, from, kind);
+    copy_rows(cu, to, from, width, height, kind, order);
+  });
+}
+
+/// A place in a run of bytes that goes on from the end of one row to the start of the next.
+class Cursor {
+ public:
+  Cursor(const Driver& cu, const Corner& corner, size_t bytes) : corner_(corner) {
+    if (!corner.is_array) return;
+    const CUDA_ARRAY3D_DESCRIPTOR array = describe(cu, corner.array);
+    const size_t rows = std::max<size_t>(array.Height, 1);
+    row_bytes_ = array.Width * texel_bytes(cu, corner.array);
+    require(corner.x < row_bytes_ && corner.y < rows &&
+            bytes <= ((rows - corner.y) * row_bytes_) - corner.x);
+  }
+
+  [[nodiscard]] size_t rest_of_row() const { return row_bytes_ - corner_.x; }
+  [[nodiscard]] bool has_rows_of(size_t width) const {
+    return !corner_.is_array || width == row_bytes_;
+  }
+
+  Corner take(size_t width, size_t height) {
+    Corner start = corner_;
+    if (corner_.is_array) {
+      const size_t end = corner_.x + (width * height);
+      corner_.x = end % row_bytes_;
+      corner_.y += end / row_bytes_;
+    } else {
+      start.pitch = height > 1 ? width : 0;
+      corner_.memory = static_cast<const char*>(corner_.memory) + (width * height);
+    }
+    return start;
+  }
+
+ private:
+  Corner corner_;
+  size_t row_bytes_ = SIZE_MAX;
+};
+
+cudaError_t copy_run(const Corner& to, const Corner& from, size_t bytes, cudaMemcpyKind kind,
+                     Order order) {
+  return with_context([&](const Driver& cu) {
+    if (bytes == 0) return;
+    check_corners(to, from, kind);
+    Cursor target(cu, to, bytes);
+    Cursor source(cu, from, bytes);
+    while (bytes != 0) {
+      const size_t width = std::min({bytes, target.rest_of_row(), source.rest_of_row()});
+      const size_t height =
+          target.has_rows_of(width) && source.has_rows_of(width) ? bytes / width : 1;
+      copy_rows(cu, target.take(width, height), source.take(width, height), width, height, kind,
+                order);
+      bytes -= width * height;
+    }
   });
 }
 
@@ -140,34 +284,19 @@ cudaError_t copy(const cudaMemcpy3DPeerParms* parameters, Order order) {
 
 }  // namespace
 
-CUDA_MEMCPY3D describe(const cudaMemcpy3DParms& p) {
-  const auto [width, height, depth] = p.extent;
-  check_kind(p.kind);
-  require(p.srcArray == nullptr && p.dstArray == nullptr);
-  const bool is_one_row = height == 1 && depth == 1;
-  require(is_one_row || (width <= p.srcPtr.pitch && width <= p.dstPtr.pitch),
-          cudaErrorInvalidPitchValue);
-  return {
-      .srcXInBytes = p.srcPos.x,
-      .srcY = p.srcPos.y,
-      .srcZ = p.srcPos.z,
-      .srcMemoryType = memory_type(p.kind, cudaMemcpyHostToDevice),
-      .srcHost = p.srcPtr.ptr,
-      .srcDevice = address_of(p.srcPtr.ptr),
-      .srcPitch = p.srcPtr.pitch,
-      .srcHeight = p.srcPtr.ysize,
-      .dstXInBytes = p.dstPos.x,
-      .dstY = p.dstPos.y,
-      .dstZ = p.dstPos.z,
-      .dstMemoryType = memory_type(p.kind, cudaMemcpyDeviceToHost),
-      .dstHost = p.dstPtr.ptr,
-      .dstDevice = address_of(p.dstPtr.ptr),
-      .dstPitch = p.dstPtr.pitch,
-      .dstHeight = p.dstPtr.ysize,
-      .WidthInBytes = width,
-      .Height = height,
-      .Depth = depth,
-  };
+CUDA_MEMCPY3D describe(const cudaMemcpy3DParms& parameters) {
+  cudaMemcpy3DParms copy = parameters;
+  check_kind(copy.kind);
+  const Driver& cu = driver();
+  const size_t source = copy.srcArray != nullptr ? texel_bytes(cu, copy.srcArray) : 1;
+  const size_t target = copy.dstArray != nullptr ? texel_bytes(cu, copy.dstArray) : 1;
+  const bool has_array = copy.srcArray != nullptr || copy.dstArray != nullptr;
+  require(copy.srcArray == nullptr || copy.dstArray == nullptr || source == target);
+  require(!has_array || std::max({copy.srcPos.x, copy.dstPos.x, copy.extent.width}) <= INT_MAX);
+  copy.srcPos.x *= source;
+  copy.dstPos.x *= target;
+  copy.extent.width *= std::max(source, target);
+  return describe_in_bytes(copy);
 }
 
 cudaMemcpy3DParms parameters_of(const CUDA_MEMCPY3D& d) {
@@ -177,12 +306,21 @@ cudaMemcpy3DParms parameters_of(const CUDA_MEMCPY3D& d) {
   if (from_host) kind = to_host ? cudaMemcpyHostToHost : cudaMemcpyHostToDevice;
   if (d.srcMemoryType == CU_MEMORYTYPE_UNIFIED || d.dstMemoryType == CU_MEMORYTYPE_UNIFIED)
     kind = cudaMemcpyDefault;
-  return {.srcPos = {d.srcXInBytes, d.srcY, d.srcZ},
+  const auto array_in = [](CUmemorytype type, CUarray array) {
+    return type == CU_MEMORYTYPE_ARRAY ? reinterpret_cast<cudaArray_t>(array) : nullptr;
+  };
+  cudaArray_t from = array_in(d.srcMemoryType, d.srcArray);
+  cudaArray_t to = array_in(d.dstMemoryType, d.dstArray);
+  const size_t source = from != nullptr ? texel_bytes(driver(), from) : 1;
+  const size_t target = to != nullptr ? texel_bytes(driver(), to) : 1;
+  return {.srcArray = from,
+          .srcPos = {d.srcXInBytes / source, d.srcY, d.srcZ},
           .srcPtr = {from_host ? const_cast<void*>(d.srcHost) : to_pointer(d.srcDevice), d.srcPitch,
                      0, d.srcHeight},
-          .dstPos = {d.dstXInBytes, d.dstY, d.dstZ},
+          .dstArray = to,
+          .dstPos = {d.dstXInBytes / target, d.dstY, d.dstZ},
           .dstPtr = {to_host ? d.dstHost : to_pointer(d.dstDevice), d.dstPitch, 0, d.dstHeight},
-          .extent = {d.WidthInBytes, d.Height, d.Depth},
+          .extent = {d.WidthInBytes / std::max(source, target), d.Height, d.Depth},
           .kind = kind};
 }
 
@@ -223,6 +361,78 @@ cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* parameters) {
 
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* parameters, cudaStream_t stream) {
   return copy(parameters, stream);
+}
+
+cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t bytes,
+                              cudaMemcpyKind kind) {
+  return copy_run({to, x, y}, in_memory(from), bytes, kind, std::nullopt);
+}
+
+cudaError_t cudaMemcpyToArrayAsync(cudaArray_t to, size_t x, size_t y, const void* from,
+                                   size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
+  return copy_run({to, x, y}, in_memory(from), bytes, kind, stream);
+}
+
+cudaError_t cudaMemcpyFromArray(void* to, cudaArray_const_t from, size_t x, size_t y, size_t bytes,
+                                cudaMemcpyKind kind) {
+  return copy_run(in_memory(to), {from, x, y}, bytes, kind, std::nullopt);
+}
+
+cudaError_t cudaMemcpyFromArrayAsync(void* to, cudaArray_const_t from, size_t x, size_t y,
+                                     size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
+  return copy_run(in_memory(to), {from, x, y}, bytes, kind, stream);
+}
+
+cudaError_t cudaMemcpyArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, cudaArray_const_t from,
+                                   size_t from_x, size_t from_y, size_t bytes,
+                                   cudaMemcpyKind kind) {
+  return copy_run({to, to_x, to_y}, {from, from_x, from_y}, bytes, kind, std::nullopt);
+}
+
+// Like any copy within the device, it need not be waited for.
+ANYWARP_EXPORT cudaError_t cudaMemcpyArrayToArray_ptds(cudaArray_t to, size_t to_x, size_t to_y,
+                                                       cudaArray_const_t from, size_t from_x,
+                                                       size_t from_y, size_t bytes,
+                                                       cudaMemcpyKind kind) {
+  return copy_run({to, to_x, to_y}, {from, from_x, from_y}, bytes, kind, cudaStreamPerThread);
+}
+
+cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch,
+                                size_t width, size_t height, cudaMemcpyKind kind) {
+  return copy_rectangle({to, x, y}, in_memory(from, pitch), width, height, kind, std::nullopt);
+}
+
+cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const void* from,
+                                     size_t pitch, size_t width, size_t height, cudaMemcpyKind kind,
+                                     cudaStream_t stream) {
+  return copy_rectangle({to, x, y}, in_memory(from, pitch), width, height, kind, stream);
+}
+
+cudaError_t cudaMemcpy2DFromArray(void* to, size_t pitch, cudaArray_const_t from, size_t x,
+                                  size_t y, size_t width, size_t height, cudaMemcpyKind kind) {
+  return copy_rectangle(in_memory(to, pitch), {from, x, y}, width, height, kind, std::nullopt);
+}
+
+cudaError_t cudaMemcpy2DFromArrayAsync(void* to, size_t pitch, cudaArray_const_t from, size_t x,
+                                       size_t y, size_t width, size_t height, cudaMemcpyKind kind,
+                                       cudaStream_t stream) {
+  return copy_rectangle(in_memory(to, pitch), {from, x, y}, width, height, kind, stream);
+}
+
+cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y,
+                                     cudaArray_const_t from, size_t from_x, size_t from_y,
+                                     size_t width, size_t height, cudaMemcpyKind kind) {
+  return copy_rectangle({to, to_x, to_y}, {from, from_x, from_y}, width, height, kind,
+                        std::nullopt);
+}
+
+// Like any copy within the device, it need not be waited for.
+ANYWARP_EXPORT cudaError_t cudaMemcpy2DArrayToArray_ptds(cudaArray_t to, size_t to_x, size_t to_y,
+                                                         cudaArray_const_t from, size_t from_x,
+                                                         size_t from_y, size_t width, size_t height,
+                                                         cudaMemcpyKind kind) {
+  return copy_rectangle({to, to_x, to_y}, {from, from_x, from_y}, width, height, kind,
+                        cudaStreamPerThread);
 }
 
 cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device,

@@ -28,6 +28,8 @@ echo '#include <cublas_v2.h>' >library.cu
 refuses 'error: "anywarp does not provide <cublas_v2.h>"' anywarp-cc -ptx library.cu
 prints "" find . -type f ! -name "*.cu"
 
+echo 'texture<float, 2> image;' >reference.cu
+refuses 'removed texture and surface references' anywarp-cc -ptx reference.cu
 refuses 'cannot read missing.cu: No such file' anywarp-cc missing.cu
 refuses 'both an input and the output' anywarp-cc -c warning.cu -o ./warning.cu
 refuses 'each of the 2 sources' anywarp-cc -c warning.cu bad.cu -o both.o

@@ -11,6 +11,9 @@ from operands import bits_of, is_type
 from table import Row, Table
 from written_cases import WRITTEN_CASES
 
+# These need objects, so tests/runtime/textures.cu runs them.
+TEXTURES = "Textures and surfaces"
+
 
 def operand_types(row: Row, modifiers: list[str]) -> list[list[str]]:
     """For each operand, its type, or the two types of `a|b`."""
@@ -135,6 +138,8 @@ def cases_for(row: Row) -> Iterator[Case]:
         return matrix_cases(row)
     if row.name in ("cp", "mbarrier"):
         return asynchronous_cases(row)
+    if row.family == TEXTURES:
+        return iter(())
     if row.family == "Video":
         return video_cases(row)
     if row.name in ("bar", "barrier"):
@@ -152,7 +157,7 @@ def all_cases(table: Table) -> list[Case]:
     for row in table.rows:
         made = {case.name: case for case in cases_for(row)}
         # These two would end the kernel that holds the other cases.
-        if not made and row.name not in ("trap", "brkpt"):
+        if not made and row.family != TEXTURES and row.name not in ("trap", "brkpt"):
             assert re.search(rf"\b{row.name}\b", written), f"no case runs {row.pattern}"
         cases |= made
     return [*cases.values(), *WRITTEN_CASES]
