@@ -11,25 +11,28 @@ file(CREATE_LINK ../include ${ANYWARP_TOOLKIT}/nvvm/include SYMBOLIC)
 file(CREATE_LINK ../lib ${ANYWARP_TOOLKIT}/nvvm/lib64 SYMBOLIC)
 
 file(CREATE_LINK ../../libanywarp_cudart.a ${libraries}/libcudart_static.a SYMBOLIC)
-# A linker script. The library has no soname, so a program records its path and needs no run path.
-file(CONFIGURE OUTPUT ${libraries}/libcudart.so CONTENT "INPUT(../../libanywarp_cudart.so)\n")
+foreach(name anywarp_cudart anywarp_cpu)
+  file(CREATE_LINK ../../lib${name}.so ${libraries}/lib${name}.so SYMBOLIC)
+endforeach()
+# Linker scripts. The library has no soname, so a program records its path and needs no run path.
+file(CONFIGURE OUTPUT ${libraries}/libcudart.so CONTENT "INPUT(libanywarp_cudart.so)\n")
+file(CONFIGURE OUTPUT ${libraries}/libcuda.so
+     CONTENT "INPUT(libcudart_static.a AS_NEEDED(-lstdc++ -lm))\n")
 
 # What these hold in NVIDIA's toolkit is in our runtime or in our headers.
 foreach(name cudadevrt culibos nvToolsExt nvtx3interop)
   file(CONFIGURE OUTPUT ${libraries}/lib${name}.a CONTENT "!<arch>\n")
 endforeach()
 
-# stand_in(NAME SECTION TEXT): a library with no functions, which makes the linker show the text.
-function(stand_in name section text)
+# stand_in(NAME TEXT): a library with no functions, which makes the linker show the text.
+function(stand_in name text)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.s)
   file(CONFIGURE OUTPUT ${source}
-       CONTENT ".section ${section}\n.string \"${text}\"\n.section .note.GNU-stack\n")
+       CONTENT ".section .gnu.warning\n.string \"${text}\"\n.section .note.GNU-stack\n")
   add_custom_command(OUTPUT ${libraries}/lib${name}.so DEPENDS ${source} VERBATIM
     COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-mc -filetype=obj ${source} -o ${libraries}/lib${name}.so)
   set(stand_ins ${stand_ins} ${libraries}/lib${name}.so PARENT_SCOPE)
 endfunction()
-
-stand_in(cuda .gnu.warning.cuInit "anywarp does not provide the driver API")
 
 # With these, a project still configures, and builds those of its targets that call none of them.
 file(STRINGS absent_libraries.txt families)
@@ -37,7 +40,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS absent_libraries.
 foreach(family ${families})
   string(REGEX MATCHALL "[^: ]+" names ${family})
   list(POP_FRONT names title first)
-  stand_in(${first} .gnu.warning "anywarp does not provide ${title}")
+  stand_in(${first} "anywarp does not provide ${title}")
   foreach(name ${names})
     file(CREATE_LINK lib${first}.so ${libraries}/lib${name}.so SYMBOLIC)
   endforeach()

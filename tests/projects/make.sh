@@ -28,6 +28,11 @@ NVCC_APPEND_FLAGS=-DNUMBER=7 anywarp run make
 prints 7 ./shared
 prints 7 ./static
 
+printf '#include <cuda.h>\nint main(void) { return cuInit(0); }\n' >driver.c
+toolkit=$(anywarp run printenv CUDA_HOME)
+gcc driver.c -I"$toolkit/include" -L"$toolkit/lib64" -lcuda -o driver
+anywarp run ./driver
+
 # Another runtime must not be given our device code.
 nm -u kernel.o | awk '/cuda/ && !/anywarp/ { print "void " $2 "(void) {}" }' >other_runtime.c
 refuses 'undefined reference to .*needs_anywarp_runtime' gcc main.o kernel.o other_runtime.c
