@@ -109,7 +109,9 @@ def square_case(opcode: str) -> Case:
         return hashed(opcode, f"{opcode} %r0, %t3;", "s32", 1)
     count = int(re.findall(r"\.x(\d)", opcode)[0])
     body = fill_memory(opcode)[1] + "and.b32 %t0, %t3, 255; mad.wide.u32 %w0, %t0, 16, %w0;"
-    return hashed(opcode, f"{body} {opcode} {registers('%r', count)}, [%w0]; bar.sync 0;", "s32", count)
+    return hashed(
+        opcode, f"{body} {opcode} {registers('%r', count)}, [%w0]; bar.sync 0;", "s32", count
+    )
 
 
 def essence(row: Row, modifiers: list[str]) -> tuple[str, ...]:
