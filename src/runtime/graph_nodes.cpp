@@ -217,7 +217,8 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodePar
 
 cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, cudaMemcpy3DParms* copy) {
   return with_context([&](const Driver& cu) {
-    CUDA_MEMCPY3D description{};
+    CUDA_MEMCPY3D description{.srcMemoryType = CU_MEMORYTYPE_HOST,
+                              .dstMemoryType = CU_MEMORYTYPE_HOST};
     check(cu.cuGraphMemcpyNodeGetParams(node, &description));
     out(copy) = parameters_of(description);
   });
