@@ -84,7 +84,11 @@ __global__ void vector_copies() {
 __global__ void producer_and_consumers() {
   constexpr int kStages = 2;
   __shared__ __align__(16) int staged[kStages][kThreads];
+#ifdef __clang_analyzer__  // which lacks the plugin, and refuses the constructor
+  cuda::pipeline_shared_state<cuda::thread_scope_block, kStages> state;
+#else
   __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, kStages> state;
+#endif
   const cg::thread_block block = cg::this_thread_block();
   const auto warp = cg::tiled_partition<32>(block);
   auto pipeline = cuda::make_pipeline(block, &state, 32);
