@@ -196,25 +196,29 @@ class Respelling : public clang::PPCallbacks {
  public:
   explicit Respelling(clang::CompilerInstance& compiler)
       : sources_(compiler.getSourceManager()), language_(compiler.getLangOpts()) {
-    correct(sources_.getFileEntryRefForID(sources_.getMainFileID()));
+    // The main file already has a range of locations, which fits its old length.
+    const auto file = sources_.getFileEntryRefForID(sources_.getMainFileID());
+    if (file && correct(*file))
+      sources_.setMainFileID(sources_.createFileID(*file, {}, clang::SrcMgr::C_User));
   }
 
   void InclusionDirective(clang::SourceLocation, const clang::Token&, llvm::StringRef, bool,
                           clang::CharSourceRange, clang::OptionalFileEntryRef file, llvm::StringRef,
                           llvm::StringRef, const clang::Module*, bool,
                           clang::SrcMgr::CharacteristicKind) override {
-    correct(file);
+    if (file) correct(*file);
   }
 
  private:
-  void correct(clang::OptionalFileEntryRef file) {
-    if (!file || !seen_.insert(&file->getFileEntry()).second) return;
-    const auto buffer = sources_.getMemoryBufferForFileOrNone(*file);
-    if (!buffer) return;
-    if (const auto text = respell(buffer->getBuffer(), language_)) {
-      sources_.overrideFileContents(*file,
-                                    llvm::MemoryBuffer::getMemBufferCopy(*text, file->getName()));
-    }
+  /// Returns whether it changed anything.
+  bool correct(clang::FileEntryRef file) {
+    if (!seen_.insert(&file.getFileEntry()).second) return false;
+    const auto buffer = sources_.getMemoryBufferForFileOrNone(file);
+    const auto text = buffer ? respell(buffer->getBuffer(), language_) : std::nullopt;
+    if (!text) return false;
+    sources_.overrideFileContents(file,
+                                  llvm::MemoryBuffer::getMemBufferCopy(*text, file.getName()));
+    return true;
   }
 
   clang::SourceManager& sources_;
