@@ -22,6 +22,12 @@ ANYWARP_SPACE(Constant, constant, const, 4)
 ANYWARP_SPACE(Local, local, local, 5)
 #undef ANYWARP_SPACE
 
+#if __CUDA_ARCH__ >= 900
+static ANYWARP_DEVICE_INLINE unsigned int __isClusterShared(const void* pointer) {
+  return __nvvm_isspacep_shared_cluster(pointer);
+}
+#endif
+
 /// For cuda::annotated_ptr. The property is only a hint for the cache.
 static ANYWARP_DEVICE_INLINE void* __nv_associate_access_property(const void* pointer,
                                                                   unsigned long long) {
