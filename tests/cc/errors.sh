@@ -22,6 +22,9 @@ END
 refuses "undefined.cu:2:39: error: .*'elsewhere\(int\)'.*-rdc=true" anywarp-cc -c undefined.cu
 refuses 'undefined.*elsewhere\(int\)' anywarp-cc -rdc=true undefined.cu
 
+echo '__managed__ int number; __device__ int* pointer = &number;' >managed.cu
+refuses "managed.cu: .*'number' has no constant address" anywarp-cc -ptx managed.cu
+
 echo '__global__ void kernel() { int unused; }' >warning.cu
 refuses 'error: unused variable' anywarp-cc -c -Xcompiler -Wall -Werror all-warnings warning.cu
 echo '#include <cublas_v2.h>' >library.cu

@@ -21,7 +21,11 @@ struct Storage {
   Counted items[kCount];
 };
 
-__shared__ Counted at_file_scope;
+struct Defaulted {
+  int value = -1;
+};
+
+__shared__ Defaulted at_file_scope;
 
 template <class T>
 __device__ void* unopened(T& storage) {
