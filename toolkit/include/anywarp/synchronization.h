@@ -31,3 +31,15 @@ static ANYWARP_DEVICE_INLINE void __nanosleep(unsigned int nanoseconds) {
   asm volatile("nanosleep.u32 %0;" ::"r"(nanoseconds) : "memory");
 }
 #endif
+
+// For kernels whose launches overlap. Before sm_90 none do, so there is nothing to wait for.
+static ANYWARP_DEVICE_INLINE void cudaGridDependencySynchronize() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+static ANYWARP_DEVICE_INLINE void cudaTriggerProgrammaticLaunchCompletion() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
