@@ -107,6 +107,10 @@ __device__ __noinline__ int overwrite_as_float(int* number, float* same) {
   return *number;
 }
 
+// clang-format off
+#define UNROLL #pragma unroll 2
+// clang-format on
+
 template <int kFirst>
 __global__ void loose() {
   int lane;
@@ -118,7 +122,8 @@ __global__ void loose() {
   if (lane == kFirst) set_by_one_lane = atomicAdd(&constructed, 1) + 8;
   EXPECT(__shfl_sync(~0U, set_by_one_lane, kFirst) == 8);
 
-  store_without_returning(&stored);
+  UNROLL
+  for (int i = 0; i < 4; ++i) store_without_returning(&stored);
   EXPECT(stored == 6);
   EXPECT(overwrite_as_float(&stored, reinterpret_cast<float*>(&stored)) == 0x40000000);
 }

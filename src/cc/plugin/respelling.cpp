@@ -4,6 +4,7 @@
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <algorithm>
 #include <map>
 #include <vector>
 
@@ -24,6 +25,7 @@ class Respeller {
       if (at(i) == "<<" && at(i + 1) == "<" && at(i - 1) != "operator") join_launch_brackets(i);
       if (at(i) == "<<<" && at(i - 1) != "operator") name_braced_dimensions(i);
       if (at(i - 1) == "asm" || at(i - 1) == "__asm__" || at(i - 1) == "__asm") escape_registers(i);
+      if (at(i) == "define" && at(i + 2) == "#" && at(i + 3) == "pragma") quote_pragma(i);
       if (at(i) == "__shared__") drop_device_beside(i);
     }
     if (edits_.empty()) return std::nullopt;
@@ -98,6 +100,20 @@ class Respeller {
     }
   }
 
+  /// `#define UNROLL #pragma unroll` works with nvcc, which reads the preprocessor's output again.
+  void quote_pragma(std::size_t define) {
+    const char* const hash = at(define + 2).begin();
+    const auto is_on_line = [&](std::size_t i) {
+      return i < tokens_.size() &&
+             std::find(at(define).end(), at(i).begin(), '\n') == at(i).begin();
+    };
+    if (!is_on_line(define + 4) || at(define + 4) != "unroll") return;
+    std::size_t last = define + 4;
+    while (is_on_line(last + 1)) ++last;
+    const std::string words(at(define + 4).begin(), at(last).end());
+    replace(llvm::StringRef(hash, at(last).end() - hash), "_Pragma(\"" + words + "\")");
+  }
+
   /// `__device__ __shared__` means `__shared__`.
   void drop_device_beside(std::size_t shared) {
     for (const llvm::StringRef word : {at(shared - 1), at(shared + 1)}) {
@@ -115,7 +131,8 @@ class Respeller {
 }  // namespace
 
 std::optional<std::string> respell(llvm::StringRef text, const clang::LangOptions& language) {
-  const bool may_need_it = text.contains("<<<") || text.contains("<< <") || text.contains("asm") ||
+  const bool may_need_it = text.contains(" #pragma unroll") || text.contains("<<<") ||
+                           text.contains("<< <") || text.contains("asm") ||
                            text.contains("__shared__");
   return may_need_it ? Respeller(text, language).run() : std::nullopt;
 }
