@@ -12,6 +12,7 @@ from report import CHART, write_sections
 COMPILER = BUILD / "bin/anywarp-cc"
 FOLDER = BUILD / "bench"
 OVERHEADS = "overheads"
+TOOLS = "tools"
 
 
 def absolute(path: str) -> Path:
@@ -22,7 +23,7 @@ def parse_arguments() -> argparse.Namespace:
     workloads = sorted(path.stem for path in WORKLOADS.glob("*.cu"))
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help=f"only these workloads, or '{OVERHEADS}'")
+    add("names", nargs="*", metavar="NAME", help=f"only these workloads, {OVERHEADS} or {TOOLS}")
     add("--quick", action="store_true", help="one round of runs instead of three")
     add("--write", action="store_true", help="put the figures in docs/performance.md")
     add("--peers", type=absolute, metavar="PREFIX", help="a conda environment with PoCL and ISPC")
@@ -32,7 +33,7 @@ def parse_arguments() -> argparse.Namespace:
     split("--load", type=absolute, metavar="DIR", help="with --gpu: run those that --save built")
     options = parser.parse_args()
 
-    known = workloads if options.gpu else [*workloads, OVERHEADS]
+    known = workloads if options.gpu else [*workloads, OVERHEADS, TOOLS]
     if unknown := [name for name in options.names if name not in known]:
         parser.error(f"there is no '{unknown[0]}'; the names are {', '.join(known)}")
     if options.write and (options.names or options.save):
@@ -46,19 +47,21 @@ def parse_arguments() -> argparse.Namespace:
 
 def measure_cpu(options: argparse.Namespace) -> dict[str, str]:
     plan = Plan()
-    names = [name for name in options.names if name != OVERHEADS]
-    comparison = overheads = None
+    names = [name for name in options.names if name not in (OVERHEADS, TOOLS)]
+    comparison = None
+    parts: list[on_cpu.Comparison | on_cpu.Overheads | on_cpu.Tools] = []
     if names:
         comparison = on_cpu.Comparison(plan, names, COMPILER, Peers(options.peers, FOLDER), FOLDER)
+        parts.append(comparison)
     if OVERHEADS in options.names:
-        overheads = on_cpu.Overheads(plan, COMPILER, FOLDER)
+        parts.append(on_cpu.Overheads(plan, COMPILER, FOLDER))
+    if TOOLS in options.names:
+        parts.append(on_cpu.Tools(plan, COMPILER, FOLDER))
     plan.build()
     plan.measure(options.rounds)
     if comparison and options.write:
         CHART.write_text(comparison.chart(), encoding="utf-8")
-    return (comparison.sections() if comparison else {}) | (
-        overheads.sections() if overheads else {}
-    )
+    return {name: text for part in parts for name, text in part.sections().items()}
 
 
 def measure_gpu(options: argparse.Namespace) -> dict[str, str]:

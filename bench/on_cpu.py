@@ -133,3 +133,29 @@ class Overheads:
             "grid": table(["Blocks", "ms", "Peak memory, MiB"], grids),
             "jit": table(["Stages", "JIT ms", "For each stage"], kernels),
         }
+
+
+class Tools:
+    """The cost of `anywarp check` and `anywarp profile`, on the workloads that ISPC has too."""
+
+    def __init__(self, plan: Plan, compiler: Path, folder: Path) -> None:
+        command = compiler.with_name("anywarp")
+        self.programs = {}
+        for name in sorted(path.stem for path in WORKLOADS.glob("*.ispc")):
+            source = WORKLOADS / f"{name}.cu"
+            plain = plan.compile([compiler], source, folder / f"{name}-plain")
+            checked = plan.compile([compiler, "--for-check"], source, folder / f"{name}-checked")
+            self.programs[name] = [
+                plan.add(on_threads(plain)),
+                plan.add(on_threads(command, arguments=["check", checked])),
+                plan.add(on_threads(command, arguments=["profile", plain])),
+            ]
+
+    def sections(self) -> dict[str, str]:
+        costs = {
+            name: [tool.ms / plain.ms for tool in tools]
+            for name, (plain, *tools) in self.programs.items()
+        }
+        costs["**Geometric mean**"] = [geometric_mean(tool) for tool in zip(*costs.values())]
+        rows = [[name, *(number(cost, "x") for cost in pair)] for name, pair in costs.items()]
+        return {"tools": table(["Workload", "check", "profile"], rows)}

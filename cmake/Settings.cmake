@@ -1,4 +1,6 @@
 option(ANYWARP_TESTS "Build the tests" ON)
+# Names must therefore be unique within a folder, also in anonymous namespaces.
+option(ANYWARP_UNITY "Compile each folder as one file: faster from scratch, slower after an edit" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -1,5 +1,14 @@
 set(ANYWARP_WARNINGS -Wall -Wextra -Werror -Wno-missing-designated-field-initializers)
 
+# anywarp_headers_once(TARGET [HEADER...]): saves parsing the same headers for each of its sources.
+function(anywarp_headers_once target)
+  if(ANYWARP_UNITY)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  elseif(ARGN)
+    target_precompile_headers(${target} PRIVATE ${ARGN})
+  endif()
+endfunction()
+
 # anywarp_library(NAME [USES target...]): this folder's sources as the static library anywarp_NAME.
 function(anywarp_library name)
   cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
@@ -10,10 +19,11 @@ function(anywarp_library name)
   target_compile_options(anywarp_${name} PRIVATE ${ANYWARP_WARNINGS})
   target_link_libraries(anywarp_${name} PUBLIC fmt::fmt-header-only ${ARG_USES})
   if(anywarp_llvm IN_LIST ARG_USES)
-    target_precompile_headers(anywarp_${name} PRIVATE
+    set(heavy_headers
       <llvm/IR/IRBuilder.h> <llvm/IR/Module.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/PassManager.h>
       <llvm/Analysis/LoopInfo.h> <fmt/format.h>)
   endif()
+  anywarp_headers_once(anywarp_${name} ${heavy_headers})
 endfunction()
 
 # anywarp_tool(NAME [USES target...]): this folder's main.cpp as the installed program NAME.

@@ -42,6 +42,7 @@ struct BlockContext {
   std::uint32_t resuming;
   /// Code built with -G writes the linear index of the thread that it is running.
   std::uint32_t running_thread = kUnknownThread;
+  void* observer = nullptr;  ///< hears the block's events, under a tool
 };
 
 enum class BlockStatus : std::uint32_t {
@@ -51,6 +52,13 @@ enum class BlockStatus : std::uint32_t {
   kYielded,
   /// Every thread waits at a barrier or collective that can never complete.
   kDeadlocked,
+};
+
+/// The threads of a deadlocked block that wait at one place.
+struct Waiters {
+  const char* place;  ///< "file:line"
+  unsigned threads, first_thread;
+  bool at_barrier;  ///< or else at a warp collective
 };
 
 using BlockFunction = BlockStatus (*)(BlockContext*);

@@ -63,6 +63,22 @@ constexpr const char* kVariable = "simt.variable";
 /// Metadata of a plain load that a GPU would serve from the cache that all its threads share.
 constexpr const char* kUncached = "simt.uncached";
 
+// Only code that is lowered for a tool has these marks.
+/// void (i32 constant float operations, i1 constant is a branch): for `profile`, before each
+/// instruction.
+constexpr const char* kInstruction = "simt.instruction";
+constexpr const char* kCommitCopies = "simt.commit_copies";  ///< void (), for `check`
+constexpr const char* kAwaitCopies =
+    "simt.await_copies";  ///< void (i32 constant groups that may remain)
+
+// Metadata for the tools that watch a kernel.
+/// Of one element of a vector access: {i32 its offset, i32 the size of the whole access}.
+constexpr const char* kElement = "simt.element";
+/// Of an access that is not the program's, but a step in carrying out some instruction.
+constexpr const char* kInternal = "simt.internal";
+/// Of a barrier that all threads must reach at the same instruction.
+constexpr const char* kAligned = "simt.aligned";
+
 enum class BarrierOp : std::uint32_t { kSync, kArrive, kCount, kAll, kAny };
 
 /// Votes, 64-bit matches and the shuffle modes are arithmetic around these. The forms without

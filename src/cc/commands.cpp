@@ -194,6 +194,8 @@ Words device_command(const Options& options, const Input& input, const Architect
     append(command, {"-O0", "-g"});
   } else {
     append(command, {"-O3", "-gline-directives-only"});
+    if (options.for_check)
+      append(command, {"-mllvm", "-anywarp-for-check", "-mllvm", "-enable-tail-merge=false"});
     Words libraries = options.system_include_folders;
     libraries.push_back(toolkit_path("include"));
     for (const std::string& folder : libraries) {
@@ -213,6 +215,10 @@ Words host_command(const Options& options, const Input& input) {
     append(command, {"-x", input.language == Language::kC ? "c" : "c++"});
   }
   if (options.shared) command.emplace_back("-fPIC");
+  // Findings name the lines of allocations and launches.
+  if (options.for_check)
+    append(command, {"-gline-tables-only", "-fno-optimize-sibling-calls", "-mllvm",
+                     "-enable-tail-merge=false"});
   append(command, flags_for_clang(options.host_flags));
   if (uses_openmp(options.host_flags)) {
     append(command, {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", installed_path(kOpenMp),

@@ -74,6 +74,7 @@ struct Options {
   bool relocatable = false;
   bool device_debug = false;
   bool optimize_debug_code = false;
+  bool for_check = false;
 
   Words link_flags;
   Words libraries;

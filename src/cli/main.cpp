@@ -7,6 +7,7 @@
 #include "cli/explain.h"
 #include "cli/info.h"
 #include "cli/run.h"
+#include "cli/watch.h"
 
 namespace anywarp::cli {
 namespace {
@@ -20,6 +21,20 @@ constexpr const char* kExplainUsage = R"(  anywarp explain [--block X[,Y[,Z]]] [
         Compile with anywarp-cc's FLAGS, and run nothing. The block is by default
         a kernel's launch bounds, or else 256 threads.)";
 
+constexpr const char* kCheckUsage = R"(  anywarp check [OPTIONS] [FLAGS] FILE.cu... [-- ARGS]
+  anywarp check [OPTIONS] COMMAND [ARGS]
+        As run, on the CPU. The status is not 0 if there is a finding.
+  --json FILE           write the findings as JSON
+  --sarif FILE          write them as SARIF, for code review
+  --suppressions FILE   leave out those that match a line "KIND PATTERN"
+  --seed N              run warps and blocks in another order)";
+
+constexpr const char* kProfileUsage = R"(  anywarp profile [OPTIONS] [FLAGS] FILE.cu... [-- ARGS]
+  anywarp profile [OPTIONS] COMMAND [ARGS]
+        As run, on the CPU.
+  --json FILE           write the counts as JSON
+  --html FILE           write a page with the source and pictures of warps)";
+
 int carry_out(const cc::Words& arguments) {
   CLI::App app("CUDA C++ on an NVIDIA GPU or on the CPU.", "anywarp");
   app.set_version_flag("--version", "anywarp " ANYWARP_VERSION);
@@ -27,6 +42,10 @@ int carry_out(const cc::Words& arguments) {
   app.footer("ANYWARP_DEVICE=auto|cpu|gpu picks the device.");
   const CLI::App* run_command =
       app.add_subcommand("run", "Compile and run CUDA source, or run a command")->footer(kRunUsage);
+  const CLI::App* check_command =
+      app.add_subcommand("check", "Run, and find bugs in kernels")->footer(kCheckUsage);
+  const CLI::App* profile_command =
+      app.add_subcommand("profile", "Run, and count what warps do")->footer(kProfileUsage);
   const CLI::App* explain_command =
       app.add_subcommand("explain", "Show what the CPU device makes of each line of each kernel")
           ->footer(kExplainUsage);
@@ -34,7 +53,8 @@ int carry_out(const cc::Words& arguments) {
 
   // What follows these commands is for the compiler or the program, so CLI11 must not see it.
   auto own_end = arguments.end();
-  if (arguments.size() > 1 && (arguments[0] == "run" || arguments[0] == "explain") &&
+  if (arguments.size() > 1 &&
+      std::ranges::count(std::array{"run", "check", "profile", "explain"}, arguments[0]) != 0 &&
       arguments[1] != "--help" && arguments[1] != "-h") {
     own_end = arguments.begin() + 1;
   }
@@ -44,6 +64,8 @@ int carry_out(const cc::Words& arguments) {
     return app.exit(error) == 0 ? 0 : 1;
   }
   if (run_command->parsed()) run({own_end, arguments.end()});
+  if (check_command->parsed()) return watch(abi::Tool::kCheck, {own_end, arguments.end()});
+  if (profile_command->parsed()) return watch(abi::Tool::kProfile, {own_end, arguments.end()});
   if (explain_command->parsed()) return explain({own_end, arguments.end()});
   if (info_command->parsed()) return info();
   fmt::print(stderr, "{}", app.help());

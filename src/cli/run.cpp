@@ -16,10 +16,6 @@ namespace {
 
 using cc::Words;
 
-bool is_compiler_argument(const std::string& word) {
-  return word != "--" && (word.starts_with('-') || word.starts_with('@') || cc::language_of(word));
-}
-
 void put_anywarp_first() {
   support::prepend_search_path("PATH", cc::toolkit_path("bin"));
   support::prepend_search_path("PATH", cc::installed_path("bin"));
@@ -49,27 +45,39 @@ cc::Options program_options(const Words& arguments) {
   return options;
 }
 
-[[noreturn]] void run_source(const Words& arguments) {
+Program from_source(const Words& arguments, Words flags) {
   const auto separator = std::ranges::find(arguments, "--");
-  const cc::Options options = program_options({arguments.begin(), separator});
-  const std::string image = cached_program(options);
-
-  Words command = {std::filesystem::path(options.inputs.front().path).replace_extension()};
-  if (separator != arguments.end()) command.insert(command.end(), separator + 1, arguments.end());
+  flags.insert(flags.end(), arguments.begin(), separator);
+  const cc::Options options = program_options(flags);
+  Program program{cached_program(options),
+                  {std::filesystem::path(options.inputs.front().path).replace_extension()}};
+  if (separator != arguments.end())
+    program.command.insert(program.command.end(), separator + 1, arguments.end());
   put_anywarp_first();
-  support::become(image, command);
+  return program;
 }
 
 }  // namespace
 
-void run(const Words& arguments) {
-  if (!arguments.empty() && is_compiler_argument(arguments.front())) run_source(arguments);
+bool is_compiler_argument(const std::string& word) {
+  return word != "--" && (word.starts_with('-') || word.starts_with('@') || cc::language_of(word));
+}
+
+Program prepare_program(const Words& arguments, const Words& flags) {
+  if (!arguments.empty() && is_compiler_argument(arguments.front()))
+    return from_source(arguments, flags);
   const bool has_separator = !arguments.empty() && arguments.front() == "--";
   const Words command(arguments.begin() + (has_separator ? 1 : 0), arguments.end());
-  if (command.empty()) throw cc::Error("run needs a source file or a command");
+  if (command.empty()) throw cc::Error("this needs a source file or a command");
   put_anywarp_first();
   name_the_toolkit();
-  support::become(command);
+  return {.command = command};
+}
+
+void run(const Words& arguments) {
+  const Program program = prepare_program(arguments);
+  if (program.image) support::become(*program.image, program.command);
+  support::become(program.command);
 }
 
 }  // namespace anywarp::cli

@@ -8,14 +8,17 @@ namespace {
 
 // Both arenas are walked from their start, so keep the starts in different cache sets.
 constexpr std::size_t kStateOffset = 2 * abi::kArenaAlignment;
-constexpr std::size_t kMaxSpareBytes = std::size_t{256} << 20;
+constexpr std::size_t kSharedBytes = kMultiprocessorSharedBytes + 2 * abi::kSharedSlack;
+constexpr std::size_t kMaxSpareStorageBytes = std::size_t{256} << 20;
 
 }  // namespace
 
-BlockStorage::BlockStorage()
-    : shared_(kMultiprocessorSharedBytes + 2 * abi::kSharedSlack, os::Mapping::Pages::kNormal) {}
+BlockStorage::BlockStorage() : shared_(kSharedBytes, os::Mapping::Pages::kNormal) {}
 
-abi::BlockContext& BlockStorage::prepare(const abi::BlockContext& launch, std::size_t state_bytes) {
+abi::BlockContext& BlockStorage::prepare(const abi::BlockContext& launch, std::size_t state_bytes,
+                                         std::size_t shared_gaps) {
+  if (const std::size_t bytes = kSharedBytes + shared_gaps; shared_.size() < bytes)
+    shared_ = os::Mapping(bytes, os::Mapping::Pages::kNormal);
   if (state_.size() < kStateOffset + state_bytes) {
     state_ = os::Mapping(kStateOffset + state_bytes, os::Mapping::Pages::kNormal);
   }
@@ -36,7 +39,7 @@ std::unique_ptr<BlockStorage> StoragePool::take() {
 
 void StoragePool::give(std::unique_ptr<BlockStorage> storage) {
   const std::scoped_lock lock(mutex_);
-  if (bytes_ + storage->bytes() > kMaxSpareBytes) return;
+  if (bytes_ + storage->bytes() > kMaxSpareStorageBytes) return;
   bytes_ += storage->bytes();
   spares_.push_back(std::move(storage));
 }

@@ -17,7 +17,8 @@ class alignas(128) BlockStorage {
   BlockStorage();
 
   /// Sets the context to `launch`, with this storage's arenas. Throws std::bad_alloc.
-  abi::BlockContext& prepare(const abi::BlockContext& launch, std::size_t state_bytes);
+  abi::BlockContext& prepare(const abi::BlockContext& launch, std::size_t state_bytes,
+                             std::size_t shared_gaps = 0);
   abi::BlockContext& context() { return context_; }
   [[nodiscard]] std::size_t bytes() const { return shared_.size() + state_.size(); }
 

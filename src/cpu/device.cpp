@@ -12,6 +12,8 @@
 #include "abi/block.h"
 #include "cpu/capability.h"
 #include "cpu/error.h"
+#include "cpu/observed.h"
+#include "cpu/observer.h"
 #include "cpu/texture_limits.h"
 #include "support/os.h"
 
@@ -41,7 +43,15 @@ unsigned count_from(const char* variable, unsigned usual, unsigned most) {
 
 Scheduler& new_scheduler() {
   const unsigned cores = os::usable_cores();
-  return *new Scheduler(count_from("ANYWARP_THREADS", cores, kMaxThreads), cores);
+  return *new Scheduler(
+      is_in_step_with_host() ? 1 : count_from("ANYWARP_THREADS", cores, kMaxThreads), cores);
+}
+
+/// Programs size their grids by it, and one block alone would hide the races between blocks.
+unsigned count_multiprocessors() {
+  constexpr unsigned kLeastWhenChecking = 4;
+  const unsigned workers = count_from("ANYWARP_THREADS", os::usable_cores(), kMaxThreads);
+  return is_in_step_with_host() ? std::max(workers, kLeastWhenChecking) : workers;
 }
 
 /// CUDA_VISIBLE_DEVICES usually speaks of GPUs, and hiding those is a way to get the CPU. So it
@@ -84,8 +94,11 @@ bool is_attribute(CUdevice_attribute attribute) {
 
 }  // namespace
 
+bool is_in_step_with_host() { return observer != nullptr && observer->needs.in_step_with_host; }
+
 Machine::Machine()
     : scheduler(new_scheduler()),
+      multiprocessors(count_multiprocessors()),
       installed_devices(count_from("ANYWARP_CPU_DEVICES", 1, kMaxDevices)),
       visible_devices(visible_among(installed_devices)) {}
 

@@ -26,6 +26,7 @@ struct Machine {
   Machine();
 
   Scheduler& scheduler;
+  const unsigned multiprocessors;
   const unsigned installed_devices;
   /// The installed device that each ordinal stands for.
   const std::vector<int> visible_devices;
@@ -49,7 +50,7 @@ class Device {
   Heap& heap() { return heap_; }
   Console& console() { return console_; }
   StoragePool& spare_storage() { return spare_storage_; }
-  [[nodiscard]] unsigned multiprocessors() const { return scheduler_.seats(); }
+  [[nodiscard]] unsigned multiprocessors() const { return machine_.multiprocessors; }
 
   /// Nothing if there is no such attribute.
   [[nodiscard]] std::optional<int> attribute(CUdevice_attribute attribute) const;

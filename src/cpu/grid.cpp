@@ -9,6 +9,8 @@
 
 #include "cpu/capability.h"
 #include "cpu/error.h"
+#include "cpu/observed.h"
+#include "cpu/observer.h"
 #include "cpu/textures.h"
 
 namespace anywarp::cpu {
@@ -41,8 +43,9 @@ std::shared_ptr<Grid> Grid::create(Function& function, const LaunchShape& shape,
     specialization.textures = ObjectTable::get().kinds_for(function.texture_uses(), parameters);
   }
   const jit::Kernel& code = function.code(specialization);
-  std::shared_ptr<Grid> grid = code.may_yield ? make_yielding_grid(function, shape, code)
-                                              : make_streaming_grid(function, shape, code);
+  std::shared_ptr<Grid> grid = code.may_yield || observer != nullptr
+                                   ? make_yielding_grid(function, shape, code)
+                                   : make_streaming_grid(function, shape, code);
   std::ranges::copy(parameters, grid->parameters().begin());
   return grid;
 }
@@ -70,7 +73,11 @@ Grid::Grid(Function& function, const LaunchShape& shape, const jit::Kernel& code
   launch_.grid_size = shape.grid;
   launch_.dynamic_shared_bytes = static_cast<std::uint32_t>(shape.dynamic_shared_bytes);
   launch_.multiprocessor_count = device_.multiprocessors();
+  if (observer != nullptr) observer_ = observer->watch(function, shape, code);
 }
+
+// Before the module, which holds the sites that the observer has heard of.
+Grid::~Grid() { observer_.reset(); }
 
 std::span<std::byte> Grid::parameters() {
   return std::as_writable_bytes(std::span(parameters_)).first(function_.layout().parameter_bytes);
@@ -97,7 +104,9 @@ Work::Slice Grid::run(Seat& seat, const TaskPtr& task) noexcept {
 
 abi::BlockContext& Grid::prepare(Seat& seat) {
   if (seat.storage == nullptr) seat.storage = device_.spare_storage().take();
-  abi::BlockContext& block = seat.storage->prepare(launch_, code_.state_bytes);
+  const std::size_t gaps =
+      (function_.layout().shared_offsets.size() + 2) * module_->syntax().variable_gap;
+  abi::BlockContext& block = seat.storage->prepare(launch_, code_.state_bytes, gaps);
   block.multiprocessor = seat.index;
   return block;
 }
@@ -148,10 +157,14 @@ void Grid::report_fault(const abi::BlockContext& block, const os::Fault& fault) 
 }
 
 void Grid::report_deadlock(const abi::BlockContext& block) {
+  std::string text = "deadlock: its threads wait at barriers that can never complete\n";
+  for (const abi::Waiters& group : jit::waiters(block)) {
+    text +=
+        fmt::format("{}: {} thread(s), from thread {}, wait at a {}\n", group.place, group.threads,
+                    group.first_thread, group.at_barrier ? "barrier" : "warp collective");
+  }
   // What a GPU with a watchdog gives.
-  fail(CUDA_ERROR_LAUNCH_TIMEOUT, {.block = block},
-       "deadlock: its threads wait at barriers that can never complete\n" +
-           jit::describe_deadlock(block));
+  fail(CUDA_ERROR_LAUNCH_TIMEOUT, {.block = block}, text);
 }
 
 }  // namespace anywarp::cpu

@@ -28,6 +28,7 @@ struct LaunchShape {
 /// Whether a GPU would accept the launch.
 bool is_valid(const Function& function, const LaunchShape& shape);
 
+class GridObserver;
 struct Offspring;
 
 class Grid : public Work {
@@ -39,6 +40,8 @@ class Grid : public Work {
   static Grid& of(const abi::BlockContext& block) { return *static_cast<Grid*>(block.device); }
 
   Grid(Function& function, const LaunchShape& shape, const jit::Kernel& code);
+
+  ~Grid() override;
 
   /// To be filled in before it is submitted.
   std::span<std::byte> parameters();
@@ -75,6 +78,7 @@ class Grid : public Work {
   Device& device_;
   const jit::Kernel& code_;
   const std::uint64_t blocks_;
+  std::unique_ptr<GridObserver> observer_;  ///< null in a normal run
 
  private:
   struct alignas(64) ParameterLine {

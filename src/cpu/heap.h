@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <mutex>
+#include <span>
 #include <unordered_map>
 
 #include "cpu/range_allocator.h"
@@ -30,7 +31,7 @@ class Heap {
   std::size_t capacity_ = kDefaultCapacity;
   os::Mapping memory_;
   RangeAllocator free_;
-  std::unordered_map<void*, std::size_t> sizes_;
+  std::unordered_map<void*, std::span<std::byte>> ranges_;
 };
 
 }  // namespace anywarp::cpu

@@ -6,6 +6,8 @@
 
 #include "cpu/capability.h"
 #include "cpu/error.h"
+#include "cpu/observed.h"
+#include "cpu/observer.h"
 
 namespace anywarp::cpu {
 namespace {
@@ -31,12 +33,19 @@ std::size_t footprint_in_chunk(std::size_t bytes) {
 }  // namespace
 
 std::byte* Memory::allocate(std::size_t bytes, MemoryKind kind, unsigned flags) {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   // The system would promise more than it has, and kill the process when it is touched.
   require(bytes <= (bytes < kHugeBytes ? capacity_ - used_ : available_locked()),
           CUDA_ERROR_OUT_OF_MEMORY);
   Entry entry{.allocation = {.size = bytes, .kind = kind, .flags = flags}};
-  if (bytes < kLargeBytes) {
+  if (observer != nullptr) {
+    lock.unlock();
+    entry.allocation.start = observer->allocate(bytes, kind);
+    lock.lock();
+  }
+  if (entry.allocation.start != nullptr) {
+    entry.is_observers = true;
+  } else if (bytes < kLargeBytes) {
     entry.allocation.start = take_small(footprint_in_chunk(bytes), kind);
   } else {
     entry.own = take_large(bytes + kColours * kColourStep + 2 * kMarginBytes);
@@ -83,7 +92,7 @@ void Memory::keep_for_reuse(os::Mapping mapping) {
 }
 
 void Memory::enter(const Allocation& allocation) {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   const auto after = entries_.lower_bound(allocation.start + allocation.size);
   if (after != entries_.begin()) {
     const Allocation& other = std::prev(after)->second.allocation;
@@ -92,16 +101,20 @@ void Memory::enter(const Allocation& allocation) {
                                                   : CUDA_ERROR_INVALID_VALUE);
   }
   entries_.emplace(allocation.start, Entry{.allocation = allocation});
+  lock.unlock();
+  if (observer != nullptr) observer->adopt(allocation);
 }
 
 void Memory::release(const void* start) {
+  if (observer != nullptr) observer->release(start);
   const std::scoped_lock lock(mutex_);
   auto node = entries_.extract(static_cast<const std::byte*>(start));
   require(!node.empty());
-  auto& [allocation, own] = node.mapped();
+  auto& [allocation, own, is_observers] = node.mapped();
   if (allocation.kind == MemoryKind::kRegistered || allocation.kind == MemoryKind::kImported)
     return;
   used_ -= allocation.size;
+  if (is_observers) return;
   if (own.data() != nullptr) {
     if (shared_.erase(own.data()) == 0) keep_for_reuse(std::move(own));
   } else {
@@ -110,13 +123,16 @@ void Memory::release(const void* start) {
 }
 
 void Memory::release_all() {
-  const std::scoped_lock lock(mutex_);
-  entries_.clear();
+  std::unique_lock lock(mutex_);
+  const auto entries = std::exchange(entries_, {});
   chunks_.clear();
   shared_.clear();
   spares_.clear();
   free_in_chunks_ = {};
   used_ = spare_bytes_ = 0;
+  lock.unlock();
+  if (observer == nullptr) return;
+  for (const auto& [start, entry] : entries) observer->drop(start);
 }
 
 Memory::Shared Memory::share(const void* start) {
@@ -124,6 +140,8 @@ Memory::Shared Memory::share(const void* start) {
   const std::scoped_lock lock(mutex_);
   const auto entry = entries_.find(pointer);
   require(entry != entries_.end() && entry->second.allocation.kind == MemoryKind::kDevice);
+  if (entry->second.is_observers)
+    throw Error(CUDA_ERROR_NOT_SUPPORTED, "`anywarp check` cannot share memory between processes");
   const os::Mapping* mapping = &entry->second.own;
   for (const os::Mapping& chunk : chunks_) {
     if (pointer >= chunk.data() && pointer < chunk.data() + chunk.size()) mapping = &chunk;

@@ -21,7 +21,8 @@ enum class MemoryKind : std::uint8_t {
   kPinned,
   kRegistered,
   kImported,
-  kVariables
+  kVariables,
+  kHeap
 };
 
 class Device;
@@ -74,6 +75,7 @@ class Memory {
   struct Entry {
     Allocation allocation;
     os::Mapping own;  ///< of a large allocation
+    bool is_observers = false;
   };
 
   std::byte* take_small(std::size_t bytes, MemoryKind kind);

@@ -10,6 +10,8 @@
 
 #include "cpu/capability.h"
 #include "cpu/error.h"
+#include "cpu/observed.h"
+#include "cpu/observer.h"
 #include "cpu/services.h"
 #include "ptx/parser.h"
 
@@ -25,13 +27,23 @@ void watch_for_exit() {
 
 std::shared_ptr<const ptx::Module> parse_for_device(std::string_view text) {
   require(!is_exiting(), CUDA_ERROR_DEINITIALIZED);
-  auto syntax = std::make_shared<const ptx::Module>(ptx::parse(text, "<ptx>"));
+  auto syntax = std::make_shared<ptx::Module>(ptx::parse(text, "<ptx>"));
+  if (observer != nullptr) syntax->variable_gap = observer->needs.variable_gap;
   if (syntax->architecture > kArchitecture) {
     throw Error(CUDA_ERROR_NO_BINARY_FOR_GPU,
                 fmt::format("the PTX is for sm_{}, and the CPU device is sm_{}",
                             syntax->architecture, kArchitecture));
   }
   return syntax;
+}
+
+jit::Options compiler_options() {
+  jit::Options options = jit::Options::from_environment();
+  if (observer != nullptr) {
+    options.tool = observer->needs.tool;
+    options.seed = observer->needs.seed;
+  }
+  return options;
 }
 
 void check_size(std::string_view owner, std::string_view what, std::size_t bytes,
@@ -58,11 +70,11 @@ Function::Function(Module& module, const ptx::Function& kernel)
   max_dynamic_shared_bytes = kDefaultSharedBytes - layout_.static_shared_bytes;
 }
 
-std::string Function::readable_name() const {
-  if (!name_.starts_with("_Z")) return name_;
+std::string demangle(const std::string& name) {
+  if (!name.starts_with("_Z")) return name;
   const std::unique_ptr<char, decltype(&std::free)> demangled(
-      __cxxabiv1::__cxa_demangle(name_.c_str(), nullptr, nullptr, nullptr), &std::free);
-  return demangled != nullptr ? demangled.get() : name_;
+      __cxxabiv1::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &std::free);
+  return demangled != nullptr ? demangled.get() : name;
 }
 
 const jit::Kernel& Function::code(const jit::Specialization& specialization) {
@@ -93,7 +105,7 @@ Module::Arena::Arena(Memory& memory, std::size_t bytes) : memory_(memory) {
   allocation_ = memory.allocate(bytes + abi::kArenaAlignment, MemoryKind::kVariables);
   const auto address = reinterpret_cast<std::uintptr_t>(allocation_);
   start_ = allocation_ + (round_up(address, abi::kArenaAlignment) - address);
-  std::memset(start_, 0, bytes);
+  if (observer == nullptr || observer->needs.variable_gap == 0) std::memset(start_, 0, bytes);
 }
 
 Module::Arena::~Arena() {
@@ -106,9 +118,14 @@ Module::Module(Device& device, std::string_view text)
       layout_(ptx::module_layout(*syntax_)),
       globals_(device.memory(), layout_.global_bytes),
       constants_(device.memory(), layout_.constant_bytes),
-      program_(syntax_, *syntax_->text, services()) {
-  check_size("the module", "__constant__ variables", layout_.constant_bytes, kConstantBytes);
+      program_(syntax_, *syntax_->text, services(), compiler_options()) {
+  check_size("the module", "__constant__ variables", constant_bytes(), kConstantBytes);
   ptx::write_initial_values(*syntax_, layout_, globals(), constants());
+  if (observer == nullptr) return;
+  for (const ptx::Variable& variable : syntax_->variables) {
+    if (variable.space != ptx::Space::kShared && variable.linkage != ptx::Linkage::kExtern)
+      observer->name_variable(memory_of(variable), variable);
+  }
 }
 
 Function* Module::function_for(const ptx::Function* kernel) {
@@ -128,8 +145,12 @@ Function* Module::function_at(std::uint64_t address) {
 std::span<std::byte> Module::find_variable(std::string_view name) const {
   const ptx::Variable* variable = syntax_->find_variable(name);
   if (variable == nullptr || variable->space == ptx::Space::kShared) return {};
-  std::byte* arena = variable->space == ptx::Space::kConst ? constants() : globals();
-  return {arena + layout_.offsets[syntax_->index_of(*variable)], variable->size};
+  return memory_of(*variable);
+}
+
+std::span<std::byte> Module::memory_of(const ptx::Variable& variable) const {
+  std::byte* arena = variable.space == ptx::Space::kConst ? constants() : globals();
+  return {arena + layout_.offsets[syntax_->index_of(variable)], variable.size};
 }
 
 }  // namespace anywarp::cpu

@@ -19,6 +19,9 @@ namespace anywarp::cpu {
 
 class Module;
 
+/// A symbol as the source spells it.
+std::string demangle(const std::string& name);
+
 /// A kernel. It lives as long as its module.
 class Function {
  public:
@@ -26,8 +29,8 @@ class Function {
 
   Module& module() { return module_; }
   [[nodiscard]] const std::string& name() const { return name_; }
-  /// As the source spells it.
-  [[nodiscard]] std::string readable_name() const;
+
+  [[nodiscard]] std::string readable_name() const { return demangle(name_); }
   [[nodiscard]] const ptx::KernelLayout& layout() const { return layout_; }
   [[nodiscard]] const lower::TextureUses& texture_uses() const { return texture_uses_; }
 
@@ -59,7 +62,13 @@ class Module : public std::enable_shared_from_this<Module> {
   [[nodiscard]] const ptx::Module& syntax() const { return *syntax_; }
   [[nodiscard]] std::byte* globals() const { return globals_.start(); }
   [[nodiscard]] std::byte* constants() const { return constants_.start(); }
-  [[nodiscard]] std::size_t constant_bytes() const { return layout_.constant_bytes; }
+  [[nodiscard]] std::size_t constant_bytes() const {
+    return layout_.constant_bytes - layout_.constant_gaps;
+  }
+  /// Whether it lies among the .const variables.
+  [[nodiscard]] bool is_constant(std::uint64_t address) const {
+    return address - reinterpret_cast<std::uintptr_t>(constants()) < layout_.constant_bytes;
+  }
 
   /// These give null if there is no such thing. Throw Error for a kernel that no GPU could hold.
   Function* find_function(std::string_view name);
@@ -83,6 +92,7 @@ class Module : public std::enable_shared_from_this<Module> {
   };
 
   Function* function_for(const ptx::Function* kernel);
+  [[nodiscard]] std::span<std::byte> memory_of(const ptx::Variable& variable) const;
 
   Device& device_;
   const std::shared_ptr<const ptx::Module> syntax_;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "abi/error_text.h"
+#include "cpu/capability.h"
 #include "cpu/error.h"
 #include "cpu/grid.h"
 #include "cpu/services.h"
@@ -372,6 +373,18 @@ jit::Services nested_launch_services() {
     services.emplace("__cudaCDP2" + name, function);  // see cuda_device_runtime_api.h
   }
   return services;
+}
+
+bool is_launch_buffer(const BlockContext& block, std::uint64_t address) {
+  Grid& grid = Grid::of(block);
+  const std::scoped_lock lock(grid.offspring_mutex);
+  const auto* pointer = reinterpret_cast<const std::byte*>(address);
+  const auto holds = [&](const auto& buffers) {
+    const auto after = buffers.upper_bound(pointer);
+    return after != buffers.begin() && pointer < std::prev(after)->first + kMaxParameterBytes;
+  };
+  return grid.offspring != nullptr &&
+         (holds(grid.offspring->configured) || holds(grid.offspring->parameter_buffers));
 }
 
 }  // namespace anywarp::cpu

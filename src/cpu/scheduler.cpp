@@ -6,6 +6,8 @@
 #include <ranges>
 #include <utility>
 
+#include "cpu/observed.h"
+#include "cpu/observer.h"
 #include "support/os.h"
 
 namespace anywarp::cpu {
@@ -73,6 +75,7 @@ void Scheduler::append(const StreamPtr& stream, const TaskPtr& task, const TaskP
 }
 
 void Scheduler::submit(const StreamPtr& stream, const TaskPtr& task, const TaskPtr& event) {
+  if (observer != nullptr) observer->submit(*task, *stream, event.get());
   Lock held = lock();
   start_threads_for(*task);
   task->priority = stream->priority;
@@ -82,7 +85,7 @@ void Scheduler::submit(const StreamPtr& stream, const TaskPtr& task, const TaskP
   if (has_work && task->blockers == 0) {
     // This thread is likely to wait next, and then takes the last seat itself.
     last_submission_ = Clock::now();
-    recruit(seats() > 1 && seated_ == 0 ? 1 : 0);
+    recruit((seats() > 1 || is_in_step_with_host()) && seated_ == 0 ? 1 : 0);
   }
   if (++stream->submitted % kQueueDepth == 0) {
     const TaskPtr previous = std::exchange(stream->checkpoint, task);
@@ -92,6 +95,7 @@ void Scheduler::submit(const StreamPtr& stream, const TaskPtr& task, const TaskP
 
 void Scheduler::submit_child(const TaskPtr& parent, const StreamPtr& stream, const TaskPtr& task,
                              const TaskPtr& event) {
+  if (observer != nullptr) observer->submit_child(*task, *parent, stream.get(), event.get());
   const Lock held = lock();
   task->parent = parent;
   task->priority = parent->priority;
@@ -102,6 +106,7 @@ void Scheduler::submit_child(const TaskPtr& parent, const StreamPtr& stream, con
 }
 
 void Scheduler::submit_tail(const TaskPtr& parent, const TaskPtr& task) {
+  if (observer != nullptr) observer->submit_tail(*task, *parent);
   const Lock held = lock();
   task->priority = parent->priority;
   task->sequence = parent->sequence;
@@ -186,11 +191,22 @@ bool Scheduler::is_clear(const Stream& stream) {
 }
 
 bool Scheduler::is_idle(const Stream& stream) {
-  const Lock held = lock();
-  return stream.kind == Stream::Kind::kLegacy ? frontier(stream).empty() : stream.last == nullptr;
+  Lock held = lock();
+  const bool idle =
+      stream.kind == Stream::Kind::kLegacy ? frontier(stream).empty() : stream.last == nullptr;
+  held.unlock();
+  if (idle && observer != nullptr) observer->host_saw(stream);
+  return idle;
+}
+
+bool Scheduler::is_done(const Task& task) {
+  if (!task.done) return false;
+  if (observer != nullptr) observer->host_saw(task);
+  return true;
 }
 
 void Scheduler::wait(const TaskPtr& task) {
+  if (observer != nullptr) observer->host_saw(*task);
   if (task->done) return;
   Lock held = lock();
   const Task* root = task.get();
@@ -200,6 +216,7 @@ void Scheduler::wait(const TaskPtr& task) {
 }
 
 void Scheduler::wait(const Stream& stream) {
+  if (observer != nullptr) observer->host_saw(stream);
   Lock held = lock();
   const std::vector<TaskPtr> tasks =
       stream.kind == Stream::Kind::kLegacy ? frontier(stream) : std::vector{stream.last};
@@ -209,6 +226,7 @@ void Scheduler::wait(const Stream& stream) {
 }
 
 void Scheduler::wait_for_all(const Stream* legacy) {
+  if (observer != nullptr) observer->host_saw_all(legacy);
   Lock held = lock();
   const Interest everything_so_far{nullptr, next_sequence_ - 1, legacy};
   std::vector<TaskPtr> tasks;

@@ -34,6 +34,10 @@ class Scheduler {
   bool is_clear(const Stream& stream);
   /// Whether `wait` would return at once.
   bool is_idle(const Stream& stream);
+  /// For a question that the program has asked.
+  static bool is_done(const Task& task);
+  /// Returns when all the work that is left polls, or waits for a host function.
+  void catch_up();
   void wait(const TaskPtr& task);
   void wait(const Stream& stream);
   /// For the streams of the device that has this legacy stream; with null, for every stream.

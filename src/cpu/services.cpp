@@ -9,6 +9,7 @@
 #include <string>
 
 #include "cpu/grid.h"
+#include "cpu/observer.h"
 
 namespace anywarp::cpu {
 namespace {
@@ -88,11 +89,12 @@ int print(BlockContext* block, std::uint32_t /*thread*/, const char* format,
   os::leave_guarded();
 }
 
-void* allocate(BlockContext* block, std::uint32_t /*thread*/, std::uint64_t bytes) noexcept {
+void* allocate_on_heap(BlockContext* block, std::uint32_t /*thread*/,
+                       std::uint64_t bytes) noexcept {
   return Grid::of(*block).device().heap().allocate(bytes);
 }
 
-void release(BlockContext* block, std::uint32_t thread, void* pointer) noexcept {
+void release_on_heap(BlockContext* block, std::uint32_t thread, void* pointer) noexcept {
   Grid& grid = Grid::of(*block);
   if (pointer == nullptr || grid.device().heap().release(pointer)) return;
   grid.fail(CUDA_ERROR_LAUNCH_FAILED, {*block, thread, call_site(__builtin_return_address(0))},
@@ -106,6 +108,11 @@ void set_condition(BlockContext* /*block*/, std::uint32_t /*thread*/,
   handle->store(value, std::memory_order_relaxed);
 }
 
+void raise_event(BlockContext* block, std::uint32_t warp, const abi::Site* site,
+                 std::uint32_t lanes, const abi::Operands* operands) noexcept {
+  static_cast<BlockObserver*>(block->observer)->hear(*site, warp, lanes, *operands);
+}
+
 std::uint64_t nanoseconds(BlockContext* /*block*/, std::uint32_t /*thread*/) noexcept {
   return std::chrono::nanoseconds(Clock::now().time_since_epoch()).count();
 }
@@ -115,12 +122,16 @@ std::uint64_t nanoseconds(BlockContext* /*block*/, std::uint32_t /*thread*/) noe
 const jit::Services& services() {
   static const jit::Services& all = *[] {
     auto* table = new jit::Services{
-        {"vprintf", as_service(print)}, {"__assertfail", as_service(fail_assertion)},
-        {"trap", as_service(trap)},     {"malloc", as_service(allocate)},
-        {"free", as_service(release)},  {"clock", as_service(nanoseconds)},
+        {"vprintf", as_service(print)},
+        {"__assertfail", as_service(fail_assertion)},
+        {"trap", as_service(trap)},
+        {"malloc", as_service(allocate_on_heap)},
+        {"free", as_service(release_on_heap)},
+        {"clock", as_service(nanoseconds)},
     };
     table->emplace("cudaGraphSetConditional", as_service(set_condition));
     table->emplace("object_fault", as_service(object_fault));
+    table->emplace(abi::kEventService, as_service(raise_event));
     table->merge(nested_launch_services());
     return table;
   }();

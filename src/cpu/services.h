@@ -18,4 +18,7 @@ void* as_service(Result (*function)(abi::BlockContext*, std::uint32_t, Arguments
   return reinterpret_cast<void*>(function);
 }
 
+/// Whether the block's grid is filling in the parameters of a nested launch there.
+bool is_launch_buffer(const abi::BlockContext& block, std::uint64_t address);
+
 }  // namespace anywarp::cpu

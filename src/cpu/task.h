@@ -74,6 +74,8 @@ struct Task {
   std::vector<TaskPtr> parts;
   TaskPtr event;  ///< of a part: one more task to wait for, from anywhere
 
+  std::shared_ptr<void> observation;  ///< an Observer's own
+
   std::atomic<bool> done = false;
   Clock::time_point done_at;  ///< of a marker
 
@@ -85,6 +87,7 @@ struct Task {
   std::vector<TaskPtr> dependents;
   unsigned threads_inside = 0;
   bool awaited = false;
+  bool is_polling = false;
 
   // A grid is done only when the grids that it launched are.
   TaskPtr parent;

@@ -8,6 +8,8 @@
 
 #include "cpu/capability.h"
 #include "cpu/error.h"
+#include "cpu/observed.h"
+#include "cpu/observer.h"
 
 namespace anywarp::cpu {
 namespace {
@@ -89,10 +91,11 @@ class Transfer final : public Work {
     return pieces_ - std::min(pieces_, next_piece_.load(std::memory_order_relaxed));
   }
 
-  Slice run(Seat& /*seat*/, const TaskPtr& /*task*/) noexcept override {
+  Slice run(Seat& /*seat*/, const TaskPtr& task) noexcept override {
     for (int i = 0; i < kPiecesPerSlice; ++i) {
       const std::size_t piece = next_piece_.fetch_add(1, std::memory_order_relaxed);
       if (piece >= pieces_) break;
+      if (piece == 0 && observer != nullptr) observer->transfer(*task, to_, from_, box_);
       move_guarded(piece * piece_bytes_, std::min(bytes_, (piece + 1) * piece_bytes_));
     }
     if (faulted_ && !awaited) {
@@ -150,11 +153,12 @@ void perform(Device& device, const StreamPtr& stream, const std::shared_ptr<Tran
   Scheduler& scheduler = device.scheduler();
   os::watch_faults();
   const bool is_clear = scheduler.is_clear(*stream);
-  if (is_clear && transfer->bytes() <= kPieceBytes) {
+  if (is_clear && transfer->bytes() <= kPieceBytes && observer == nullptr) {
     const auto running = scheduler.prevent_pause();
     if (!device.has_failed()) transfer->move_guarded(0, transfer->bytes());
   } else {
-    if (when == Return::kWhenSourceIsRead && !is_clear && transfer->bytes() <= kMaxStagedBytes) {
+    if (when == Return::kWhenSourceIsRead && (!is_clear || observer != nullptr) &&
+        transfer->bytes() <= kMaxStagedBytes) {
       transfer->stage();
       when = Return::kAtOnce;
     }

@@ -8,6 +8,8 @@
 #include <cfenv>
 #include <thread>
 
+#include "cpu/observed.h"
+#include "cpu/observer.h"
 #include "cpu/scheduler.h"
 #include "support/os.h"
 
@@ -166,6 +168,7 @@ void Scheduler::run_slice(Lock& lock, Ready::iterator place, bool on_host) {
   }
   acquire(lock);
 
+  task->is_polling = slice == Work::Slice::kPolling;
   seat.taken = false;
   --seated_;
   if (--task->threads_inside == 0 && work.demand() == 0) {
@@ -230,6 +233,23 @@ void Scheduler::wait_locked(Lock& lock, const TaskPtr& task, Interest interest) 
   recruit();
 }
 
+void Scheduler::catch_up() {
+  const bool can_help = os::stack_room() >= kHelperStackBytes && os::thread_receives_faults();
+  Lock held = lock();
+  const Interest all{nullptr, next_sequence_};
+  while (!std::ranges::all_of(ready_, [](const TaskPtr& task) {
+    return task->is_polling || task->work->demand() == 0;
+  }) || (seated_ > 0 && std::ranges::none_of(ready_, &Task::is_polling))) {
+    if (const auto place = can_help ? find_work(&all) : ready_.end(); place != ready_.end()) {
+      run_slice(held, place, true);
+    } else {
+      recruit();
+      task_done_.wait_for(held, kSpinTimeBetweenYields);
+    }
+  }
+  recruit();
+}
+
 void Scheduler::while_paused(const std::function<void()>& body) {
   const std::scoped_lock alone(pause_mutex_);
   Lock held = lock();
@@ -253,6 +273,7 @@ void Scheduler::call_host_functions_forever() {
     const TaskPtr task = std::move(host_functions_.front());
     host_functions_.pop_front();
     held.unlock();
+    if (observer != nullptr) observer->host_saw(*task);
     task->host_function();
     acquire(held);
     close_part(task);

@@ -1,4 +1,5 @@
-// Runs a grid whose blocks may poll memory that another block, another kernel or the host writes.
+// Runs a grid whose blocks may poll memory that another block, another kernel or the host writes,
+// and any grid that a tool watches.
 //
 // Blocks start one at a time, in strictly ascending order, so that none lies claimed behind one
 // that waits for it. A block that yields is parked with its storage. Threads then take turns
@@ -12,6 +13,7 @@
 #include <thread>
 
 #include "cpu/grid.h"
+#include "cpu/observer.h"
 
 namespace anywarp::cpu {
 namespace {
@@ -72,7 +74,7 @@ class YieldingGrid final : public Grid {
     abi::BlockContext& block = prepare(seat);
     const std::uint64_t index = next_++;
     if (index >= blocks_) return std::nullopt;
-    set_index(block, index);
+    set_index(block, observer_ != nullptr ? observer_->block_at(index) : index);
     const abi::BlockStatus status = call(block);
     if (status == abi::BlockStatus::kYielded) {
       block.resuming = 1;
@@ -95,7 +97,13 @@ class YieldingGrid final : public Grid {
 
   abi::BlockStatus call(abi::BlockContext& block) {
     auto status = abi::BlockStatus::kDone;
-    if (const auto fault = os::guarded([&] { status = code_.run(&block); })) {
+    if (observer_ != nullptr) block.observer = &observer_->enter(block, *current_task());
+    const auto fault = os::guarded([&] { status = code_.run(&block); });
+    if (observer_ != nullptr &&
+        !observer_->leave(block, fault ? std::nullopt : std::optional(status))) {
+      fail(CUDA_ERROR_LAUNCH_TIMEOUT, {.block = block},
+           "deadlock: its threads poll memory that nothing changes");
+    } else if (fault) {
       report_fault(block, *fault);
     } else if (status == abi::BlockStatus::kDeadlocked) {
       report_deadlock(block);

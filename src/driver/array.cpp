@@ -17,13 +17,13 @@ struct MipmappedArray {
   std::vector<CUarray> levels;  ///< in one allocation
 };
 
-struct Tables {
+struct ArrayTables {
   HandleTable<CUarray, Array> arrays;
   HandleTable<CUmipmappedArray, MipmappedArray> mipmapped;
 };
 
-Tables& tables() {
-  static Tables& all = *new Tables;
+ArrayTables& array_tables() {
+  static ArrayTables& all = *new ArrayTables;
   return all;
 }
 
@@ -101,7 +101,7 @@ std::vector<CUarray> allocate(Context& context, std::vector<Array> levels) {
   std::vector<CUarray> handles;
   for (Array& level : levels) {
     level.texels = std::exchange(next, next + level.bytes());
-    handles.push_back(tables().arrays.add(std::make_shared<Array>(level)));
+    handles.push_back(array_tables().arrays.add(std::make_shared<Array>(level)));
   }
   return handles;
 }
@@ -110,7 +110,7 @@ std::vector<CUarray> allocate(Context& context, std::vector<Array> levels) {
 void release(const std::vector<CUarray>& levels) {
   const Array first = find_array(levels.front());
   first.context->device.wait();
-  for (CUarray level : levels) disable_objects_over(*tables().arrays.remove(level));
+  for (CUarray level : levels) disable_objects_over(*array_tables().arrays.remove(level));
   first.context->device.memory().release(first.texels);
 }
 
@@ -127,10 +127,10 @@ TexelFormat TexelFormat::of(CUarray_format format, unsigned channels) {
   return {static_cast<abi::Channel>(found - kFormats.begin()), channels};
 }
 
-Array find_array(CUarray handle) { return *tables().arrays.get(handle); }
+Array find_array(CUarray handle) { return *array_tables().arrays.get(handle); }
 
 std::vector<Array> find_levels(CUmipmappedArray handle) {
-  const std::shared_ptr<MipmappedArray> array = tables().mipmapped.get(handle);
+  const std::shared_ptr<MipmappedArray> array = array_tables().mipmapped.get(handle);
   std::vector<Array> levels;
   levels.reserve(array->levels.size());
   for (CUarray level : array->levels) levels.push_back(find_array(level));
@@ -140,8 +140,8 @@ std::vector<Array> find_levels(CUmipmappedArray handle) {
 void forget_arrays(const Context& context) {
   const auto is_its = [&](const auto& array) { return array.context == &context; };
   forget_objects(context);
-  tables().mipmapped.remove_if(is_its);
-  tables().arrays.remove_if(is_its);
+  array_tables().mipmapped.remove_if(is_its);
+  array_tables().arrays.remove_if(is_its);
 }
 
 extern "C" {
@@ -185,14 +185,14 @@ CUresult cuMipmappedArrayCreate(CUmipmappedArray* array, const Description* desc
   return with_context([&](Context& context) {
     require(array != nullptr);
     const Array first = checked_array(context, out(description), true);
-    *array = tables().mipmapped.add(
+    *array = array_tables().mipmapped.add(
         std::make_shared<MipmappedArray>(&context, allocate(context, levels_of(first, levels))));
   });
 }
 
 CUresult cuMipmappedArrayGetLevel(CUarray* level, CUmipmappedArray handle, unsigned index) {
   return with_context([&](Context& /*context*/) {
-    const std::shared_ptr<MipmappedArray> array = tables().mipmapped.get(handle);
+    const std::shared_ptr<MipmappedArray> array = array_tables().mipmapped.get(handle);
     require(index < array->levels.size());
     out(level) = array->levels[index];
   });
@@ -200,7 +200,7 @@ CUresult cuMipmappedArrayGetLevel(CUarray* level, CUmipmappedArray handle, unsig
 
 CUresult cuMipmappedArrayDestroy(CUmipmappedArray array) {
   return with_context(
-      [&](Context& /*context*/) { release(tables().mipmapped.remove(array)->levels); });
+      [&](Context& /*context*/) { release(array_tables().mipmapped.remove(array)->levels); });
 }
 
 }  // extern "C"

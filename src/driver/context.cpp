@@ -11,9 +11,11 @@
 
 #include "abi/bundle.h"
 #include "cpu/capability.h"
+#include "cpu/observer.h"
 #include "driver/array.h"
 #include "driver/capture.h"
 #include "driver/owners.h"
+#include "driver/tools.h"
 #include "ptx/error.h"
 #include "support/os.h"
 
@@ -57,6 +59,7 @@ void push(Context& context) {
 
 CUresult start() {
   return guarded([] {
+    start_requested_tool();
     the_process = new Process;
     os::on_fork_in_child([] { is_forked_child = true; });
     std::atexit([] {
@@ -171,6 +174,14 @@ StreamPtr Context::stream(CUstream handle) {
   StreamPtr found = find_stream(handle);
   if (is_captured(*found)) invalidate(*found, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
   return found;
+}
+
+void ObservedCall::start() { cpu::observer->call_starts(); }
+void ObservedCall::end() { cpu::observer->call_ends(); }
+
+void Context::catch_up() {
+  scheduler.catch_up();
+  trim_pools();
 }
 
 void Context::report() {

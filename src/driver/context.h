@@ -14,6 +14,7 @@
 #include "cpu/device.h"
 #include "cpu/error.h"
 #include "cpu/module.h"
+#include "cpu/observed.h"
 
 namespace anywarp::driver {
 
@@ -129,6 +130,8 @@ struct Context {
   /// Shows what kernels have printed, and throws the sticky error if there is one.
   void report();
   void synchronize();
+  /// See Scheduler::catch_up.
+  void catch_up();
 };
 
 /// These throw unless cuInit has succeeded in this process and the calling thread may use the API.
@@ -147,9 +150,29 @@ void call_after(cpu::Scheduler& scheduler, const cpu::TaskPtr& task,
 /// For a `catch (...)`. Prints the exception's message, if it has one.
 CUresult code_of_exception() noexcept;
 
+/// Tells a tool, if there is one, when the program's thread is in the driver.
+class ObservedCall {
+ public:
+  ObservedCall() : is_observed_(cpu::observer != nullptr) {
+    if (is_observed_) start();
+  }
+  ObservedCall(const ObservedCall&) = delete;
+  ObservedCall& operator=(const ObservedCall&) = delete;
+  ~ObservedCall() {
+    if (is_observed_) end();
+  }
+
+ private:
+  static void start();
+  static void end();
+
+  bool is_observed_;
+};
+
 /// Turns what `body` throws into a code. It may also return one.
 template <class Body>
 CUresult guarded(Body body) noexcept {
+  const ObservedCall call;
   try {
     if constexpr (std::is_void_v<decltype(body())>) {
       body();
@@ -174,7 +197,9 @@ CUresult with_context(Body body) noexcept {
   return guarded([&] {
     Context& context = current_context();
     if (context.device.has_failed()) context.report();
-    return body(context);
+    const CUresult result = guarded([&] { return body(context); });
+    if (cpu::observer != nullptr && cpu::is_in_step_with_host()) context.catch_up();
+    return result;
   });
 }
 

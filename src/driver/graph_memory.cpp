@@ -2,6 +2,7 @@
 // A later node of the same graph gets the same block if it has been freed by then.
 #include <algorithm>
 
+#include "cpu/observer.h"
 #include "driver/graph.h"
 #include "driver/owners.h"
 #include "support/os.h"
@@ -12,7 +13,9 @@ struct Block {
   Block(Context& context, std::size_t bytes)
       : context(&context),
         address(address_of(context.device.memory().allocate(bytes, cpu::MemoryKind::kDevice))),
-        bytes(bytes) {}
+        bytes(bytes) {
+    if (cpu::observer != nullptr) cpu::observer->keep(to_pointer(address));
+  }
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
   ~Block();

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "cpu/capability.h"
+#include "cpu/observer.h"
 #include "driver/capture.h"
 #include "driver/context.h"
 #include "driver/owners.h"
@@ -107,6 +108,8 @@ CUresult cuMemFree(CUdeviceptr address) {
   return with_context([&](Context& context) {
     if (address == 0) return;
     const std::byte* pointer = to_pointer(address);
+    if (cpu::observer != nullptr && !context.device.find(pointer))
+      cpu::observer->bad_release(pointer);
     release(context, containing(context, pointer), pointer,
             {MemoryKind::kDevice, MemoryKind::kManaged});
   });

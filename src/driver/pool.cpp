@@ -121,7 +121,7 @@ CUdeviceptr reuse(Pool& pool, std::size_t bytes, const Stream& stream) {
   const auto found = std::find_if(first, last, [&](const auto& entry) {
     return entry.second.stream == stream.id || entry.second.is_idle();
   });
-  if (found == last) return 0;
+  if (found == last || cpu::is_in_step_with_host()) return 0;
   const CUdeviceptr address = found->second.address;
   pool.freed.erase(found);
   return address;
@@ -208,7 +208,7 @@ bool is_policy(CUmemPool_attribute attribute) {
          attribute <= CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES;
 }
 
-int device_at(const CUmemLocation& location) {
+int device_of_pool(const CUmemLocation& location) {
   require(location.type == CU_MEM_LOCATION_TYPE_DEVICE);
   return primary_context(location.id).device.ordinal();
 }
@@ -221,7 +221,7 @@ void trim_pools() {
   bool has_excess = false;
   std::erase_if(pools().all, [&](const auto& entry) {
     Pool& pool = *entry.second;
-    trim(pool, pool.threshold);
+    trim(pool, cpu::is_in_step_with_host() ? 0 : pool.threshold);  // a checker sees it freed
     has_excess |= !pool.freed.empty() && pool.reserved.current > pool.threshold;
     return pool.is_destroyed && pool.reserved.current == 0;
   });
@@ -291,7 +291,7 @@ CUresult cuDeviceGetMemPool(CUmemoryPool* pool, CUdevice device) {
 CUresult cuDeviceSetMemPool(CUdevice device, CUmemoryPool handle) {
   return with_pools([&] {
     PoolPtr& current = pools_of(device).second;
-    require(device_at(pool_of(handle)->properties.location) == device);
+    require(device_of_pool(pool_of(handle)->properties.location) == device);
     current = pool_of(handle);
   });
 }
@@ -367,7 +367,7 @@ CUresult cuMemPoolSetAccess(CUmemoryPool handle, const CUmemAccessDesc* access, 
     for (const auto& [location, flags] : std::span(access, count)) {
       const bool is_full = flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
       require(is_full || flags == CU_MEM_ACCESS_FLAGS_PROT_NONE);
-      const int device = device_at(location);
+      const int device = device_of_pool(location);
       require(is_full || !is_on_device(pool) || device != pool.properties.location.id,
               CUDA_ERROR_INVALID_DEVICE);
       pool.access[device] = flags;
@@ -376,7 +376,7 @@ CUresult cuMemPoolSetAccess(CUmemoryPool handle, const CUmemAccessDesc* access, 
 }
 
 CUresult cuMemPoolGetAccess(CUmemAccess_flags* flags, CUmemoryPool pool, CUmemLocation* location) {
-  return with_pools([&] { out(flags) = pool_of(pool)->access[device_at(out(location))]; });
+  return with_pools([&] { out(flags) = pool_of(pool)->access[device_of_pool(out(location))]; });
 }
 
 }  // extern "C"

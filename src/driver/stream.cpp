@@ -228,7 +228,7 @@ CUresult cuEventQuery(CUevent handle) {
     forbid_captured(*event);
     forbid_during_capture();
     const cpu::TaskPtr record = event->last_record();
-    return progress(event->context, record == nullptr || record->done);
+    return progress(event->context, record == nullptr || cpu::Scheduler::is_done(*record));
   });
 }
 
@@ -257,7 +257,8 @@ CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
     };
     const cpu::TaskPtr first = timed_record(start);
     const cpu::TaskPtr second = timed_record(end);
-    if (!first->done || !second->done) return CUDA_ERROR_NOT_READY;
+    if (!cpu::Scheduler::is_done(*first) || !cpu::Scheduler::is_done(*second))
+      return CUDA_ERROR_NOT_READY;
     *milliseconds =
         std::chrono::duration<float, std::milli>(second->done_at - first->done_at).count();
     return CUDA_SUCCESS;

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include "explain/causes.h"
 #include "simt/addresses.h"

@@ -1,9 +1,9 @@
-anywarp_library(jit USES anywarp_lower anywarp_simt anywarp_support anywarp_llvm)
+anywarp_library(jit USES anywarp_lower anywarp_instrument anywarp_support anywarp_llvm)
 
 # Cached machine code is only good for the compiler that made it, so its key has a hash of that
 # compiler's sources.
 set(compiler_sources)
-foreach(folder abi ptx lower simt jit)
+foreach(folder abi ptx lower simt instrument jit)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*)
   list(APPEND compiler_sources ${sources})
 endforeach()

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "abi/block.h"
+#include "abi/events.h"
 #include "abi/texture.h"
 
 namespace anywarp::simt {
@@ -28,6 +29,9 @@ struct Options {
   bool analyses = true;              ///< see simt::Target
   std::string dump_folder;           ///< if set, the IR after each pass and the assembly go there
   simt::Remarks* remarks = nullptr;  ///< hears what `compile` decides
+
+  abi::Tool tool = abi::Tool::kNone;
+  unsigned seed = 0;  ///< under a tool, varies the order of a block's warps
 
   /// ANYWARP_WIDTH and ANYWARP_DUMP. Width 1 is the reference, so it has no analyses.
   static Options from_environment();

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "instrument/instrument.h"
 #include "jit/compilation.h"
 #include "jit/flush_mode.h"
 #include "jit/machine.h"
@@ -20,6 +21,7 @@ namespace anywarp::jit {
 namespace {
 
 // LLVM's passes. None may duplicate or merge control flow around a convergent call, and none does.
+constexpr const char* kPromoteRegisters = "function(sroa<preserve-cfg>)";
 constexpr const char* kPromote = "function(sroa<preserve-cfg>,simplifycfg)";
 constexpr const char* kPromoteInlined =
     "function(sroa<preserve-cfg>,simplifycfg,instcombine<no-verify-fixpoint>)";
@@ -43,13 +45,19 @@ void on_each_function(llvm::Module& module, Pass pass) {
   }
 }
 
-Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target, bool flush_mode) {
+Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target, bool flush_mode,
+                abi::Tool tool) {
   llvm::Module& module = run.module();
   if (flush_mode) on_each_function(module, assume_flush_mode);
   simt::Arena frame;
   simt::Arena state = simt::new_block_state();
   simt::BlockCode block;
   simt::DebugRecords records;
+  const bool is_watched = tool != abi::Tool::kNone;
+  if (is_watched) {
+    simt::drop_debug_marks(module);
+    target.width = abi::kWarpSize;
+  }
   const bool debuggable = simt::is_built_for_debugging(module);
   const auto debug_pass = [&](const char* name, llvm::function_ref<void()> pass) {
     if (debuggable) run.pass(name, pass);
@@ -59,6 +67,10 @@ Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target, b
     target.analyses = false;
   }
 
+  if (is_watched) {
+    run.llvm_passes("registers", kPromoteRegisters);
+    run.pass("events", [&] { instrument::add_events(module, tool); });
+  }
   run.pass("specialize", [&] { simt::specialize_block_shape(kernel, target); });
   run.llvm_passes("promote", kPromote);
   debug_pass("redeclare", [&] { simt::redeclare_after_recursion(module); });
@@ -105,26 +117,27 @@ Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target, b
 Code compile(const ptx::Module& module, const std::string& kernel,
              const Specialization& specialization, const Options& options) {
   llvm::LLVMContext context;
-  context.setDiscardValueNames(options.dump_folder.empty());
+  context.setDiscardValueNames(options.dump_folder.empty() && options.tool == abi::Tool::kNone);
   const abi::BlockShape& block = specialization.block;
   const ptx::Function* entry = module.find_kernel(kernel);
   const bool flush_mode =
       entry != nullptr && has_flush_mode() && lower::judge_flush_mode(module, *entry).uses_mode();
-  Compilation run(lower::lower_kernel(context, module, kernel, flush_mode,
-                                      specialization.stack_bytes, specialization.textures),
-                  options.dump_folder,
-                  fmt::format("{:.160}.{}x{}x{}", kernel, block.x, block.y, block.z));
+  Compilation run(
+      lower::lower_kernel(context, module, kernel, flush_mode, specialization.stack_bytes,
+                          specialization.textures, options.tool),
+      options.dump_folder, fmt::format("{:.160}.{}x{}x{}", kernel, block.x, block.y, block.z));
   const simt::Target target{
       .block = block,
       .width = options.width,
       .analyses = options.analyses,
       .remarks = options.remarks,
       .mask_registers = Machine::host().mask_registers,
+      .first_gang = options.seed,
       .static_shared_bytes =
           ptx::kernel_layout(module, *module.find_kernel(kernel)).dynamic_shared_offset,
       .stack_bytes = specialization.stack_bytes};
   try {
-    return run_passes(run, *run.module().getFunction(kernel), target, flush_mode);
+    return run_passes(run, *run.module().getFunction(kernel), target, flush_mode, options.tool);
   } catch (const simt::LimitError& error) {
     throw ptx::Error(fmt::format("{}: kernel {}: {}", module.name, kernel, error.what()));
   }

@@ -78,8 +78,9 @@ Program::Program(std::shared_ptr<const ptx::Module> module, std::string_view tex
     : state_(std::make_unique<State>()) {
   const Machine& machine = Machine::host();
   state_->key = support::hash(text).with(
-      fmt::format("{} {} {} {} {} {}", compiler_fingerprint(), LLVM_VERSION_STRING, machine.cpu,
-                  machine.features, options.width, options.analyses));
+      fmt::format("{} {} {} {} {} {} {} {}", compiler_fingerprint(), LLVM_VERSION_STRING,
+                  machine.cpu, machine.features, options.width, options.analyses,
+                  static_cast<int>(options.tool), options.seed));
   state_->module = std::move(module);
   state_->services = std::move(services);
   state_->options = std::move(options);
@@ -115,8 +116,8 @@ std::optional<SourceLine> Program::source_line(const void* instruction) {
   return std::nullopt;
 }
 
-std::string describe_deadlock(const abi::BlockContext& block) {
-  return simt::describe_waits(block.state);
+std::vector<abi::Waiters> waiters(const abi::BlockContext& block) {
+  return simt::list_waiters(block.state);
 }
 
 const Host& host() {

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "abi/block.h"
 #include "jit/options.h"
@@ -54,8 +55,8 @@ class Program {
   std::unique_ptr<State> state_;
 };
 
-/// Who waits where in a block that returned kDeadlocked, one line for each place.
-std::string describe_deadlock(const abi::BlockContext& block);
+/// Who waits where in a block that returned kDeadlocked.
+std::vector<abi::Waiters> waiters(const abi::BlockContext& block);
 
 struct Host {
   std::string cpu;

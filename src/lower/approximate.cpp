@@ -112,17 +112,17 @@ Value hyperbolic_tangent(const Op& op, Sources x) {
   return copysign(select(size < 0x1p-4, near_zero, (size.like(1) - decay) / (decay + 1)), x[0]);
 }
 
-Value quotient(const Op& op, Sources x) {
+Value approximate_quotient(const Op& op, Sources x) {
   if (op.has("full")) return x[0] / x[1];
   // .approx multiplies by a reciprocal, which underflows for the largest divisors.
   if (op.kernel().flush_mode()) return x[0] * flush_subnormal(op, x[1].like(1) / x[1], op.type());
   return x[0] / select(abs(x[1]) > 0x1p126, x[1] * kInfinity, x[1]);
 }
 
-Value root(const Op& /*op*/, Sources x) { return sqrt(x[0]); }
+Value approximate_root(const Op& /*op*/, Sources x) { return sqrt(x[0]); }
 
 /// rcp and rsqrt. With .ftz, their .f64 forms work on the upper 32 bits alone.
-Value reciprocal(const Op& op, Sources sources) {
+Value approximate_reciprocal(const Op& op, Sources sources) {
   const bool is_coarse = op.type() == ptx::Type::kF64 && op.has("ftz");
   const auto coarsen = [&](Value x) {
     return is_coarse ? (x.as_unsigned() & 0xffff'ffff'0000'0000).as_float() : x;
@@ -134,11 +134,11 @@ Value reciprocal(const Op& op, Sources sources) {
 }  // namespace
 
 void add_approximate_forms(Family family) {
-  family.pure("div(.approx|.full){.ftz}.f32", "T, T, T", elementwise<quotient>);
-  family.pure("rcp.approx{.ftz}.f32", "T, T", elementwise<reciprocal>);
-  family.pure("rcp.approx.ftz.f64", "T, T", elementwise<reciprocal>);
-  family.pure("sqrt.approx{.ftz}.f32", "T, T", elementwise<root>);
-  family.pure("rsqrt.approx{.ftz}(.f32|.f64)", "T, T", elementwise<reciprocal>);
+  family.pure("div(.approx|.full){.ftz}.f32", "T, T, T", elementwise<approximate_quotient>);
+  family.pure("rcp.approx{.ftz}.f32", "T, T", elementwise<approximate_reciprocal>);
+  family.pure("rcp.approx.ftz.f64", "T, T", elementwise<approximate_reciprocal>);
+  family.pure("sqrt.approx{.ftz}.f32", "T, T", elementwise<approximate_root>);
+  family.pure("rsqrt.approx{.ftz}(.f32|.f64)", "T, T", elementwise<approximate_reciprocal>);
   family.pure("sin.approx{.ftz}.f32", "T, T", elementwise<sine>);
   family.pure("cos.approx{.ftz}.f32", "T, T", elementwise<cosine>);
   family.pure("lg2.approx{.ftz}.f32", "T, T", elementwise<logarithm>);

@@ -1,4 +1,5 @@
 // cp.async, whose copy is done at once, so that there is nothing to wait for; and mbarrier.
+#include "abi/thread_ir.h"
 #include "lower/frame.h"
 #include "lower/kernel.h"
 #include "lower/op.h"
@@ -111,9 +112,22 @@ void arrive(Op& op) {
   op.out(Barrier(op, 1).arrive(op.has("noComplete") ? op.in(2) : op.constant(32, 1)));
 }
 
+void commit(Op& op) { op.kernel().mark(abi::Tool::kCheck, abi::kCommitCopies); }
+
+void wait_for_groups(Op& op, std::uint64_t remaining) {
+  op.kernel().mark(abi::Tool::kCheck, abi::kAwaitCopies,
+                   {op.frame().builder().getInt32(remaining)});
+}
+
+void wait_for_all(Op& op) {
+  commit(op);
+  wait_for_groups(op, 0);
+}
+
 /// Without .noinc, the arrival that it announces has already happened.
 void arrive_after_copies(Op& op) {
   Barrier barrier(op, 0);
+  wait_for_all(op);
   if (op.has("noinc")) barrier.arrive(op.constant(32, 1));
 }
 
@@ -128,8 +142,10 @@ void test_wait(Op& op) {
 void add_asynchronous_forms(Family family) {
   family.effect("cp.async(.ca|.cg)(shared).global{.L2::cache_hint}{prefetch}",
                 "[a], [a], u32, u32|pred?, b64?", copy);
-  family.effect("cp.async(.commit_group|.wait_all)", "", [](Op&) {});
-  family.effect("cp.async.wait_group", "u32", [](Op& op) { op.in(0); });
+  family.effect("cp.async.commit_group", "", commit);
+  family.effect("cp.async.wait_all", "", wait_for_all);
+  family.effect("cp.async.wait_group", "u32",
+                [](Op& op) { wait_for_groups(op, op.in(0).known().value_or(0)); });
   family.effect("cp.async.mbarrier.arrive{.noinc}{shared}.b64", "[a]", arrive_after_copies);
 
   family.effect("mbarrier.init{shared}.b64", "[a], u32",

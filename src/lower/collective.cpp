@@ -39,6 +39,10 @@ void barrier(Op& op) {
   const Value result = meet(op, abi::kBarrier,
                             {number.like(static_cast<unsigned>(operation)).ir(),
                              (number & (kBarriers - 1)).ir(), count.ir(), predicate.ir()});
+  if (op.name() == "bar" || op.has("aligned")) {
+    llvm::cast<llvm::Instruction>(result.ir())
+        ->setMetadata(abi::kAligned, llvm::MDNode::get(result.ir()->getContext(), {}));
+  }
   if (reduces) op.out(operation == BarrierOp::kCount ? result : differ(result, 0));
 }
 

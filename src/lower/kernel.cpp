@@ -14,17 +14,19 @@ namespace anywarp::lower {
 std::unique_ptr<llvm::Module> lower_kernel(llvm::LLVMContext& context, const ptx::Module& module,
                                            const std::string& kernel, bool flush_mode,
                                            std::size_t stack_bytes,
-                                           const abi::TextureKinds& textures) {
+                                           const abi::TextureKinds& textures, abi::Tool tool) {
   const ptx::Function* entry = module.find_kernel(kernel);
   if (entry == nullptr) throw ptx::Error(fmt::format("{} has no kernel '{}'", module.name, kernel));
-  return Kernel(context, module, *entry, flush_mode, stack_bytes, textures).build();
+  return Kernel(context, module, *entry, flush_mode, stack_bytes, textures, tool).build();
 }
 
 Kernel::Kernel(llvm::LLVMContext& context, const ptx::Module& source, const ptx::Function& entry,
-               bool flush_mode, std::size_t stack_bytes, const abi::TextureKinds& textures)
+               bool flush_mode, std::size_t stack_bytes, const abi::TextureKinds& textures,
+               abi::Tool tool)
     : source_(source),
       entry_(entry),
       flush_mode_(flush_mode),
+      tool_(tool),
       stack_bytes_(stack_bytes),
       textures_{textures, find_texture_uses(source, entry)},
       layout_(ptx::kernel_layout(source, entry)),
@@ -133,6 +135,12 @@ llvm::CallInst* Kernel::service(const Op& op, std::string_view name, llvm::Type*
   }
   callee->setDoesNotThrow();
   return builder_.CreateCall(callee, all);
+}
+
+void Kernel::mark(abi::Tool tool, const char* name, llvm::ArrayRef<llvm::Value*> arguments) {
+  if (tool == tool_)
+    builder_.CreateCall(
+        module_->getOrInsertFunction(name, signature(builder_.getVoidTy(), arguments)), arguments);
 }
 
 void Kernel::trap(const Op& op, abi::Trap reason) {

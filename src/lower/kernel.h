@@ -10,7 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "abi/block.h"
+#include "abi/events.h"
 #include "lower/debug_marks.h"
 #include "lower/source_lines.h"
 #include "lower/table.h"
@@ -38,7 +38,8 @@ struct Textures {
 class Kernel {
  public:
   Kernel(llvm::LLVMContext& context, const ptx::Module& source, const ptx::Function& entry,
-         bool flush_mode, std::size_t stack_bytes, const abi::TextureKinds& textures);
+         bool flush_mode, std::size_t stack_bytes, const abi::TextureKinds& textures,
+         abi::Tool tool);
 
   /// Lowers the kernel and every function that it calls.
   std::unique_ptr<llvm::Module> build() &&;
@@ -51,6 +52,7 @@ class Kernel {
   [[nodiscard]] std::size_t stack_bytes() const { return stack_bytes_; }
   llvm::IRBuilder<>& builder() { return builder_; }
   Textures& textures() { return textures_; }
+  [[nodiscard]] abi::Tool tool() const { return tool_; }
   SourceLines& lines() { return lines_; }
   DebugMarks& marks() { return marks_; }
   const Opcode& opcode(const ptx::Function& function, const ptx::Instruction& instruction);
@@ -65,6 +67,8 @@ class Kernel {
   llvm::Value* meet(const char* name, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments);
   llvm::CallInst* service(const Op& op, std::string_view name, llvm::Type* result,
                           llvm::ArrayRef<llvm::Value*> arguments);
+  /// One of the marks for a tool, if the code is for that tool.
+  void mark(abi::Tool tool, const char* name, llvm::ArrayRef<llvm::Value*> arguments = {});
   /// Ends the current block.
   void trap(const Op& op, abi::Trap reason);
 
@@ -77,6 +81,7 @@ class Kernel {
   const ptx::Module& source_;
   const ptx::Function& entry_;
   bool flush_mode_;
+  abi::Tool tool_;
   std::size_t stack_bytes_;
   Textures textures_;
   ptx::KernelLayout layout_;

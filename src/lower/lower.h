@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "abi/events.h"
 #include "abi/texture.h"
 
 namespace llvm {
@@ -25,6 +26,7 @@ namespace anywarp::lower {
 std::unique_ptr<llvm::Module> lower_kernel(llvm::LLVMContext& context, const ptx::Module& module,
                                            const std::string& kernel, bool flush_mode = false,
                                            std::size_t stack_bytes = 1024,
-                                           const abi::TextureKinds& textures = {});
+                                           const abi::TextureKinds& textures = {},
+                                           abi::Tool tool = abi::Tool::kNone);
 
 }  // namespace anywarp::lower

@@ -118,9 +118,9 @@ MatrixOperand quad_pair_fragment(Role role, Element element, bool is_by_row) {
 }
 
 /// Gathers an operation's arguments, and makes the call.
-class Call {
+class MatrixCall {
  public:
-  explicit Call(Op& op) : op_(op), builder_(op.frame().builder()) {}
+  explicit MatrixCall(Op& op) : op_(op), builder_(op.frame().builder()) {}
 
   void add_registers(std::size_t index, const MatrixOperand& matrix, Role role) {
     const std::vector<ptx::Operand> sources = registers(index, matrix, role);
@@ -196,7 +196,7 @@ void load_or_store(Op& op) {
       operand(MatrixPlace::kStrided, element, along.from(0) + across.from(0), along.bits);
   const MatrixOperand in_registers = fragment(shape, role, element);
 
-  Call call(op);
+  MatrixCall call(op);
   if (op.has("load")) {
     call.add_strided(1, in_memory);
     call.finish({.kind = MatrixKind::kMove, .result = in_registers, .a = in_memory}, role);
@@ -221,7 +221,7 @@ void multiply(Op& op) {
   const abi::MatrixOp what{kKinds[op.which({"satfinite", "and", "xor"})],
                            matrix(Role::kAccumulator, types[0]), matrix(Role::kA, types[1]),
                            matrix(Role::kB, types[2]), matrix(Role::kAccumulator, types[3])};
-  Call call(op);
+  MatrixCall call(op);
   call.add_registers(1, what.a, Role::kA);
   call.add_registers(2, what.b, Role::kB);
   call.add_registers(3, what.c, Role::kAccumulator);
@@ -236,7 +236,7 @@ void move_squares(Op& op) {
   const bool loads = op.name() == "ldmatrix";
   const MatrixOperand source = operand(loads ? MatrixPlace::kRows : MatrixPlace::kRegisters,
                                        Element::kF16, row + column + squares, row.size());
-  Call call(op);
+  MatrixCall call(op);
   if (loads) {
     call.add_address(1);
   } else {

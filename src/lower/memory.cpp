@@ -51,6 +51,15 @@ unsigned access_bits(const Op& op) {
   return bits;
 }
 
+void mark_element(llvm::Instruction& access, unsigned offset, unsigned total_bytes) {
+  llvm::IRBuilder<> builder(&access);
+  access.setMetadata(
+      abi::kElement,
+      llvm::MDNode::get(access.getContext(),
+                        {llvm::ConstantAsMetadata::get(builder.getInt32(offset)),
+                         llvm::ConstantAsMetadata::get(builder.getInt32(total_bytes))}));
+}
+
 void load(Op& op) {
   check_cache_policy(op, 2);
   llvm::IRBuilder<>& builder = op.frame().builder();
@@ -75,6 +84,7 @@ void load(Op& op) {
         type = bits == 32 ? builder.getFloatTy() : builder.getDoubleTy();
       llvm::LoadInst* access =
           builder.CreateAlignedLoad(type, place.pointer(i * bits / 8), llvm::Align(bits / 8));
+      if (results.size() > 1) mark_element(*access, i * bits / 8, total_bits / 8);
       if (op.has("cg") && !op.has("nc")) {
         access->setMetadata(abi::kUncached, llvm::MDNode::get(builder.getContext(), {}));
       }
@@ -97,7 +107,9 @@ void store(Op& op) {
   const AtomicOrdering order = ordering(op, AtomicOrdering::NotAtomic);
   if (order == AtomicOrdering::NotAtomic) {
     for (std::size_t i = 0; i < values.size(); ++i) {
-      builder.CreateAlignedStore(values[i].ir(), place.pointer(i * bytes), llvm::Align(bytes));
+      llvm::StoreInst* access =
+          builder.CreateAlignedStore(values[i].ir(), place.pointer(i * bytes), llvm::Align(bytes));
+      if (values.size() > 1) mark_element(*access, i * bytes, total_bits / 8);
     }
     return;
   }

@@ -8,6 +8,7 @@
 #include <cassert>
 #include <utility>
 
+#include "abi/thread_ir.h"
 #include "lower/frame.h"
 #include "lower/kernel.h"
 #include "ptx/layout.h"
@@ -26,6 +27,17 @@ Value as_type(Value value, Type type) {
   return is_native_float(type) ? value.as_float() : value.as_integer(ptx::is_signed(type));
 }
 
+/// For each lane.
+unsigned float_operations(const Op& op, const Opcode& opcode) {
+  constexpr std::array kArithmetic{"add",   "sub", "mul", "div", "rcp", "sqrt",
+                                   "rsqrt", "sin", "cos", "lg2", "ex2", "tanh"};
+  if (opcode.types.empty() || !ptx::is_float(opcode.types.front())) return 0;
+  const unsigned values =
+      opcode.types.front() == Type::kF16x2 || opcode.types.front() == Type::kBf16x2 ? 2 : 1;
+  if (op.name() == "fma" || op.name() == "mad") return 2 * values;
+  return std::ranges::count(kArithmetic, op.name()) * values;
+}
+
 }  // namespace
 
 Op::Op(Frame& frame, const ptx::Instruction& instruction, const Opcode& opcode)
@@ -38,6 +50,11 @@ Op::Op(Frame& frame, const ptx::Instruction& instruction, const Opcode& opcode)
 }
 
 void Op::lower() {
+  if (kernel().tool() == abi::Tool::kProfile) {
+    kernel().mark(abi::Tool::kProfile, abi::kInstruction,
+                  {frame_.builder().getInt32(float_operations(*this, opcode_)),
+                   frame_.builder().getInt1(name() == "bra")});
+  }
   if (instruction_.guard != ptx::Instruction::kUnguarded) {
     guard_ = read(frame_.source().operands[instruction_.guard], Type::kPred);
   }

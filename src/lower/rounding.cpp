@@ -10,7 +10,7 @@ namespace {
 
 using ptx::Type;
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kUnbounded = std::numeric_limits<double>::infinity();
 
 /// How the magnitude of the nearest float compares with that of the true result.
 struct Miss {
@@ -59,7 +59,7 @@ ExactSum exact_sum(Value a, Value b) {
 /// Compares a * b with nearest - c, which is high + low exactly.
 Miss multiply_add_miss(Value a, Value b, Value c, Value nearest) {
   // The difference can overflow only where halving every term is exact.
-  const Value shrink = select(equal(abs(nearest - c), kInfinity), a.like(0.5), 1);
+  const Value shrink = select(equal(abs(nearest - c), kUnbounded), a.like(0.5), 1);
   const ExactSum gap = exact_sum(nearest * shrink, -c * shrink);
   // Where a * b - high rounds to low it is exact, once it is scaled clear of underflow.
   const Value grow = select(abs(gap.nearest) < 0x1p-900, a.like(0x1p200), 1);
@@ -74,8 +74,8 @@ Miss multiply_add_miss(Value a, Value b, Value c, Value nearest) {
   const Value below = select(gap_is_exact, is_negative(x, y, high.like(0) - high), rest < low);
   const Value above = select(gap_is_exact, is_negative(-x, y, high + 0), rest > low);
   const Miss miss = miss_from_sides(nearest, below, above);
-  const Value finite_terms = (abs(a) < kInfinity) & (abs(b) < kInfinity) & (abs(c) < kInfinity);
-  return {miss.too_big | (finite_terms & equal(abs(nearest), kInfinity)), miss.too_small};
+  const Value finite_terms = (abs(a) < kUnbounded) & (abs(b) < kUnbounded) & (abs(c) < kUnbounded);
+  return {miss.too_big | (finite_terms & equal(abs(nearest), kUnbounded)), miss.too_small};
 }
 
 Value nearest_bfloat16(Value value) {

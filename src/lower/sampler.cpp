@@ -46,9 +46,10 @@ struct Neighbours {
   Value fraction;
 };
 
-class Axis {
+class SampledAxis {
  public:
-  Axis(Addressing mode, Value size, std::optional<Value> precision, std::optional<Value> offset)
+  SampledAxis(Addressing mode, Value size, std::optional<Value> precision,
+              std::optional<Value> offset)
       : mode_(mode), size_(size), precision_(precision), offset_(offset) {}
 
   [[nodiscard]] Index nearest(Value coordinate) const {
@@ -246,7 +247,7 @@ class Sampler {
     return {size, size[0], load(entry, widened(zero_).bits(), abi::kReadOnlySpace).as_signed()};
   }
 
-  [[nodiscard]] Axis axis(const Level& level, unsigned number) const {
+  [[nodiscard]] SampledAxis axis(const Level& level, unsigned number) const {
     std::optional<Value> precision;
     if (kind_.normalized_coordinates != 0) {
       precision = object_.word(offsetof(TextureObject, precision), number);

@@ -21,8 +21,10 @@ inline llvm::Value* pointer_to(Value address, abi::AddressSpace space) {
 
 inline Value load(Value address, unsigned bits, abi::AddressSpace space) {
   llvm::IRBuilderBase& builder = address.builder();
-  return {builder, builder.CreateAlignedLoad(builder.getIntNTy(bits), pointer_to(address, space),
-                                             llvm::Align(bits / 8))};
+  llvm::LoadInst* load = builder.CreateAlignedLoad(
+      builder.getIntNTy(bits), pointer_to(address, space), llvm::Align(bits / 8));
+  load->setMetadata(abi::kInternal, llvm::MDNode::get(builder.getContext(), {}));
+  return {builder, load};
 }
 
 /// What `body` gives if the condition holds, and else `otherwise`.

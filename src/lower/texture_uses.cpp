@@ -12,15 +12,14 @@ namespace anywarp::lower {
 namespace {
 
 using abi::TextureShape;
-using ptx::Instruction;
 using ptx::Operand;
 using Kind = Operand::Kind;
 
-bool is_fetch(const Instruction& instruction) {
+bool is_fetch(const ptx::Instruction& instruction) {
   return instruction.opcode.starts_with("tex.") || instruction.opcode.starts_with("tld4.");
 }
 
-bool uses_object(const Instruction& instruction) {
+bool uses_object(const ptx::Instruction& instruction) {
   constexpr std::array kOthers{"txq.", "suld.", "sust.", "sured.", "suq."};
   return is_fetch(instruction) || std::ranges::any_of(kOthers, [&](const char* name) {
            return instruction.opcode.starts_with(name);
@@ -31,12 +30,12 @@ class Tracer {
  public:
   Tracer(const ptx::Module& module, const ptx::Function& kernel)
       : kernel_(kernel), layout_(ptx::kernel_layout(module, kernel)) {
-    for (const Instruction& instruction : kernel.instructions) {
+    for (const ptx::Instruction& instruction : kernel.instructions) {
       if (instruction.operand_count != 0) note(kernel.operands_of(instruction)[0], instruction, 0);
     }
   }
 
-  [[nodiscard]] std::optional<std::uint32_t> parameter_of(const Instruction& fetch) const {
+  [[nodiscard]] std::optional<std::uint32_t> parameter_of(const ptx::Instruction& fetch) const {
     const auto operands = kernel_.operands_of(fetch);
     if (operands.size() < 2 || operands[1].kind != Kind::kAddress) return std::nullopt;
     const Writer* load = origin(kernel_.parts_of(operands[1])[0]).writer;
@@ -59,7 +58,7 @@ class Tracer {
   static constexpr int kMaxMoves = 8;
 
   struct Writer {
-    const Instruction* instruction;  ///< null if there are several
+    const ptx::Instruction* instruction;  ///< null if there are several
     std::size_t element;
   };
   struct Origin {
@@ -67,7 +66,7 @@ class Tracer {
     const Writer* writer;
   };
 
-  void note(const Operand& result, const Instruction& instruction, std::size_t element) {
+  void note(const Operand& result, const ptx::Instruction& instruction, std::size_t element) {
     if (result.kind == Kind::kVector || result.kind == Kind::kList || result.kind == Kind::kPair) {
       for (const Operand& part : kernel_.parts_of(result)) note(part, instruction, element++);
     } else if (result.kind == Kind::kRegister) {
@@ -87,8 +86,8 @@ class Tracer {
       }
       const auto found = writers_.find({operand->index, operand->count});
       if (found == writers_.end() || found->second.instruction == nullptr) break;
-      const Instruction& writer = *found->second.instruction;
-      if (writer.guard != Instruction::kUnguarded) break;
+      const ptx::Instruction& writer = *found->second.instruction;
+      if (writer.guard != ptx::Instruction::kUnguarded) break;
       if (!writer.opcode.starts_with("mov.")) return {operand, &found->second};
       operand = &kernel_.operands_of(writer)[1];
     }
@@ -113,7 +112,7 @@ abi::TextureKind typical_kind(TextureShape shape) {
 
 }  // namespace
 
-TextureShape shape_of_fetch(const Instruction& instruction) {
+TextureShape shape_of_fetch(const ptx::Instruction& instruction) {
   const std::vector<std::string_view> words = split(instruction.opcode, '.');
   const auto has = [&](std::string_view word) { return std::ranges::count(words, word) != 0; };
   if (has("cube") || has("acube")) return TextureShape::kCube;
@@ -126,7 +125,7 @@ TextureUses find_texture_uses(const ptx::Module& module, const ptx::Function& ke
   TextureUses uses;
   std::optional<Tracer> tracer;
   for (const ptx::Function* function : reachable_functions(module, kernel)) {
-    for (const Instruction& instruction : function->instructions) {
+    for (const ptx::Instruction& instruction : function->instructions) {
       uses.has_objects |= uses_object(instruction);
       if (!is_fetch(instruction)) continue;
       if (!tracer) tracer.emplace(module, kernel);

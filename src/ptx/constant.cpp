@@ -12,10 +12,10 @@
 namespace anywarp::ptx {
 namespace {
 
-using Kind = Constant::Kind;
+using Number = Constant::Kind;
 
-Constant truth(bool value) { return {Kind::kSigned, value ? 1U : 0U}; }
-Constant real(double value) { return {Kind::kFloat64, std::bit_cast<std::uint64_t>(value)}; }
+Constant truth(bool value) { return {Number::kSigned, value ? 1U : 0U}; }
+Constant real(double value) { return {Number::kFloat64, std::bit_cast<std::uint64_t>(value)}; }
 
 template <typename Number, typename... Base>
 Number read_all(const Lexer& lexer, std::string_view text, Base... base) {
@@ -32,7 +32,7 @@ Constant literal_value(const Lexer& lexer) {
   const int prefix = text.size() > 2 && text[0] == '0' ? text[1] | 0x20 : 0;
   if (prefix == 'f' || prefix == 'd') {
     if (text.size() != (prefix == 'f' ? 10 : 18)) lexer.fail_expected("8 or 16 hex digits");
-    return {prefix == 'f' ? Kind::kFloat32 : Kind::kFloat64,
+    return {prefix == 'f' ? Number::kFloat32 : Number::kFloat64,
             read_all<std::uint64_t>(lexer, text.substr(2), 16)};
   }
   const auto is_real = [](char c) { return c == '.' || c == 'e' || c == 'E'; };
@@ -47,7 +47,7 @@ Constant literal_value(const Lexer& lexer) {
     text.remove_prefix(2);
   }
   const auto bits = read_all<std::uint64_t>(lexer, text, base);
-  return {marked_unsigned || bits >> 63 != 0 ? Kind::kUnsigned : Kind::kSigned, bits};
+  return {marked_unsigned || bits >> 63 != 0 ? Number::kUnsigned : Number::kSigned, bits};
 }
 
 std::uint64_t integer_bits(const Lexer& lexer, Constant value) {
@@ -62,19 +62,19 @@ Constant parse_unary(Lexer& lexer) {
     return value;
   }
   const Lexer::Nested nested(lexer);
-  if (lexer.accept("WARP_SZ")) return {Kind::kSigned, 32};
+  if (lexer.accept("WARP_SZ")) return {Number::kSigned, 32};
   if (lexer.accept("+")) return parse_unary(lexer);
   if (lexer.accept("!")) return truth(integer_bits(lexer, parse_unary(lexer)) == 0);
-  if (lexer.accept("~")) return {Kind::kUnsigned, ~integer_bits(lexer, parse_unary(lexer))};
+  if (lexer.accept("~")) return {Number::kUnsigned, ~integer_bits(lexer, parse_unary(lexer))};
   if (lexer.accept("-")) {
     const Constant value = parse_unary(lexer);
     if (value.is_integer()) return {value.kind, -value.bits};
     return {value.kind,
-            value.bits ^ (std::uint64_t{1} << (value.kind == Kind::kFloat32 ? 31 : 63))};
+            value.bits ^ (std::uint64_t{1} << (value.kind == Number::kFloat32 ? 31 : 63))};
   }
   if (!lexer.accept("(")) lexer.fail_expected("a value");
   if (lexer.at(".s64") || lexer.at(".u64")) {
-    const Kind kind = lexer.next().text == ".s64" ? Kind::kSigned : Kind::kUnsigned;
+    const Number kind = lexer.next().text == ".s64" ? Number::kSigned : Number::kUnsigned;
     lexer.expect(")");
     return {kind, integer_bits(lexer, parse_unary(lexer))};
   }
@@ -133,8 +133,8 @@ Constant apply_real(const Lexer& lexer, std::string_view op, double a, double b)
 }
 
 Constant apply_integer(const Lexer& lexer, std::string_view op, Constant left, Constant right) {
-  const bool both_signed = left.kind == Kind::kSigned && right.kind == Kind::kSigned;
-  const Kind kind = both_signed ? Kind::kSigned : Kind::kUnsigned;
+  const bool both_signed = left.kind == Number::kSigned && right.kind == Number::kSigned;
+  const Number kind = both_signed ? Number::kSigned : Number::kUnsigned;
   const std::uint64_t a = left.bits;
   const std::uint64_t b = right.bits;
   const auto signed_a = static_cast<std::int64_t>(a);
@@ -145,19 +145,19 @@ Constant apply_integer(const Lexer& lexer, std::string_view op, Constant left, C
   if (op == "+") return {kind, a + b};
   if (op == "-") return {kind, a - b};
   if (op == "*") return {kind, a * b};
-  if (op == "&") return {Kind::kUnsigned, a & b};
-  if (op == "|") return {Kind::kUnsigned, a | b};
-  if (op == "^") return {Kind::kUnsigned, a ^ b};
+  if (op == "&") return {Number::kUnsigned, a & b};
+  if (op == "|") return {Number::kUnsigned, a | b};
+  if (op == "^") return {Number::kUnsigned, a ^ b};
   if (op == "&&") return truth(a != 0 && b != 0);
   if (op == "||") return truth(a != 0 || b != 0);
   if (op == "<<" || op == ">>") {
     if (b > 63) lexer.fail("a constant is shifted by more than 63");
     if (op == "<<") return {left.kind, a << b};
     return {left.kind,
-            left.kind == Kind::kSigned ? static_cast<std::uint64_t>(signed_a >> b) : a >> b};
+            left.kind == Number::kSigned ? static_cast<std::uint64_t>(signed_a >> b) : a >> b};
   }
   if (b == 0) lexer.fail("a constant is divided by zero");
-  if (op == "%") return {Kind::kSigned, a % b};
+  if (op == "%") return {Number::kSigned, a % b};
   if (!both_signed) return {kind, a / b};
   return {kind, signed_b == -1 ? -a : static_cast<std::uint64_t>(signed_a / signed_b)};
 }
@@ -177,10 +177,10 @@ Constant parse_binary(Lexer& lexer, int weakest) {
 }  // namespace
 
 double Constant::as_double() const {
-  if (kind == Kind::kFloat64) return std::bit_cast<double>(bits);
-  if (kind == Kind::kFloat32) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
-  return kind == Kind::kSigned ? static_cast<double>(static_cast<std::int64_t>(bits))
-                               : static_cast<double>(bits);
+  if (kind == Number::kFloat64) return std::bit_cast<double>(bits);
+  if (kind == Number::kFloat32) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+  return kind == Number::kSigned ? static_cast<double>(static_cast<std::int64_t>(bits))
+                                 : static_cast<double>(bits);
 }
 
 Constant parse_constant(Lexer& lexer) {

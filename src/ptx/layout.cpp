@@ -15,8 +15,8 @@ std::size_t align_up(std::size_t offset, std::size_t alignment) {
 }
 
 /// Appends the variable to an arena of `end` bytes, and gives its offset.
-std::size_t place(const Variable& variable, std::size_t& end) {
-  const std::size_t offset = align_up(end, variable.alignment);
+std::size_t place(const Variable& variable, std::size_t& end, std::size_t gap = 0) {
+  const std::size_t offset = align_up(end + gap, variable.alignment);
   end = offset + variable.size;
   return offset;
 }
@@ -56,16 +56,18 @@ Reach reach_of(const Module& module, const Function& kernel) {
 void lay_out_shared(const Module& module, const Reach& reach, KernelLayout& layout) {
   std::size_t dynamic_alignment = 16;
   std::vector<std::uint32_t> dynamic;
+  std::size_t end = 0;
   for (const std::uint32_t index : reach.variables) {
     const Variable& variable = module.variables[index];
     if (variable.is_dynamic_shared()) {
       dynamic.push_back(index);
       dynamic_alignment = std::max(dynamic_alignment, variable.alignment);
     } else if (variable.space == Space::kShared) {
-      layout.shared_offsets[index] = place(variable, layout.static_shared_bytes);
+      place(variable, layout.static_shared_bytes);
+      layout.shared_offsets[index] = place(variable, end, module.variable_gap);
     }
   }
-  layout.dynamic_shared_offset = align_up(layout.static_shared_bytes, dynamic_alignment);
+  layout.dynamic_shared_offset = align_up(end + module.variable_gap, dynamic_alignment);
   for (const std::uint32_t index : dynamic) {
     layout.shared_offsets[index] = layout.dynamic_shared_offset;
   }
@@ -107,7 +109,8 @@ ModuleLayout module_layout(const Module& module) {
     const bool in_arena = variable.linkage != Linkage::kExtern && variable.space != Space::kShared;
     std::size_t& end =
         variable.space == Space::kConst ? layout.constant_bytes : layout.global_bytes;
-    layout.offsets.push_back(in_arena ? place(variable, end) : 0);
+    layout.offsets.push_back(in_arena ? place(variable, end, module.variable_gap) : 0);
+    if (in_arena && variable.space == Space::kConst) layout.constant_gaps += module.variable_gap;
   }
   return layout;
 }

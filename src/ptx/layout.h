@@ -41,6 +41,7 @@ struct ModuleLayout {
   std::vector<std::size_t> offsets;
   std::size_t global_bytes = 0;
   std::size_t constant_bytes = 0;
+  std::size_t constant_gaps = 0;  ///< the part of `constant_bytes` that is Module::variable_gap
 };
 
 ModuleLayout module_layout(const Module& module);

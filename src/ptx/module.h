@@ -159,6 +159,10 @@ struct Module {
   std::map<std::uint32_t, std::string> files;            ///< by `.file` number
   std::map<std::string_view, std::string> debug_strings;
 
+  /// Unused bytes before each .shared, .const and .global variable, so that a checker can tell
+  /// which one an access is meant for.
+  std::size_t variable_gap = 0;
+
   /// These give null if the module does not define the name.
   [[nodiscard]] const Function* find_kernel(std::string_view kernel) const;
   [[nodiscard]] const Variable* find_variable(std::string_view variable) const;

@@ -35,6 +35,15 @@ bool is_built_for_debugging(const Module& module) {
          module.getFunction(abi::kVariable) != nullptr;
 }
 
+void drop_debug_marks(Module& module) {
+  for (const char* name : {abi::kStatement, abi::kVariable}) {
+    Function* mark = module.getFunction(name);
+    if (mark == nullptr) continue;
+    while (!mark->use_empty()) cast<Instruction>(mark->user_back())->eraseFromParent();
+    mark->eraseFromParent();
+  }
+}
+
 void redeclare_after_recursion(Module& module) {
   CallGraph graph(module);
   for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component) {

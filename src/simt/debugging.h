@@ -37,6 +37,9 @@ struct DebugRecords {
 
 bool is_built_for_debugging(const llvm::Module& module);
 
+/// For code that runs at full width after all.
+void drop_debug_marks(llvm::Module& module);
+
 // These run in this order, among the other passes.
 
 /// A recursive call leaves the record with its own variables, so the caller writes them again.

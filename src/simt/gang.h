@@ -78,6 +78,8 @@ class Gang {
   llvm::AllocaInst* variable(llvm::Type* type);
   /// Room for one vector, until the next instruction of the one-thread function.
   llvm::Value* scratch();
+  /// Room for an abi::Operands.
+  llvm::Value* event_operands();
   void release_scratch() { scratch_used_ = 0; }
   llvm::LoadInst* load(llvm::Type* type, llvm::Value* pointer,
                        Memory memory = Memory::kBookkeeping);
@@ -140,6 +142,7 @@ class Gang {
   llvm::MapVector<const llvm::Value*, llvm::Value*> vectors_;  ///< in this block
   llvm::StringMap<llvm::Value*> base_addresses_;
   std::vector<llvm::Value*> scratch_;
+  llvm::Value* event_operands_ = nullptr;
   unsigned scratch_used_ = 0;
   unsigned recomputing_ = 0;
   unsigned wholly_unrolled_ = 0;

@@ -1,6 +1,7 @@
 // A gang's memory, masks and local control flow.
 #include <llvm/IR/MDBuilder.h>
 
+#include "abi/events.h"
 #include "simt/gang.h"
 #include "simt/operations.h"
 
@@ -103,6 +104,13 @@ AllocaInst* Gang::variable(Type* type) {
   AllocaInst* variable = prologue_.CreateAlloca(type);
   variable->setAlignment(alignment_of(type, Memory::kBookkeeping, function_.getDataLayout()));
   return variable;
+}
+
+Value* Gang::event_operands() {
+  if (event_operands_ == nullptr)
+    event_operands_ = variable(
+        ArrayType::get(vector_type(builder_.getInt64Ty()), std::tuple_size_v<abi::Operands>));
+  return event_operands_;
 }
 
 Value* Gang::scratch() {

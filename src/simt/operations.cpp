@@ -74,6 +74,10 @@ bool needs_lockstep(const Instruction& instruction) {
   return !is_thread_private(space_of(instruction));
 }
 
+bool acts_by_warp(const Instruction& instruction) {
+  return warp_op(instruction) || needs_lockstep(instruction) || is_call_to(instruction, kEvent);
+}
+
 bool observes_progress(const Instruction& instruction) {
   if (isa<FenceInst>(instruction) || is_call_to(instruction, abi::kSleep)) return true;
   if (address_of(instruction) == nullptr || instruction.use_empty()) return false;

@@ -17,6 +17,10 @@ constexpr const char* kFrame = "simt.frame";
 constexpr const char* kPrefetch = "simt.prefetch";
 /// void (ptr, fields...): stores integers of one size side by side.
 constexpr const char* kStoreFields = "simt.store_fields";
+/// void (i32 constant site, up to three i64): raises one of abi/events.h, in gangs of 32.
+constexpr const char* kEvent = "simt.event";
+/// The array of abi::Site that those events index.
+constexpr const char* kSites = "anywarp_sites";
 /// In widened code, <32 x i32> (values, source lanes).
 constexpr const char* kPermute = "simt.permute";
 
@@ -36,6 +40,8 @@ std::optional<unsigned> plain_barrier(const llvm::Instruction& barrier, unsigned
 
 /// Old code expects a warp to make this access, or ask for its active mask, in step.
 bool needs_lockstep(const llvm::Instruction& instruction);
+/// Whether it matters to the instruction which threads share a warp.
+bool acts_by_warp(const llvm::Instruction& instruction);
 /// May see another thread's progress, so that a loop around it may be waiting for that thread.
 bool observes_progress(const llvm::Instruction& instruction);
 

@@ -5,11 +5,7 @@ namespace anywarp::simt {
 using namespace llvm;
 
 Plan::Plan(Function& function, const Target& target, bool is_kernel)
-    : target_(target),
-      is_kernel_(is_kernel),
-      flow_(function),
-      lanes_(flow_),
-      blocks_(flow_.size()) {
+    : target_(target), flow_(function), lanes_(flow_), blocks_(flow_.size()) {
   if (!is_kernel) {
     settle_shapes();
     return;

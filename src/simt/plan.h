@@ -84,7 +84,6 @@ class Plan {
   void find_unison();
 
   Target target_;
-  bool is_kernel_;
   Flow flow_;
   Linearizer lanes_;
   std::vector<BlockPlan> blocks_;

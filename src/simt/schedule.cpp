@@ -188,6 +188,10 @@ class Schedule final : RegionEdges {
     const unsigned gangs =
         table == nullptr && one_gang_suffices(region) ? 1 : plan_.target().gangs();
     Value* index = builder_.CreateLoad(builder_.getInt32Ty(), counter);
+    Value* const turn = index;
+    if (const unsigned first_gang = plan_.target().first_gang % gangs; first_gang != 0)
+      index = builder_.CreateURem(builder_.CreateAdd(turn, builder_.getInt32(first_gang)),
+                                  builder_.getInt32(gangs));
     gang_.start_region(gangs == 1 ? builder_.getInt32(0) : index, before_gangs);
     note_active_mask(region, table);
     region_mask_ = table != nullptr ? tables_.take(table) : gang_.existing_lanes();
@@ -197,7 +201,7 @@ class Schedule final : RegionEdges {
     write_region(gang_, regions_[region], region_mask_, this);
     if (repeats(region)) jump_if(builder_.CreateIsNotNull(tables_.peek(table, index)), loop);
     go_to(next);
-    Value* following = builder_.CreateAdd(index, builder_.getInt32(1));
+    Value* following = builder_.CreateAdd(turn, builder_.getInt32(1));
     builder_.CreateStore(following, counter);
     if (gangs > 1) jump_if(builder_.CreateICmpULT(following, builder_.getInt32(gangs)), loop);
   }

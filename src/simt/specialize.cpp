@@ -15,13 +15,11 @@ namespace {
 
 /// Whether it matters which threads share a warp.
 bool knows_warps(const Module& module) {
-  const auto acts_by_warp = [](const Instruction& instruction) {
-    return warp_op(instruction) || needs_lockstep(instruction) ||
-           (barrier_op(instruction) && !plain_barrier(instruction, 0));
+  const auto knows = [](const Instruction& instruction) {
+    return acts_by_warp(instruction) || (barrier_op(instruction) && !plain_barrier(instruction, 0));
   };
-  return any_of(module, [&](const Function& function) {
-    return any_of(instructions(function), acts_by_warp);
-  });
+  return any_of(module,
+                [&](const Function& function) { return any_of(instructions(function), knows); });
 }
 
 /// In a 10 x 10 block, a gang's lanes straddle rows at ever different places, and every access is a

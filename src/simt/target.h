@@ -19,6 +19,8 @@ struct Target {
   bool analyses = true;             ///< off: every value is varying; the reference for tests
   Remarks* remarks = nullptr;       ///< optional; see remarks.h
   bool mask_registers = false;      ///< the CPU keeps masks as bits, as AVX-512 does
+  unsigned first_gang =
+      0;  ///< with gangs of 32, the one that starts each region, modulo their number
   std::size_t static_shared_bytes = 0;
   std::size_t stack_bytes = 1024;  ///< what a GPU thread would have for recursion
 

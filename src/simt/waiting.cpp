@@ -1,7 +1,5 @@
 #include "simt/waiting.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -107,20 +105,19 @@ class Block {
     }
   }
 
-  [[nodiscard]] std::string describe() const {
-    std::string text;
+  [[nodiscard]] std::vector<abi::Waiters> waiters() const {
+    std::vector<abi::Waiters> groups;
     for (const WaitSite& site : sites_) {
       const unsigned threads = count(site.waiting_table);
       if (threads == 0) continue;
       unsigned warp = 0;
       while (get(site.waiting_table, warp) == 0) ++warp;
-      text +=
-          fmt::format("{}: {} thread(s), from thread {}, wait at a {}\n",
-                      reinterpret_cast<const char*>(sites_.data() + sites_.size()) + site.place,
-                      threads, (warp * kWarpSize) + std::countr_zero(get(site.waiting_table, warp)),
-                      site.kind == WaitKind::kBarrier ? "barrier" : "warp collective");
+      groups.push_back({reinterpret_cast<const char*>(sites_.data() + sites_.size()) + site.place,
+                        threads,
+                        (warp * kWarpSize) + std::countr_zero(get(site.waiting_table, warp)),
+                        site.kind == WaitKind::kBarrier});
     }
-    return text;
+    return groups;
   }
 
  private:
@@ -337,6 +334,6 @@ Release release_all(std::byte* state) {
   return released ? Release::kSome : Release::kNone;
 }
 
-std::string describe_waits(std::byte* state) { return Block(state).describe(); }
+std::vector<abi::Waiters> list_waiters(std::byte* state) { return Block(state).waiters(); }
 
 }  // namespace anywarp::simt

@@ -9,7 +9,9 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <string>
+#include <vector>
+
+#include "abi/block.h"
 
 namespace anywarp::simt {
 
@@ -57,6 +59,7 @@ Release release_collectives(std::byte* state);
 /// For when no thread is ready.
 Release release_all(std::byte* state);
 
-std::string describe_waits(std::byte* state);
+/// Of a block that is deadlocked.
+std::vector<abi::Waiters> list_waiters(std::byte* state);
 
 }  // namespace anywarp::simt

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "abi/events.h"
 #include "simt/debugging.h"
 #include "simt/matrices.h"
 #include "simt/operations.h"
@@ -49,6 +50,27 @@ void call_wide_function(Gang& gang, const CallInst& call, Function& callee) {
   if (!call.getType()->isVoidTy()) gang.define(&call, {result});
 }
 
+void widen_event(Gang& gang, const CallInst& event) {
+  IRBuilder<>& builder = gang.builder();
+  Module& module = *builder.GetInsertBlock()->getModule();
+  Value* operands = gang.event_operands();
+  for (const auto [position, operand] : enumerate(drop_begin(event.args()))) {
+    gang.store(
+        gang.vector(operand),
+        builder.CreatePtrAdd(operands, builder.getInt64(position * sizeof(abi::LaneValues))));
+  }
+  const std::uint64_t index = cast<ConstantInt>(event.getArgOperand(0))->getZExtValue();
+  Value* site = builder.CreatePtrAdd(module.getNamedGlobal(kSites),
+                                     builder.getInt64(index * sizeof(abi::Site)));
+  Type* pointer = builder.getPtrTy();
+  Type* i32 = builder.getInt32Ty();
+  builder.CreateCall(
+      module.getOrInsertFunction(std::string(abi::kServicePrefix) + abi::kEventService,
+                                 builder.getVoidTy(), pointer, i32, pointer, i32, pointer),
+      {builder.GetInsertBlock()->getParent()->getArg(0), gang.index(), site, gang.mask(),
+       operands});
+}
+
 void widen_call(Gang& gang, const CallInst& call) {
   if (is_call_to(call, abi::kThread)) {
     widen_thread_index(gang, call);
@@ -56,6 +78,8 @@ void widen_call(Gang& gang, const CallInst& call) {
     gang.define_whole(&call, gang.mask());
   } else if (is_call_to(call, kStoreFields)) {
     widen_fields(gang, call);
+  } else if (is_call_to(call, kEvent)) {
+    widen_event(gang, call);
   } else if (is_call_to(call, kPrefetch)) {
     widen_prefetch(gang, call);
   } else if (barrier_op(call)) {  // the order of regions has done its work

@@ -86,10 +86,7 @@ bool walks_lists(Function& kernel) {
 }  // namespace
 
 unsigned choose_width(Function& kernel, unsigned lanes) {
-  const bool acts_by_warp = any_of(instructions(kernel), [](const Instruction& instruction) {
-    return warp_op(instruction) || needs_lockstep(instruction);
-  });
-  if (acts_by_warp) return abi::kWarpSize;
+  if (any_of(instructions(kernel), acts_by_warp)) return abi::kWarpSize;
   if (walks_lists(kernel)) return 1;
 
   return std::min((most_live_floats(kernel) > kMaxLiveFloats ? 2 : 4) * lanes, abi::kWarpSize);

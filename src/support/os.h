@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace anywarp::os {
 
@@ -98,6 +99,39 @@ inline void relax() {
 #endif
 }
 
+// For the tools that watch a program (os_tools.cpp)
+
+/// Zeroed memory of any size, whose pages cost nothing until they are touched.
+class Reservation {
+ public:
+  /// Throws std::bad_alloc.
+  explicit Reservation(std::size_t bytes);
+  Reservation(const Reservation&) = delete;
+  Reservation& operator=(const Reservation&) = delete;
+  ~Reservation();
+
+  [[nodiscard]] std::byte* data() const { return data_; }
+  [[nodiscard]] bool holds(const void* address) const {
+    return address >= data_ && address < data_ + size_;
+  }
+  void set_accessible(bool accessible);
+  /// Gives whole pages back, and so zeroes them.
+  static void discard(std::byte* start, std::size_t bytes);
+
+ private:
+  std::byte* data_ = nullptr;
+  std::size_t size_;
+};
+
+/// Return addresses, innermost first.
+std::vector<const void*> call_stack();
+
+struct CodePlace {
+  std::string image;       ///< the path of an executable or library; empty if there is none
+  std::size_t offset = 0;  ///< the address as that file has it
+};
+CodePlace locate_code(const void* address);
+
 // Surviving faults (os_faults.cpp)
 
 struct Fault {
@@ -110,6 +144,9 @@ struct Fault {
 /// Puts our handlers in front of the program's, which still get every fault outside `guarded`.
 /// Call it again whenever the program may have set a handler; it costs one system call.
 void watch_faults();
+/// The filter sees each bad access first. If it gives true, the access is tried again.
+using FaultFilter = bool (*)(const void* address, const void* instruction, bool is_guarded);
+void filter_faults(FaultFilter filter);
 /// Lets the calling thread, which must never end, survive the overflow of its stack.
 void use_signal_stack();
 /// Whether the calling thread had fault signals unblocked when first asked.

@@ -23,6 +23,8 @@ struct Guard {
 // With any other model, a thread's first access may allocate, which a signal handler must not.
 [[gnu::tls_model("initial-exec")]] thread_local Guard* innermost = nullptr;
 
+FaultFilter fault_filter = nullptr;
+
 // The program may put a handler in front of ours that passes faults back to ours. If we then went
 // in front again with the same function, the two would call each other for ever. So each handler
 // that we displace gets a layer, with a function of its own.
@@ -70,6 +72,9 @@ void pass_on(Action& action, int signal, siginfo_t* info, void* context) {
 template <std::size_t kLayer>
 void on_fault(int signal, siginfo_t* info, void* context) {
   Guard* guard = innermost;
+  if (fault_filter != nullptr && signal == SIGSEGV && info->si_code == SEGV_ACCERR &&
+      fault_filter(info->si_addr, instruction_of(context), guard != nullptr))
+    return;
   if (guard == nullptr || info->si_code <= 0) {
     pass_on(layers_of(signal).displaced[kLayer], signal, info, context);
     return;
@@ -119,6 +124,11 @@ void watch_faults() {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   for (const int signal : kFaultSignals) go_in_front(signal);
+}
+
+void filter_faults(FaultFilter filter) {
+  fault_filter = filter;
+  watch_faults();
 }
 
 void use_signal_stack() {

@@ -78,6 +78,10 @@ Child::Child(const Command& command, const Streams& streams) {
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, streams.error_file.c_str(),
                                      O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
   }
+  if (!streams.output_file.empty()) {
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, streams.output_file.c_str(),
+                                     O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
+  }
   pid_t id = 0;
   const int error = posix_spawnp(&id, command.front().c_str(), &actions, nullptr,
                                  argument_vector(command).data(), environ);

@@ -16,6 +16,7 @@ class Child {
   struct Streams {
     bool piped_input = false;  ///< standard input comes from `feed`
     std::string error_file;    ///< if given, standard error goes there
+    std::string output_file;   ///< likewise for standard output
   };
 
   Child(const Command& command, const Streams& streams);

@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(random_kernels ${sources})
 set_target_properties(random_kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+anywarp_headers_once(random_kernels)
 target_compile_options(random_kernels PRIVATE -O0 ${ANYWARP_WARNINGS})
 target_link_libraries(random_kernels PRIVATE fmt::fmt-header-only anywarp_xxhash ${CMAKE_DL_LIBS})
 # It needs nothing beside it, so it can be copied to a machine that has a GPU.

@@ -9,6 +9,7 @@
 
 #include "abi/thread_ir.h"
 #include "cc/plugin/debug_marks.h"
+#include "cc/plugin/for_check.h"
 #include "cc/plugin/header_lines.h"
 #include "cc/plugin/managed.h"
 #include "cc/plugin/nested_launches.h"
@@ -22,6 +23,9 @@ llvm::cl::opt<bool> whole_program("anywarp-whole-program",
                                   llvm::cl::desc("No other file calls this one's functions"));
 llvm::cl::opt<bool> device_debug("anywarp-device-debug",
                                  llvm::cl::desc("Device code is built for a debugger"));
+
+llvm::cl::opt<bool> for_check("anywarp-for-check",
+                              llvm::cl::desc("Device code is built for `anywarp check`"));
 
 llvm::cl::list<std::string> library_folders(
     "anywarp-library-folder", llvm::cl::desc("Code from headers here takes its caller's line"));
@@ -102,7 +106,15 @@ struct AddDebugMarks : llvm::PassInfoMixin<AddDebugMarks> {
   }
 };
 
+struct SeparateLocalArrays : llvm::PassInfoMixin<SeparateLocalArrays> {
+  static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager&) {
+    separate_local_arrays(function);
+    return llvm::PreservedAnalyses::none();
+  }
+};
+
 void add_passes(llvm::PassBuilder& builder) {
+  if (for_check) keep_accesses(builder);
   builder.registerPipelineStartEPCallback([](llvm::ModulePassManager& passes, auto) {
     passes.addPass(AdjustRegistration());
     passes.addPass(LowerManagedVariables());
@@ -120,6 +132,7 @@ void add_passes(llvm::PassBuilder& builder) {
     llvm::FunctionPassManager function_passes;
     function_passes.addPass(ExpandSmallCopies());
     function_passes.addPass(llvm::SROAPass(llvm::SROAOptions::PreserveCFG));
+    if (for_check) function_passes.addPass(SeparateLocalArrays());
     passes.addPass(llvm::createModuleToFunctionPassAdaptor(std::move(function_passes)));
     passes.addPass(AttributeHeaders());
   });

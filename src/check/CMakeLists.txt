@@ -1,0 +1,1 @@
+anywarp_library(check USES anywarp_cpu anywarp_findings)

@@ -1,0 +1,193 @@
+// A block's life, its barriers and its collectives.
+#include "check/block.h"
+
+#include <algorithm>
+
+#include "abi/thread_ir.h"
+
+namespace anywarp::check {
+
+using abi::EventKind;
+using abi::kWarpSize;
+
+namespace {
+
+unsigned first_thread(unsigned warp, std::uint32_t lanes) {
+  return (warp * kWarpSize) + std::countr_zero(lanes);
+}
+
+}  // namespace
+
+Block::Block(SharedState& state, Launch& launch)
+    : state_(state), launch_(launch), order_(state.timeline) {
+  for (const Launch::SharedArray& array : launch.shared_arrays)
+    shared_.push_back(
+        variable_region(Region::Kind::kShared, 0, array.size, kVariableGap, array.name));
+}
+
+void Block::enter(const abi::BlockContext& context) {
+  context_ = &context;
+  state_.timeline.tick();
+  if (context.resuming == 0) {
+    order_.start(*launch_.job);
+    for (std::size_t index = 0; Region& array : shared_) {
+      array.start = address_of(context.shared) + launch_.shared_arrays[index++].offset;
+      array.span_start = array.start - (kVariableGap / 2);
+      array.shadow.clear();
+    }
+    shared_channels_.clear();
+    polls_.clear();
+    observed_.clear();
+    copy_groups_.clear();
+    copied_words_.clear();
+    arrived_ = {};
+    first_arrivals_ = {};
+    absences_ = {};
+    bad_accesses_ = 0;
+  }
+  recent_ = {};
+  turn_ = {.start = state_.timeline.now(),
+           .job = launch_.job,
+           .block = number(),
+           .block_index = context.block_index};
+  state_.start_turn(turn_);
+}
+
+SiteId Block::identify(const abi::Site& site) {
+  std::vector<SiteId>& ids = launch_.site_ids;
+  if (site.index >= ids.size()) ids.resize(site.index + 1);
+  if (ids[site.index] == 0) ids[site.index] = state_.reports.identify(site);
+  return ids[site.index];
+}
+
+void Block::hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+                 const abi::Operands& operands) noexcept {
+  const auto each_thread = [&](auto report) {
+    for_each_lane(lanes, [&](unsigned lane) {
+      report(actor(identify(site), (warp * kWarpSize) + lane), operands[0][lane]);
+    });
+  };
+  last_warp_ = warp;
+  switch (site.kind) {
+    case EventKind::kLoad:
+    case EventKind::kStore:
+    case EventKind::kAtomic:
+      return access(site, warp, lanes, operands);
+    case EventKind::kArrive:
+      return arrive(site, warp, lanes, operands);
+    case EventKind::kDepart:
+      return depart(site, warp, lanes, operands);
+    case EventKind::kFence:
+      return order_.fence(site, warp, lanes);
+    case EventKind::kCollective:
+      return meet(site, warp, lanes, operands[0]);
+    case EventKind::kCommitCopies:
+      return for_each_lane(lanes, [&](unsigned lane) {
+        auto& groups = copy_groups_[(warp * kWarpSize) + lane];
+        groups.resize(std::max<std::size_t>(groups.size(), 1) + 1);
+      });
+    case EventKind::kAwaitCopies:
+      return for_each_lane(
+          lanes, [&](unsigned lane) { await_copies((warp * kWarpSize) + lane, site.detail); });
+    case EventKind::kStrayValue:
+      return each_thread([&](const Actor& user, std::uint64_t shuffle) {
+        state_.reports.stray_value(user, identify(*(&site - site.index + shuffle)));
+      });
+    case EventKind::kBadLocalIndex:
+      return each_thread([&](const Actor& thread, std::uint64_t offset) {
+        state_.reports.bad_local_index(thread, static_cast<std::int64_t>(offset));
+      });
+    default:
+      return;
+  }
+}
+
+void Block::arrive(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+                   const abi::Operands& operands) {
+  const unsigned lane = std::countr_zero(lanes);
+  const std::uint64_t barrier = operands[0][lane];
+  settle_absence(warp, lanes);
+  if (operands[1][lane] != 0) return order_.arrive(barrier, warp, lanes);
+  arrived_[warp] |= lanes;
+  if (!site.aligned) return;
+  Arrival& first = first_arrivals_[barrier];
+  if (first.site == nullptr) first = {&site, first_thread(warp, lanes)};
+  // The compiler may copy one barrier of the source.
+  if (first.site != &site && identify(*first.site) != identify(site)) {
+    state_.reports.divergent_barriers(actor(identify(site), first_thread(warp, lanes)),
+                                      actor(identify(*first.site), first.thread));
+  }
+}
+
+void Block::depart(const abi::Site& /*site*/, unsigned warp, std::uint32_t lanes,
+                   const abi::Operands& operands) {
+  const unsigned lane = std::countr_zero(lanes);
+  if (operands[1][lane] != 0) return order_.depart(operands[0][lane], warp, lanes);
+  // The first warp to go on may be at the next barrier before the others are heard to leave this
+  // one.
+  if ((arrived_[warp] & lanes) == 0) return;
+  arrived_ = {};
+  first_arrivals_ = {};
+  order_.pass_barrier();
+}
+
+/// An absent lane may have exited, or be about to report from another call. These have gone on.
+void Block::settle_absence(unsigned warp, std::uint32_t elsewhere) {
+  Absence& absence = absences_[warp];
+  if ((absence.lanes & elsewhere) == 0) return;
+  state_.reports.absent_lanes(actor(absence.site, absence.caller), absence.lanes & elsewhere);
+  absence.lanes = 0;
+}
+
+void Block::meet(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+                 const abi::LaneValues& masks) {
+  for (std::uint32_t left = lanes; left != 0;) {
+    const std::uint64_t mask = masks[std::countr_zero(left)];
+    const auto members = static_cast<std::uint32_t>(mask);
+    std::uint32_t group = 0;
+    for (unsigned lane = 0; lane < kWarpSize; ++lane)
+      group |= std::uint32_t{masks[lane] == mask} << lane;
+    group &= left;
+    left &= ~group;
+    if ((group & ~members) != 0) {
+      state_.reports.lane_outside_mask(actor(identify(site), first_thread(warp, group & ~members)),
+                                       members);
+    } else if (const std::uint32_t dissenters = members & lanes & ~group; dissenters != 0) {
+      const unsigned other = std::countr_zero(dissenters);
+      state_.reports.unequal_masks(actor(identify(site), first_thread(warp, group)), members, other,
+                                   static_cast<std::uint32_t>(masks[other]));
+    }
+    Absence& absence = absences_[warp];
+    if ((group & ~absence.lanes) == 0) {
+      absence.lanes &= ~group;
+    } else {
+      settle_absence(warp, group);
+      if (const std::uint32_t absent = members & ~lanes & order_.lanes_of(warp); absent != 0)
+        absence = {absence.lanes | absent, identify(site), first_thread(warp, group)};
+      settle_absence(warp, arrived_[warp]);
+    }
+    if (static_cast<abi::WarpOp>(site.detail) == abi::WarpOp::kSync) {
+      order_.sync_lanes(warp, members);
+    } else {
+      order_.meet_lanes(warp, members);
+    }
+  }
+}
+
+void Block::list_polls(std::vector<Actor>& pollers) const {
+  for (unsigned thread = 0; thread < polls_.size(); ++thread) {
+    const SiteId site = polls_[thread].site;
+    if (site != 0 && std::ranges::find(pollers, site, &Actor::site) == pollers.end())
+      pollers.push_back(actor(site, thread));
+  }
+}
+
+void Block::forget_polls() {
+  for (Poll& poll : polls_) poll.site = 0;
+}
+
+Knowledge Block::past_of_launcher() {
+  return order_.snapshot(last_warp_, order_.lanes_of(last_warp_));
+}
+
+}  // namespace anywarp::check

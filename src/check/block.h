@@ -1,0 +1,151 @@
+// The checks on one running block.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "check/shared_state.h"
+#include "cpu/observer.h"
+
+namespace anywarp::check {
+
+/// What the blocks of a launch have in common.
+struct Launch {
+  struct SharedArray {
+    std::size_t offset, size;
+    std::string name;
+  };
+
+  std::shared_ptr<Job> job;
+  std::vector<SharedArray> shared_arrays;  ///< in ascending order; the last is the dynamic one
+  std::size_t state_bytes = 0;
+  std::size_t parameter_bytes = 0;
+  std::vector<SiteId> site_ids;  ///< by Site::index; 0 until first needed
+};
+
+class Block final : public cpu::BlockObserver {
+ public:
+  Block(SharedState& state, Launch& launch);
+
+  /// It may be started again, as another block of the launch.
+  void enter(const abi::BlockContext& context);
+  void hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+            const abi::Operands& operands) noexcept override;
+
+  [[nodiscard]] std::uint64_t number() const { return order_.block(); }
+  [[nodiscard]] Actor actor(SiteId site, unsigned thread) const {
+    return {site, launch_.job.get(), &context_->block_index, thread};
+  }
+  /// Where each warp has last polled, since `forget_polls`.
+  void list_polls(std::vector<Actor>& pollers) const;
+  void forget_polls();
+  /// For a launch by the warp that was last heard.
+  Knowledge past_of_launcher();
+
+ private:
+  /// One lane's part in an event.
+  struct Access {
+    const abi::Site& site;
+    SiteId id;
+    unsigned thread;
+    Region& region;
+    std::uint64_t offset;
+    std::uint32_t lanes;
+    const abi::Operands& operands;
+
+    [[nodiscard]] std::uint64_t operand(unsigned which) const {
+      return operands[which][thread % abi::kWarpSize];
+    }
+  };
+
+  SiteId identify(const abi::Site& site);
+
+  // Where accesses go (block_addresses.cpp)
+  void access(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+              const abi::Operands& operands);
+  template <bool kWrites, unsigned kWords>
+  std::uint32_t settle_plain(const abi::Site& site, SiteId id, unsigned warp, std::uint32_t lanes,
+                             const abi::LaneValues& addresses, Region& region);
+  Region* find_region(std::uint64_t address);
+  [[nodiscard]] bool is_private(std::uint64_t address) const;
+  void reject(const Actor& actor, std::uint64_t address, const Region* region);
+
+  // What they meet there (block_races.cpp)
+  void examine(const Access& access);
+  void check_initialized(const Access& access);
+  void check_word(const Access& access, std::uint64_t offset, unsigned bytes, bool writes);
+  bool compare(const Access& access, Record earlier, bool earlier_writes, bool writes);
+  [[nodiscard]] std::optional<Gap> conflict(const Access& access, Record earlier,
+                                            const Turn& turn) const;
+  void remember(Cell& cell, Record access, const Access& source, std::array<bool, 2> ordered) const;
+  [[nodiscard]] bool changes_memory(const Access& access) const;
+  void receive(const Access& access);
+  void send(const Access& access);
+  Channels& channels_of(const Region& region);
+
+  // cp.async, whose bytes belong to nobody until its thread has waited (block_copies.cpp)
+  [[nodiscard]] bool meets_copies(const abi::Site& site, const Region& region) const {
+    return (site.copies || !copied_words_.empty()) && region.kind == Region::Kind::kShared;
+  }
+  void check_copies(const Access& access);
+  void await_copies(unsigned thread, std::size_t remaining);
+
+  // Barriers and collectives (block.cpp)
+  void arrive(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+              const abi::Operands& operands);
+  void depart(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+              const abi::Operands& operands);
+  void settle_absence(unsigned warp, std::uint32_t elsewhere);
+  void meet(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+            const abi::LaneValues& masks);
+
+  SharedState& state_;
+  Launch& launch_;
+  const abi::BlockContext* context_ = nullptr;
+  BlockOrder order_;
+  Turn turn_;
+  std::vector<Region> shared_;
+  Channels shared_channels_;
+  /// Where each site went last, by its index.
+  std::array<Region*, 64> recent_{};
+  std::uint64_t bad_accesses_ = 0;
+
+  struct Poll {
+    Tick tick = 0;
+    SiteId site = 0;
+  };
+  std::vector<Poll> polls_;  ///< each thread's last; empty if there is none
+  /// When the block last read each word atomically, and so saw the atomic writes before that.
+  std::unordered_map<std::uint64_t, Tick> observed_;
+
+  struct Copy {
+    Region* region;
+    std::uint64_t offset;
+    unsigned size;
+    SiteId site;
+    unsigned thread;
+  };
+  /// By thread. The last group is the open one.
+  std::unordered_map<unsigned, std::deque<std::vector<Copy>>> copy_groups_;
+  std::unordered_map<std::uint64_t, Copy> copied_words_;
+
+  struct Arrival {
+    const abi::Site* site = nullptr;
+    unsigned thread = 0;
+  };
+  /// At the barrier that the whole block will pass next.
+  std::array<std::uint32_t, abi::kMaxBlockThreads / abi::kWarpSize> arrived_{};
+  std::array<Arrival, 16> first_arrivals_;  ///< by the barrier's number
+  /// Lanes that a collective's mask has named, and that have not been heard to take part.
+  struct Absence {
+    std::uint32_t lanes = 0;
+    SiteId site = 0;
+    unsigned caller = 0;
+  };
+  std::array<Absence, abi::kMaxBlockThreads / abi::kWarpSize> absences_;
+  unsigned last_warp_ = 0;
+};
+
+}  // namespace anywarp::check

@@ -1,0 +1,123 @@
+#include "check/grid.h"
+
+#include <list>
+
+#include "check/block.h"
+
+namespace anywarp::check {
+namespace {
+
+using namespace std::chrono_literals;
+using abi::BlockStatus;
+
+/// How long threads may poll, with the host waiting and nothing written, to count as deadlocked.
+constexpr auto kPatience = 3s;
+
+class Grid final : public cpu::GridObserver {
+ public:
+  Grid(SharedState& state, unsigned seed, std::shared_ptr<const std::string> kernel,
+       cpu::Function& function, const cpu::LaunchShape& shape, const jit::Kernel& code)
+      : state_(state), kernel_(std::move(kernel)), shape_(shape), seed_(code.may_yield ? 0 : seed) {
+    const ptx::KernelLayout& layout = function.layout();
+    for (const auto [index, offset] : layout.shared_offsets) {
+      const ptx::Variable& array = function.module().syntax().variables[index];
+      if (!array.is_dynamic_shared())
+        launch_.shared_arrays.push_back({offset, array.size, std::string(array.name)});
+    }
+    launch_.shared_arrays.push_back({layout.dynamic_shared_offset, shape.dynamic_shared_bytes, ""});
+    launch_.state_bytes = code.state_bytes;
+    launch_.parameter_bytes = layout.parameter_bytes;
+  }
+
+  /// Blocks that wait for each other need their ascending order, and so get no seed.
+  std::uint64_t block_at(std::uint64_t position) override {
+    const std::uint64_t blocks = shape_.blocks();
+    const std::uint64_t rotated = (position + (seed_ / 2 * 0x9e3779b1ULL)) % blocks;
+    return seed_ % 2 == 0 ? rotated : blocks - 1 - rotated;
+  }
+
+  cpu::BlockObserver& enter(const abi::BlockContext& context, const cpu::Task& task) override {
+    state_.mutex.lock();
+    if (launch_.job == nullptr) start(task);
+    state_.regions.recycle();
+    Block& block = context.resuming != 0
+                       ? *static_cast<Block*>(static_cast<cpu::BlockObserver*>(context.observer))
+                       : spare_block();
+    block.enter(context);
+    state_.live_blocks.insert(block.number());
+    state_.running = &block;
+    if (context.resuming != 0) entered_at_ = std::chrono::steady_clock::now();
+    return block;
+  }
+
+  bool leave(const abi::BlockContext& context, std::optional<BlockStatus> status) override {
+    const std::scoped_lock lock(std::adopt_lock, state_.mutex);
+    Block& block = *std::exchange(state_.running, nullptr);
+    if (status == BlockStatus::kYielded && (context.resuming == 0 || may_go_on(block))) return true;
+    if (status == BlockStatus::kDeadlocked)
+      state_.reports.deadlock(block.actor(0, 0), jit::waiters(context));
+    state_.has_failed |= status != BlockStatus::kDone;
+    state_.has_progressed = true;
+    state_.live_blocks.erase(block.number());
+    spares_.push_back(&block);
+    return status != BlockStatus::kYielded;
+  }
+
+ private:
+  void start(const cpu::Task& task) {
+    launch_.job = Timeline::job_of(task);
+    Job& job = *launch_.job;
+    job.kernel = kernel_;
+    job.grid = shape_.grid;
+    job.block = shape_.block;
+    state_.timeline.advance_horizon(job);
+    if (state_.last_release < job.before.horizon) state_.channels.clear();
+    if (state_.timeline.has_run_out()) state_.reports.out_of_ticks();
+  }
+
+  Block& spare_block() {
+    if (spares_.empty()) return blocks_.emplace_back(state_, launch_);
+    Block& block = *spares_.back();
+    spares_.pop_back();
+    return block;
+  }
+
+  bool may_go_on(const Block& block) {
+    if (state_.has_progressed.exchange(false) || state_.calls == 0) {
+      state_.stalled_for = {};
+      return true;
+    }
+    const bool was_early = state_.stalled_for < kPatience / 2;
+    state_.stalled_for += std::chrono::steady_clock::now() - entered_at_;
+    if (was_early && state_.stalled_for >= kPatience / 2) {
+      for (Block& any : blocks_) any.forget_polls();
+    }
+    if (state_.stalled_for < kPatience) return true;
+    std::vector<Actor> pollers;
+    for (const Block& any : blocks_) any.list_polls(pollers);
+    if (pollers.empty()) pollers.push_back(block.actor(0, 0));
+    state_.reports.endless_polling(pollers);
+    return false;
+  }
+
+  SharedState& state_;
+  const std::shared_ptr<const std::string> kernel_;
+  const cpu::LaunchShape shape_;
+  const unsigned seed_;
+  Launch launch_;
+  std::list<Block> blocks_;
+  std::vector<Block*> spares_;
+  std::chrono::steady_clock::time_point entered_at_;
+};
+
+}  // namespace
+
+std::unique_ptr<cpu::GridObserver> watch_grid(SharedState& state, unsigned seed,
+                                              std::shared_ptr<const std::string> kernel,
+                                              cpu::Function& function,
+                                              const cpu::LaunchShape& shape,
+                                              const jit::Kernel& code) {
+  return std::make_unique<Grid>(state, seed, std::move(kernel), function, shape, code);
+}
+
+}  // namespace anywarp::check

@@ -1,0 +1,45 @@
+// A vector clock over millions of threads, which is cheap to copy and to join with its relatives.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+namespace anywarp::check {
+
+/// Maps an actor to a bound, below which all that the actor did is known to have happened.
+///
+/// It is an immutable Patricia trie. Versions share their subtrees, and a join skips those, so
+/// handing a lock from thread to thread costs what has changed and not what is known.
+class Knowledge {
+ public:
+  Knowledge() = default;
+  Knowledge(std::uint64_t actor, std::uint64_t bound);
+
+  [[nodiscard]] bool empty() const { return root_ == nullptr; }
+  /// 0 if nothing is known.
+  [[nodiscard]] std::uint64_t of(std::uint64_t actor) const;
+  /// Takes the larger bound for each actor.
+  Knowledge& operator|=(const Knowledge& other);
+  friend Knowledge operator|(Knowledge left, const Knowledge& right) { return left |= right; }
+
+ private:
+  struct Node;
+  using Tree = std::shared_ptr<const Node>;
+  static Tree join(const Tree& left, const Tree& right);
+
+  Tree root_;
+};
+
+/// Threads, warps and blocks have bounds in ticks; a queue of jobs has positions.
+namespace actor {
+constexpr std::uint64_t thread(std::uint64_t block, unsigned thread) {
+  return block << 11 | thread;
+}
+constexpr std::uint64_t warp(std::uint64_t block, unsigned warp) {
+  return block << 11 | 1024 | warp;
+}
+constexpr std::uint64_t block(std::uint64_t block) { return block << 11 | 2047; }
+constexpr std::uint64_t queue(std::uint64_t number) { return number | std::uint64_t{1} << 63; }
+}  // namespace actor
+
+}  // namespace anywarp::check

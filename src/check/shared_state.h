@@ -1,0 +1,51 @@
+// What the checks of all blocks and copies share. One lock guards it, which a block holds while it
+// runs.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <mutex>
+#include <set>
+#include <unordered_map>
+
+#include "check/block_order.h"
+#include "check/regions.h"
+#include "check/reports.h"
+#include "check/timeline.h"
+
+namespace anywarp::check {
+
+class Block;
+
+/// On both sides of each __shared__, __constant__ and __device__ variable.
+constexpr std::size_t kVariableGap = 64 << 10;
+
+using Channels = std::unordered_map<std::uint64_t, Channel>;
+
+struct SharedState {
+  explicit SharedState(const std::string& folder) : reports(folder) {}
+
+  std::recursive_mutex mutex;
+  Regions regions;
+  Timeline timeline;
+  Reports reports;
+
+  Channels channels;  ///< by address, outside shared memory
+  Tick last_release = 0;
+
+  std::set<Tick> live_blocks;  ///< their starts
+  Block* running = nullptr;
+  bool has_failed = false;
+
+  /// Whether anything has happened that a polling thread might be waiting for.
+  std::atomic<bool> has_progressed = false;
+  std::chrono::steady_clock::duration stalled_for{};
+  std::atomic<unsigned> calls = 0;  ///< of the API, now
+
+  void start_turn(Turn turn) {
+    timeline.start_turn(std::move(turn),
+                        live_blocks.empty() ? timeline.now() : *live_blocks.begin());
+  }
+};
+
+}  // namespace anywarp::check

@@ -1,0 +1,195 @@
+#include "check/timeline.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "support/os.h"
+
+namespace anywarp::check {
+namespace {
+
+using StreamKind = cpu::Stream::Kind;
+
+constexpr unsigned kTailBits = 24;
+constexpr std::uint64_t kAllTails = (std::uint64_t{1} << kTailBits) - 1;
+/// Queues of one job are numbered apart from streams.
+constexpr std::uint64_t kLoneQueue = std::uint64_t{1} << 62;
+
+constexpr std::size_t kRememberedTurns = 1 << 16;
+constexpr std::size_t kRememberedJobs = 4096;
+
+Past after(const cpu::Task* task) {
+  return task != nullptr && task->observation != nullptr ? Timeline::job_of(*task)->after()
+                                                         : Past{};
+}
+
+Job& attach(cpu::Task& task, Job job) {
+  task.observation = std::make_shared<Job>(std::move(job));
+  return *Timeline::job_of(task);
+}
+
+Job child_of(const std::shared_ptr<Job>& parent, std::uint64_t serial) {
+  return {.queue = kLoneQueue | serial,
+          .position = serial << kTailBits,
+          .parent = parent,
+          .before = parent->before,
+          .stream = parent->stream,
+          .submitted_at = parent->submitted_at};
+}
+
+}  // namespace
+
+Past Job::after() const {
+  return {before.knowledge | Knowledge(actor::queue(queue), position | kAllTails), before.horizon};
+}
+
+bool Job::is_done_for(const Knowledge& knowledge) const {
+  for (const Job* job = this; job != nullptr; job = job->parent.get()) {
+    if (knowledge.of(actor::queue(job->queue)) >= job->position) return true;
+  }
+  return false;
+}
+
+/// The legacy stream of a device and its blocking streams wait for each other.
+Past Timeline::past_of(const cpu::Stream& stream) const {
+  Past past;
+  const auto follow = [&](std::uint64_t id) {
+    if (const auto queue = queues_.find(id); queue != queues_.end())
+      past |= queue->second.last->after();
+  };
+  follow(stream.id);
+  if (stream.kind == StreamKind::kBlocking && stream.legacy != nullptr) follow(stream.legacy->id);
+  if (stream.kind != StreamKind::kLegacy) return past;
+  for (const auto& [id, queue] : queues_) {
+    if (queue.kind == StreamKind::kBlocking && queue.legacy == &stream) past |= queue.last->after();
+  }
+  return past;
+}
+
+void Timeline::submit(cpu::Task& task, const cpu::Stream& stream, const cpu::Task* event) {
+  Job& job = attach(task, {.queue = stream.id,
+                           .position = ++submitted_ << kTailBits,
+                           .before = past_of(stream),
+                           .stream = stream.id});
+  job.before |= host_;
+  job.before |= after(event);
+  if (task.work != nullptr || !task.parts.empty())
+    job.submitted_at = std::make_shared<findings::HostStack>(os::call_stack());
+  queues_[stream.id] = {stream.kind, stream.legacy, job_of(task)};
+  place_parts(task);
+}
+
+void Timeline::submit_child(cpu::Task& task, const cpu::Task& parent, const cpu::Stream* stream,
+                            const cpu::Task* event, const Knowledge& launcher) {
+  const std::shared_ptr<Job> whole = job_of(parent);
+  Job& job = attach(task, child_of(whole, ++submitted_));
+  job.before.knowledge |= launcher;
+  job.before |= after(event);
+  if (stream != nullptr) {
+    job.queue = stream->id;
+    Past& last = whole->after_children[stream->id];
+    job.before |= last;
+    last = job.after();
+  }
+  place_parts(task);
+}
+
+void Timeline::submit_tail(cpu::Task& task, const cpu::Task& parent) {
+  Job& head = *job_of(parent);
+  if (head.last_tail_position == nullptr)
+    head.last_tail_position = std::make_shared<std::uint64_t>(head.position);
+  const std::uint64_t follows = *head.last_tail_position;
+  *head.last_tail_position = std::min(follows + 1, follows | kAllTails);
+  Job& job = attach(task, {.queue = head.queue,
+                           .position = *head.last_tail_position,
+                           .parent = head.parent,
+                           .last_tail_position = head.last_tail_position,
+                           .before = head.before,
+                           .stream = head.stream,
+                           .submitted_at = head.submitted_at});
+  job.before.knowledge |= Knowledge(actor::queue(head.queue), follows);
+  place_parts(task);
+}
+
+/// The nodes of a graph, each after those that it depends on.
+void Timeline::place_parts(const cpu::Task& whole) {
+  std::unordered_map<const cpu::Task*, unsigned> blockers;
+  std::vector<cpu::Task*> ready;
+  for (const cpu::TaskPtr& part : whole.parts) {
+    attach(*part, child_of(job_of(whole), ++submitted_));
+    blockers[part.get()] = part->blockers;
+    if (part->blockers == 0) ready.push_back(part.get());
+  }
+  while (!ready.empty()) {
+    const cpu::Task& part = *ready.back();
+    ready.pop_back();
+    job_of(part)->before |= after(part.event.get());
+    place_parts(part);
+    for (const cpu::TaskPtr& later : part.dependents) {
+      job_of(*later)->before |= after(&part);
+      if (--blockers[later.get()] == 0) ready.push_back(later.get());
+    }
+  }
+}
+
+void Timeline::host_learns(const Past& past) {
+  host_ |= past;
+  std::erase_if(queues_,
+                [&](const auto& entry) { return entry.second.last->is_done_for(host_.knowledge); });
+}
+
+void Timeline::host_saw(const cpu::Task& task) { host_learns(after(&task)); }
+
+void Timeline::host_saw(const cpu::Stream& stream) { host_learns(past_of(stream)); }
+
+void Timeline::host_saw_all(const cpu::Stream* legacy) {
+  Past past;
+  for (const auto& [id, queue] : queues_) {
+    if (legacy == nullptr || queue.legacy == legacy) past |= queue.last->after();
+  }
+  host_learns(past);
+}
+
+void Timeline::advance_horizon(Job& job) {
+  auto turn = std::ranges::lower_bound(turns_, job.before.horizon, {}, &Turn::start);
+  for (const Job* known = nullptr; turn != turns_.end(); known = turn++->job.get()) {
+    if (turn->job.get() != known && !turn->job->is_done_for(job.before.knowledge)) break;
+  }
+  job.before.horizon = turn != turns_.end() ? turn->start : tick();
+}
+
+void Timeline::start_turn(Turn turn, Tick oldest_block) {
+  const bool is_new_job = turns_.empty() || turns_.back().job != turn.job;
+  // A job weighs more than a turn.
+  weight_ += is_new_job ? kRememberedTurns / kRememberedJobs : 1;
+  turn.start = now_;
+  turns_.push_back(std::move(turn));
+  if (weight_ > 2 * kRememberedTurns) forget(oldest_block);
+}
+
+/// First which block an old turn belonged to, and then the oldest jobs altogether.
+void Timeline::forget(Tick oldest_block) {
+  const std::size_t old = turns_.size() - std::min(turns_.size(), kRememberedTurns);
+  std::deque<Turn> kept;
+  for (std::size_t index = 0; Turn& turn : turns_) {
+    if (index++ < old && turn.block < oldest_block) turn.block = Turn::kUnknownBlock;
+    if (kept.empty() || kept.back().job != turn.job || kept.back().block != turn.block)
+      kept.push_back(std::move(turn));
+  }
+  std::size_t jobs = 0;
+  auto first = kept.end();
+  for (; first != kept.begin() && jobs < kRememberedJobs &&
+         kept.end() - first < std::ptrdiff_t{4 * kRememberedTurns};
+       --first)
+    jobs += first == kept.end() || first->job != std::prev(first)->job ? 1 : 0;
+  kept.erase(kept.begin(), first);
+  turns_ = std::move(kept);
+  weight_ = 0;
+}
+
+const Turn* Timeline::turn_at(Tick tick) const {
+  const auto later = std::ranges::upper_bound(turns_, tick, {}, &Turn::start);
+  return later == turns_.begin() ? nullptr : &*std::prev(later);
+}
+
+}  // namespace anywarp::check

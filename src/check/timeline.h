@@ -1,0 +1,114 @@
+// The order of launches and copies, and which of them was running at each tick.
+//
+// A GPU orders jobs only by streams, events and the host's waiting. So what a job may count on is
+// worked out when it is submitted, and does not depend on when it happens to run here. The host's
+// threads count as one, since their own locks are not seen.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "abi/block.h"
+#include "check/knowledge.h"
+#include "check/shadow.h"
+#include "cpu/task.h"
+#include "findings/finding.h"
+
+namespace anywarp::check {
+
+/// What a job follows, or leaves for those that follow it.
+struct Past {
+  Knowledge knowledge;
+  Tick horizon = 0;  ///< everything before it is in that past
+
+  Past& operator|=(const Past& other) {
+    knowledge |= other.knowledge;
+    horizon = std::max(horizon, other.horizon);
+    return *this;
+  }
+};
+
+/// A task of the device.
+struct Job {
+  // Its place. A job's tail launches take the positions after its own.
+  std::uint64_t queue = 0;
+  std::uint64_t position = 0;
+  std::shared_ptr<Job> parent;  ///< is done only when this job is
+  std::shared_ptr<std::uint64_t> last_tail_position;
+  Past before;
+  std::unordered_map<std::uint64_t, Past> after_children;  ///< by their stream
+
+  std::uint64_t stream = 0;
+  std::shared_ptr<const findings::HostStack> submitted_at;
+  std::shared_ptr<const std::string> kernel;  ///< null for a copy
+  std::array<unsigned, 3> grid{};
+  abi::BlockShape block;
+
+  [[nodiscard]] Past after() const;
+  [[nodiscard]] bool is_done_for(const Knowledge& knowledge) const;
+};
+
+/// A stretch of ticks in which one block, or one copy, ran.
+struct Turn {
+  static constexpr std::uint64_t kUnknownBlock = 0;
+
+  Tick start = 0;
+  std::shared_ptr<Job> job;
+  std::uint64_t block = kUnknownBlock;  ///< unique in the process: the tick at which it started
+  std::array<unsigned, 3> block_index{};
+};
+
+class Timeline {
+ public:
+  static std::shared_ptr<Job> job_of(const cpu::Task& task) {
+    return std::static_pointer_cast<Job>(task.observation);
+  }
+
+  // As in cpu::Observer. `launcher` is what the launching thread knows.
+  void submit(cpu::Task& task, const cpu::Stream& stream, const cpu::Task* event);
+  void submit_child(cpu::Task& task, const cpu::Task& parent, const cpu::Stream* stream,
+                    const cpu::Task* event, const Knowledge& launcher);
+  void submit_tail(cpu::Task& task, const cpu::Task& parent);
+  void host_saw(const cpu::Task& task);
+  void host_saw(const cpu::Stream& stream);
+  void host_saw_all(const cpu::Stream* legacy);
+
+  [[nodiscard]] Tick now() const { return now_; }
+  /// Stands still once records could not hold it; see `has_run_out`.
+  Tick tick() { return now_ += has_run_out() ? 0 : 1; }
+  [[nodiscard]] bool has_run_out() const { return now_ == Record::kLastTick; }
+
+  /// Before the job first runs: moves its horizon past all the turns that it follows.
+  void advance_horizon(Job& job);
+  /// The turn's start is the current tick. No block that started before `oldest_block` still runs.
+  void start_turn(Turn turn, Tick oldest_block);
+  /// Null if that is too long ago.
+  [[nodiscard]] const Turn* turn_at(Tick tick) const;
+
+ private:
+  struct Queue {
+    cpu::Stream::Kind kind;
+    const cpu::Stream* legacy;
+    std::shared_ptr<Job> last;
+  };
+
+  void place_parts(const cpu::Task& whole);
+  [[nodiscard]] Past past_of(const cpu::Stream& stream) const;
+  void host_learns(const Past& past);
+  void forget(Tick oldest_block);
+
+  Tick now_ = 1;
+  std::uint64_t submitted_ = 0;
+  Past host_;
+  /// By stream, while the host does not know that it is idle.
+  std::unordered_map<std::uint64_t, Queue> queues_;
+  std::deque<Turn> turns_;
+  std::size_t weight_ = 0;  ///< of the turns since some were last forgotten
+};
+
+}  // namespace anywarp::check

@@ -1,0 +1,150 @@
+#include "check/transfers.h"
+
+#include <algorithm>
+
+namespace anywarp::check {
+namespace {
+
+/// The start of one row of one side. Pageable memory has no region.
+struct Row {
+  Region* region = nullptr;
+  std::uint64_t offset = 0;
+};
+
+class Transfer {
+ public:
+  Transfer(SharedState& state, const Job& job) : state_(state), job_(job) {}
+
+  Row row_at(const cpu::Strided& side, std::size_t y, std::size_t z, std::size_t bytes) {
+    const std::uint64_t address =
+        address_of(side.start) + (z * side.slice_pitch) + (y * side.row_pitch);
+    Region* region = side.start != nullptr ? state_.regions.find(address) : nullptr;
+    if (region == nullptr || bytes > region->usable ||
+        address - region->start > region->usable - bytes)
+      return {};
+    return {region, address - region->start};
+  }
+
+  void read(Row row, std::size_t bytes) {
+    const Record record = Record::of(state_.timeline.now(), 0, Reports::kCopyRead, 0);
+    walk(row, bytes, true, [&](Cell& cell, std::uint64_t offset, unsigned part, bool /*is_page*/) {
+      compare_writes(*row.region, cell, offset, part, Reports::kCopyRead);
+      for (const Record other : cell.others) {
+        if (other.is_atomic_write() && (other.bytes() & part) != 0)
+          compare(*row.region, offset, other, Reports::kCopyRead);
+      }
+      cell.others[precedes(cell.others[0]) ? 0 : 1] = record.with_bytes(part);
+    });
+  }
+
+  void write(Row row, Row source, std::size_t bytes) {
+    Shadow& shadow = row.region->shadow;
+    // The host may fill in what it can reach, unseen.
+    if (row.region->kind != Region::Kind::kDevice && row.region->kind != Region::Kind::kHeap)
+      source = {};
+    if (source.region != nullptr && is_initialized(source, bytes)) source = {};
+    const Record record =
+        Record::of(state_.timeline.now(), 0, Reports::kCopyWrite, Record::kAllBytes);
+    walk(row, bytes, source.region == nullptr,
+         [&](Cell& cell, std::uint64_t offset, unsigned part, bool is_page) {
+           compare_writes(*row.region, cell, offset, part, Reports::kCopyWrite);
+           for (const Record other : cell.others) {
+             if ((other.bytes() & part) != 0)
+               compare(*row.region, offset, other, Reports::kCopyWrite);
+           }
+           if (is_page) {
+             cell = {.write = record};
+             return;
+           }
+           unsigned defined = part;
+           for_each_lane(source.region != nullptr ? part : 0, [&](unsigned byte) {
+             const std::uint64_t from = source.offset + offset + byte - row.offset;
+             if ((source.region->shadow.initialized(from) >> from % 4 & 1) == 0)
+               defined &= ~(1U << byte);
+           });
+           shadow.write(offset, part, record.with_bytes(defined));
+         });
+  }
+
+ private:
+  /// Visits each word, or with `by_pages` each whole page that is one cell.
+  template <class Visit>
+  static void walk(Row row, std::size_t bytes, bool by_pages, Visit visit) {
+    Shadow& shadow = row.region->shadow;
+    const std::uint64_t end = row.offset + bytes;
+    for (std::uint64_t offset = row.offset; offset < end;) {
+      const bool covers_page = offset % Shadow::kPageBytes == 0 &&
+                               (offset + Shadow::kPageBytes <= end || end == row.region->size);
+      if (Cell* page = by_pages && covers_page ? shadow.whole_page(offset) : nullptr) {
+        visit(*page, offset, Record::kAllBytes, true);
+        offset += Shadow::kPageBytes;
+        continue;
+      }
+      const std::uint64_t word = offset - (offset % 4);
+      const unsigned part =
+          ((1U << std::min<std::uint64_t>(4, end - word)) - 1) & ~0U << offset % 4;
+      visit(shadow.cell(word), word, part, false);
+      offset = word + 4;
+    }
+  }
+
+  static bool is_initialized(Row row, std::size_t bytes) {
+    bool all = true;
+    walk(row, bytes, true,
+         [&](Cell& /*cell*/, std::uint64_t offset, unsigned part, bool /*is_page*/) {
+           all = all && (part & ~row.region->shadow.initialized(offset)) == 0;
+         });
+    return all;
+  }
+
+  [[nodiscard]] bool precedes(Record earlier) const {
+    if (earlier.tick() < job_.before.horizon || state_.timeline.has_run_out()) return true;
+    const Turn* turn = state_.timeline.turn_at(earlier.tick());
+    const Knowledge& known = job_.before.knowledge;
+    return turn == nullptr || turn->job.get() == &job_ || turn->job->is_done_for(known) ||
+           knows_access(known, turn->block, earlier);
+  }
+
+  void compare(const Region& region, std::uint64_t offset, Record earlier, SiteId site) {
+    if (precedes(earlier)) return;
+    const Turn& turn = *state_.timeline.turn_at(earlier.tick());
+    if (is_flag_traffic(state_.reports.site(earlier.site()), state_.reports.site(site))) return;
+    state_.reports.race(
+        {.site = site, .job = &job_},
+        {earlier.site(), turn.job.get(),
+         turn.block != Turn::kUnknownBlock ? &turn.block_index : nullptr, earlier.thread()},
+        Gap::kBetweenJobs, offset, region);
+  }
+
+  void compare_writes(Region& region, const Cell& cell, std::uint64_t offset, unsigned part,
+                      SiteId site) {
+    if (cell.write != Cell::kSplit) return compare(region, offset, cell.write, site);
+    for_each_lane(part, [&](unsigned byte) {
+      compare(region, offset, region.shadow.byte_writes(offset)[byte], site);
+    });
+  }
+
+  SharedState& state_;
+  const Job& job_;
+};
+
+}  // namespace
+
+void check_transfer(SharedState& state, const std::shared_ptr<Job>& job, const cpu::Strided& to,
+                    const cpu::Strided& from, cpu::Box box) {
+  state.timeline.advance_horizon(*job);
+  state.timeline.tick();
+  state.start_turn({.job = job});
+  state.has_progressed = true;
+  Transfer transfer(state, *job);
+  for (std::size_t z = 0; z < box.depth; ++z) {
+    for (std::size_t y = 0; y < box.height; ++y) {
+      const Row source = transfer.row_at(from, y, z, box.width);
+      const Row target = transfer.row_at(to, y, z, box.width);
+      if (source.region != nullptr) transfer.read(source, box.width);
+      if (target.region != nullptr) transfer.write(target, source, box.width);
+    }
+  }
+}
+
+}  // namespace anywarp::check

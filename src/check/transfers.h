@@ -1,0 +1,13 @@
+// The checks on copies and fills: they race like kernels, and pass on which bytes have a value.
+#pragma once
+
+#include "check/shared_state.h"
+#include "cpu/transfer.h"
+
+namespace anywarp::check {
+
+/// With no source it is a fill.
+void check_transfer(SharedState& state, const std::shared_ptr<Job>& job, const cpu::Strided& to,
+                    const cpu::Strided& from, cpu::Box box);
+
+}  // namespace anywarp::check

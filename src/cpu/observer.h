@@ -1,0 +1,99 @@
+// What the device tells a tool that watches it. A normal run has no observer.
+//
+// An observer is called from the program's threads and from the workers, with none of the device's
+// locks held, and lives until the process ends.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "abi/events.h"
+#include "cpu/grid.h"
+#include "cpu/memory.h"
+#include "cpu/task.h"
+#include "cpu/transfer.h"
+
+namespace anywarp::cpu {
+
+class BlockObserver {
+ public:
+  virtual ~BlockObserver() = default;
+  /// `lanes` is never zero. The site lives as long as the kernel's module.
+  virtual void hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+                    const abi::Operands& operands) noexcept = 0;
+};
+
+/// Of one launch, and destroyed with it.
+class GridObserver {
+ public:
+  virtual ~GridObserver() = default;
+
+  /// Which block starts at this position.
+  virtual std::uint64_t block_at(std::uint64_t position) { return position; }
+  /// A block starts, or with `block.resuming` goes on; `block.observer` is then the last answer.
+  virtual BlockObserver& enter(const abi::BlockContext& block, const Task& task) = 0;
+  /// On the same thread. With no status the kernel has failed. False stops it as deadlocked.
+  virtual bool leave(const abi::BlockContext& block, std::optional<abi::BlockStatus> status) = 0;
+};
+
+class Observer {
+ public:
+  struct Needs {
+    abi::Tool tool = abi::Tool::kNone;
+    unsigned seed = 0;             ///< see jit::Options
+    std::size_t variable_gap = 0;  ///< see ptx::Module
+    /// One worker, and each call of the API returns only when the device can do no more.
+    bool in_step_with_host = false;
+  };
+
+  explicit Observer(Needs needs) : needs(needs) {}
+  virtual ~Observer() = default;
+
+  const Needs needs;
+
+  virtual std::unique_ptr<GridObserver> watch(Function& function, const LaunchShape& shape,
+                                              const jit::Kernel& code) = 0;
+  /// After the program's own exit handlers, and perhaps LLVM's. Kernels may still be running.
+  virtual void process_ends() {}
+
+  /// A thread enters the driver, and leaves it. These nest.
+  virtual void call_starts() {}
+  virtual void call_ends() {}
+
+  // Memory
+
+  /// Zeroed memory in place of the device's own, or null. Throws std::bad_alloc.
+  virtual std::byte* allocate(std::size_t /*bytes*/, MemoryKind /*kind*/) { return nullptr; }
+  /// Memory that kernels may use, and that did not come from `allocate`.
+  virtual void adopt(const Allocation& /*allocation*/) {}
+  virtual void release(const void* /*start*/) {}
+  /// A reset releases it.
+  virtual void drop(const void* /*start*/) {}
+  /// It is for the driver to release, not for the program.
+  virtual void keep(const void* /*start*/) {}
+  /// The program frees what is no allocation, or no longer one.
+  virtual void bad_release(const void* /*start*/) {}
+  /// A variable of a module, inside an allocation of kind kVariables.
+  virtual void name_variable(std::span<std::byte> /*memory*/, const ptx::Variable& /*variable*/) {}
+  /// A copy, or with no source a fill, is about to be made.
+  virtual void transfer(const Task& /*task*/, const Strided& /*to*/, const Strided& /*from*/,
+                        Box /*box*/) {}
+
+  // Order. A task is announced before it can start; see Scheduler for the arguments.
+
+  virtual void submit(Task& /*task*/, const Stream& /*stream*/, const Task* /*event*/) {}
+  virtual void submit_child(Task& /*task*/, const Task& /*parent*/, const Stream* /*stream*/,
+                            const Task* /*event*/) {}
+  virtual void submit_tail(Task& /*task*/, const Task& /*parent*/) {}
+  /// The host has learnt that this is done: a task, a stream's tasks, or those of a device's
+  /// streams.
+  virtual void host_saw(const Task& /*task*/) {}
+  virtual void host_saw(const Stream& /*stream*/) {}
+  virtual void host_saw_all(const Stream* /*legacy*/) {}
+};
+
+}  // namespace anywarp::cpu

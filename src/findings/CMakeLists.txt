@@ -1,0 +1,2 @@
+anywarp_library(findings USES anywarp_support)
+target_link_libraries(anywarp_findings PRIVATE anywarp_llvm)

@@ -1,0 +1,1 @@
+anywarp_library(instrument USES anywarp_simt anywarp_llvm)

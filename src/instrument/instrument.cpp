@@ -1,0 +1,62 @@
+// The list of this folder's passes, and the events of barriers, collectives and fences.
+#include "instrument/instrument.h"
+
+#include <llvm/IR/InstIterator.h>
+
+#include "instrument/sites.h"
+#include "simt/operations.h"
+
+namespace anywarp::instrument {
+
+using namespace llvm;
+using abi::EventKind;
+
+void announce_waits(Function& function, Sites& sites) {
+  const bool checks = sites.tool() == abi::Tool::kCheck;
+  for (Instruction& wait : make_early_inc_range(instructions(function))) {
+    if (const auto op = simt::barrier_op(wait)) {
+      abi::Site site{.detail = static_cast<std::uint32_t>(*op),
+                     .kind = EventKind::kArrive,
+                     .aligned = wait.hasMetadata(abi::kAligned)};
+      const std::array operands{wait.getOperand(1), wait.getOperand(2)};
+      Sites::raise(wait, sites.add(site, wait), operands);
+      site.kind = EventKind::kDepart;
+      if (checks && op != abi::BarrierOp::kArrive)
+        Sites::raise(*wait.getNextNode(), sites.add(site, wait), operands);
+    } else if (const auto op = simt::warp_op(wait);
+               op && checks && !wait.hasMetadata(kShadowShuffle)) {
+      const abi::Site site{.detail = static_cast<std::uint32_t>(*op),
+                           .kind = EventKind::kCollective};
+      Sites::raise(*wait.getNextNode(), sites.add(site, wait), {wait.getOperand(1)});
+    } else if (const bool commits = simt::is_call_to(wait, abi::kCommitCopies);
+               commits || simt::is_call_to(wait, abi::kAwaitCopies)) {
+      abi::Site site{.kind = commits ? EventKind::kCommitCopies : EventKind::kAwaitCopies};
+      if (!commits) site.detail = cast<ConstantInt>(wait.getOperand(0))->getZExtValue();
+      Sites::raise(wait, sites.add(site, wait));
+      wait.eraseFromParent();
+    } else if (const auto* fence = dyn_cast<FenceInst>(&wait); fence != nullptr && checks) {
+      const abi::Site site{.kind = EventKind::kFence,
+                           .order = order_of(fence->getOrdering()),
+                           .block_scope = fence->getSyncScopeID() == SyncScope::SingleThread};
+      Sites::raise(wait, sites.add(site, wait));
+    }
+  }
+}
+
+void add_events(Module& module, abi::Tool tool) {
+  const bool checks = tool == abi::Tool::kCheck;
+  Sites sites(tool);
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    if (!checks) count_instructions(function, sites);
+    const LocalAccesses locals = find_local_accesses(function);
+    announce_accesses(function, locals, sites);
+    announce_matrix_accesses(function, sites);
+    if (checks) track_stray_values(function, locals, sites);
+    announce_waits(function, sites);
+    if (checks) guard_local_arrays(locals, sites);
+  }
+  sites.write_table(module);
+}
+
+}  // namespace anywarp::instrument

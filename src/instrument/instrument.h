@@ -1,0 +1,13 @@
+// Makes thread IR raise the events of abi/events.h.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include "abi/events.h"
+
+namespace anywarp::instrument {
+
+/// For IR whose registers are SSA values, and whose accesses are still those of the PTX.
+void add_events(llvm::Module& module, abi::Tool tool);
+
+}  // namespace anywarp::instrument

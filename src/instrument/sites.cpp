@@ -1,0 +1,101 @@
+#include "instrument/sites.h"
+
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include <cstddef>
+
+#include "simt/operations.h"
+
+namespace anywarp::instrument {
+
+using namespace llvm;
+
+namespace {
+
+Value* as_word(IRBuilderBase& builder, Value* value) {
+  if (value->getType()->isPointerTy()) return builder.CreatePtrToInt(value, builder.getInt64Ty());
+  value = builder.CreateBitCast(value, builder.getIntNTy(value->getType()->getScalarSizeInBits()));
+  return builder.CreateZExt(value, builder.getInt64Ty());
+}
+
+}  // namespace
+
+const DILocation* place_of(const Instruction& source) {
+  constexpr unsigned kMaxDistance = 64;
+  const Instruction* nearby = &source;
+  for (unsigned distance = 0; nearby != nullptr && distance < kMaxDistance; ++distance) {
+    if (const DILocation* place = nearby->getDebugLoc(); place != nullptr && place->getLine() != 0)
+      return place;
+    const BasicBlock* block = nearby->getParent();
+    nearby = nearby->getPrevNode();
+    if (nearby == nullptr && !pred_empty(block)) nearby = (*pred_begin(block))->getTerminator();
+  }
+  return nullptr;
+}
+
+std::uint32_t Sites::add(abi::Site site, const Instruction& source) {
+  site.index = sites_.size();
+  if (const DILocation* place = place_of(source)) {
+    SmallString<0> path(place->getFilename());
+    if (!place->getDirectory().empty()) sys::path::make_absolute(place->getDirectory(), path);
+    site.file = text(path);
+    site.line = place->getLine();
+    site.column = place->getColumn();
+  }
+  sites_.push_back(site);
+  return site.index;
+}
+
+void Sites::raise(Instruction& place, std::uint32_t site, ArrayRef<Value*> operands) {
+  IRBuilder<> builder(&place);
+  SmallVector<Value*, 4> arguments{builder.getInt32(site)};
+  for (Value* operand : operands) arguments.push_back(as_word(builder, operand));
+  auto* type = FunctionType::get(builder.getVoidTy(), builder.getInt32Ty(), /*isVarArg=*/true);
+  auto* event =
+      cast<Function>(place.getModule()->getOrInsertFunction(simt::kEvent, type).getCallee());
+  event->setConvergent();
+  event->setDoesNotThrow();
+  builder.CreateCall(event, arguments)->setCannotMerge();
+}
+
+void Sites::raise_if(Value* condition, Instruction& place, std::uint32_t site,
+                     ArrayRef<Value*> operands) {
+  raise(*SplitBlockAndInsertIfThen(condition, &place, /*Unreachable=*/false), site, operands);
+}
+
+void Sites::write_table(Module& module) const {
+  constexpr std::size_t kNumberBytes = offsetof(abi::Site, file);
+  static_assert(sizeof(abi::Site) == kNumberBytes + (2 * sizeof(const char*)));
+  if (sites_.empty()) return;
+  IRBuilder<> builder(module.getContext());
+  StringMap<Constant*> strings;
+  const auto string = [&](StringRef text) {
+    Constant*& known = strings[text];
+    if (known == nullptr) known = builder.CreateGlobalString(text, "", 0, &module);
+    return known;
+  };
+  std::vector<Constant*> entries;
+  for (const abi::Site& site : sites_) {
+    const ArrayRef numbers(reinterpret_cast<const std::uint8_t*>(&site), kNumberBytes);
+    entries.push_back(ConstantStruct::getAnon({ConstantDataArray::get(module.getContext(), numbers),
+                                               string(site.file), string(site.name)}));
+  }
+  auto* type = ArrayType::get(entries.front()->getType(), entries.size());
+  // External, to survive until widening refers to it.
+  GlobalVariable* table = module.getOrInsertGlobal(simt::kSites, type);
+  table->setInitializer(ConstantArray::get(type, entries));
+  table->setConstant(true);
+  table->setDSOLocal(true);
+}
+
+abi::Order order_of(AtomicOrdering ordering) {
+  const bool acquires = isAcquireOrStronger(ordering);
+  if (isReleaseOrStronger(ordering)) return acquires ? abi::Order::kBoth : abi::Order::kRelease;
+  if (acquires) return abi::Order::kAcquire;
+  return ordering == AtomicOrdering::NotAtomic ? abi::Order::kPlain : abi::Order::kRelaxed;
+}
+
+}  // namespace anywarp::instrument

@@ -1,0 +1,2 @@
+anywarp_script_tests(check)
+anywarp_gtest(knowledge USES anywarp_check)

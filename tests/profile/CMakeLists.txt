@@ -1,0 +1,1 @@
+anywarp_script_tests(profile)
