@@ -1,1 +1,2 @@
-anywarp_cuda_test(cccl SOURCES algorithms.cu FLAGS --extended-lambda -I${PROJECT_SOURCE_DIR}/tests)
+# With a second PTX, for which CUB takes other paths.
+anywarp_cuda_test(cccl_algorithms SOURCES algorithms.cu FLAGS --extended-lambda -arch=sm_90)

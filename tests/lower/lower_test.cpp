@@ -104,13 +104,13 @@ TEST(Lower, InstructionsCarryTheirSourceLines) {
 
 TEST(Lower, NamesTheBadInstructionAndItsLines) {
   EXPECT_THAT(
-      [] { lowered(".loc 1 12 0\n tex.1d.v4.f32.s32 {f,f,f,f}, [w, {a}];", ".file 1 \"x.cu\""); },
+      [] { lowered(".loc 1 12 0\n pmevent 1;", ".file 1 \"x.cu\""); },
       ThrowsMessage<ptx::Error>(testing::StrEq(
-          "test.ptx, PTX line 4: 'tex.1d.v4.f32.s32': this instruction is not supported "
+          "test.ptx, PTX line 4: 'pmevent': this instruction is not supported "
           "(at x.cu:12)")));
   const std::vector<std::pair<std::string, std::string>> cases{
       {"pmevent 1;", "'pmevent': this instruction is not supported"},
-      {"mbarrier.init.b64 [w], 1;", "this instruction is not supported"},
+      {"elect.sync a, 1;", "this instruction is not supported"},
       {"mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16;", ".sp is not supported"},
       {"ldmatrix.sync.aligned.m8n8.x2.b16 {a}, [0];", "expected 2 registers, found 1"},
       {"cp.async.cg.shared.global [0], [0], 4;", "the size must be 16"},
