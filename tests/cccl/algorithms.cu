@@ -14,6 +14,8 @@
 #include <random>
 #include <vector>
 
+int sum_on_host(int count);
+
 int failures = 0;
 
 void expect(bool holds, const char* what) {
@@ -77,5 +79,6 @@ int main() {
   cudaStreamDestroy(stream);
   expect(values[0] == std::max(wanted[0], *std::max_element(input.begin(), input.begin() + 64)),
          "atomic_ref");
+  expect(sum_on_host(21) == 42, "host code");
   return failures;
 }

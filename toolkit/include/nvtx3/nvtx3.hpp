@@ -1,4 +1,4 @@
-// The C++ interface of NVTX, of which CUB carries a copy.
+// The C++ interface of NVTX, of which CCCL carries a copy.
 #pragma once
 
-#include <cub/detail/nvtx3.hpp>
+#include <cuda/__nvtx/nvtx3.h>
