@@ -212,7 +212,8 @@ Words host_command(const Options& options, const Input& input) {
     append(command, cuda_flags(options, input, embedded_architectures(options.architectures)[0]));
     command.emplace_back("--cuda-host-only");
   } else {
-    append(command, {"-x", input.language == Language::kC ? "c" : "c++"});
+    append(command, {"-x", input.language == Language::kC ? "c" : "c++",
+                     "-D__CUDA_ARCH_LIST__=" + architecture_list(options)});
   }
   if (options.shared) command.emplace_back("-fPIC");
   // Findings name the lines of allocations and launches.

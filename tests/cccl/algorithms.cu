@@ -1,6 +1,7 @@
 // One of each kind of kernel that Thrust and CUB are made of, against the standard library.
 #include <thrust/copy.h>
 #include <thrust/device_vector.h>
+#include <thrust/host_vector.h>
 #include <thrust/reduce.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
@@ -14,7 +15,8 @@
 #include <random>
 #include <vector>
 
-int sum_on_host(int count);
+// Its namespace is named after the architectures, so both files must agree on those.
+int sum_on_host(const thrust::host_vector<int>& values);
 
 int failures = 0;
 
@@ -79,6 +81,6 @@ int main() {
   cudaStreamDestroy(stream);
   expect(values[0] == std::max(wanted[0], *std::max_element(input.begin(), input.begin() + 64)),
          "atomic_ref");
-  expect(sum_on_host(21) == 42, "host code");
+  expect(sum_on_host(thrust::host_vector<int>(21, 2)) == 42, "host code");
   return failures;
 }

@@ -4,8 +4,7 @@
 
 #include <nvtx3/nvtx3.hpp>
 
-int sum_on_host(int count) {
+int sum_on_host(const thrust::host_vector<int>& values) {
   const nvtx3::scoped_range range("sum");
-  const thrust::host_vector<int> twos(count, 2);
-  return thrust::reduce(twos.begin(), twos.end());
+  return thrust::reduce(values.begin(), values.end());
 }
