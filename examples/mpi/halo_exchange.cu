@@ -1,3 +1,4 @@
+// flags: -ccbin mpicxx
 // Heat spreads over a plate. Each MPI rank holds a band of rows on its device, and swaps edge rows
 // with its neighbours while it works on the rest.
 //

@@ -51,12 +51,13 @@ struct Site {
   EventKind kind = EventKind::kLoad;
   std::uint8_t size = 0;          ///< of an access, up to 16
   std::uint8_t element_size = 0;  ///< less than `size` in a vector access
-  /// Of a load: a bit for each element that is not just stored somewhere else. Of an atomic: 1 if
-  /// its result is used.
+  /// Of a read: a bit for each element that must have a value, unlike a struct's padding in a copy.
   std::uint8_t computed_elements = 0;
   Order order = Order::kPlain;
   Update update = Update::kOther;
   bool block_scope = false;
+  bool is_merged = false;    ///< a load of bits that are only stored back, beside a new bit-field
+  bool decides = false;      ///< an atomic whose result is compared
   bool polls = false;        ///< the value read may decide whether a loop ends
   bool starts_swap = false;  ///< a plain load, whose value a compare-and-swap then tries
   bool aligned = false;      ///< a barrier that all threads must reach at this instruction
@@ -64,6 +65,7 @@ struct Site {
   bool is_generic = false;   ///< the address may be in any memory
   bool copies = false;       ///< part of a cp.async
   bool lacks_value = false;  ///< a store whose event gives only the address
+  bool in_cub = false;
   const char* file = "";
   const char* name = "";  ///< of a local array, if known
 };

@@ -112,8 +112,7 @@ void Block::arrive(const abi::Site& site, unsigned warp, std::uint32_t lanes,
   if (!site.aligned) return;
   Arrival& first = first_arrivals_[barrier];
   if (first.site == nullptr) first = {&site, first_thread(warp, lanes)};
-  // The compiler may copy one barrier of the source.
-  if (first.site != &site && identify(*first.site) != identify(site)) {
+  if (first.site != &site) {
     state_.reports.divergent_barriers(actor(identify(site), first_thread(warp, lanes)),
                                       actor(identify(*first.site), first.thread));
   }

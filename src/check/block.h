@@ -65,9 +65,13 @@ class Block final : public cpu::BlockObserver {
   // Where accesses go (block_addresses.cpp)
   void access(const abi::Site& site, unsigned warp, std::uint32_t lanes,
               const abi::Operands& operands);
-  template <bool kWrites, unsigned kWords>
-  std::uint32_t settle_plain(const abi::Site& site, SiteId id, unsigned warp, std::uint32_t lanes,
+  std::uint32_t settle_usual(const abi::Site& site, SiteId id, unsigned warp, std::uint32_t lanes,
                              const abi::LaneValues& addresses, Region& region);
+  template <abi::EventKind kKind, bool kShared>
+  static auto settler(unsigned size);
+  template <abi::EventKind kKind, unsigned kWords, bool kShared>
+  std::uint32_t settle(const abi::Site& site, SiteId id, unsigned warp, std::uint32_t lanes,
+                       const abi::LaneValues& addresses, Region& region);
   Region* find_region(std::uint64_t address);
   [[nodiscard]] bool is_private(std::uint64_t address) const;
   void reject(const Actor& actor, std::uint64_t address, const Region* region);

@@ -47,26 +47,54 @@ struct Bounds {
   }
 
   [[gnu::always_inline]] bool write(Cell& cell, Record write) const {
-    if (cell.write == Cell::kSplit || !precedes(cell.write, write) ||
-        !precedes(cell.others[0], write) || !precedes(cell.others[1], write))
+    const bool is_past =
+        std::max({cell.write.bits, cell.others[0].bits, cell.others[1].bits}) < everyone;
+    if (!is_past && (cell.write == Cell::kSplit || !precedes(cell.write, write) ||
+                     !precedes(cell.others[0], write) || !precedes(cell.others[1], write)))
       return false;
     cell = {.write = write};
     return true;
   }
+
+  /// In shared memory, where all atomics have the same scope.
+  [[gnu::always_inline]] bool update(Cell& cell, Record update) const {
+    auto& [first, second] = cell.others;
+    const auto is_harmless = [&](Record other) {
+      return other.bits < everyone || other.is_atomic_write();
+    };
+    if (cell.write.bytes() != Record::kAllBytes || !precedes(cell.write, update) ||
+        !is_harmless(first) || !is_harmless(second))
+      return false;
+    update.bits |= Record::kAtomicWrite;
+    if (first.bits < everyone) {
+      first = update;
+    } else if (second.bits < everyone ||
+               (first.warp() == second.warp() && first.thread() != update.thread())) {
+      second = update;
+    }
+    return true;
+  }
 };
+
+/// A third reader in a warp would not be remembered.
+std::uint32_t without_spare_readers(std::uint32_t lanes, const abi::LaneValues& addresses) {
+  if (lanes != ~0U || addresses.front() != addresses.back()) return lanes;
+  std::uint64_t differences = 0;
+  for (const std::uint64_t address : addresses) differences |= address ^ addresses.front();
+  return differences == 0 ? 0b11 : lanes;
+}
 
 }  // namespace
 
 /// Gives the lanes that it could not settle.
-template <bool kWrites, unsigned kWords>
-std::uint32_t Block::settle_plain(const abi::Site& site, SiteId id, unsigned warp,
-                                  std::uint32_t lanes, const abi::LaneValues& addresses,
-                                  Region& region) {
+template <abi::EventKind kKind, unsigned kWords, bool kShared>
+std::uint32_t Block::settle(const abi::Site& site, SiteId id, unsigned warp, std::uint32_t lanes,
+                            const abi::LaneValues& addresses, Region& region) {
+  constexpr bool kReads = kKind == abi::EventKind::kLoad;
   const auto bits = [](Tick tick) { return tick << Record::kTickShift; };
-  const bool is_shared = region.kind == Region::Kind::kShared;
   const Bounds bounds{
-      .everyone = bits(is_shared ? order_.last_barrier() : launch_.job->before.horizon),
-      .own = is_shared ? 0 : bits(turn_.start),
+      .everyone = bits(kShared ? order_.last_barrier() : launch_.job->before.horizon),
+      .own = kShared ? 0 : bits(turn_.start),
       .block = bits(order_.last_barrier()),
       .warp = bits(order_.last_sync(warp))};
   const std::uint64_t size = site.size;
@@ -75,29 +103,84 @@ std::uint32_t Block::settle_plain(const abi::Site& site, SiteId id, unsigned war
   const std::uint64_t last = region.usable - size;
   const Record model = Record::of(state_.timeline.now(), warp * kWarpSize, id, 0);
   const unsigned bytes = size >= 4 ? Record::kAllBytes : (1U << size) - 1;
+  std::uint64_t* const sated = region.sated.data();
+  const std::uint64_t sated_for_block = bounds.block | 1;
+  const std::uint64_t sated_for_warp = model.bits >> Record::kThreadShift << Record::kThreadShift;
 
   std::uint32_t unsettled = 0;
-  std::array<std::uint64_t, 2> settled{~start, ~start};
+  std::uint64_t page = ~std::uint64_t{0};
+  Cell* cells = nullptr;
   for (; lanes != 0; lanes &= lanes - 1) {
     const unsigned lane = std::countr_zero(lanes);
-    const std::uint64_t address = addresses[lane];
-    // A third reader in a warp would not be remembered.
-    if (!kWrites && address == settled[0] && address == settled[1]) continue;
-    const std::uint64_t offset = address - start;
-    bool is_settled = offset <= last && (address & (size - 1)) == 0;
-    const Record record{model.bits | std::uint64_t{lane} << Record::kThreadShift |
-                        bytes << offset % 4};
-    for (unsigned word = 0; word < kWords && is_settled; ++word) {
-      Cell& cell = region.shadow.cell(offset + (std::uint64_t{4} * word));
-      is_settled = kWrites ? bounds.write(cell, record) : bounds.read(cell, record);
-    }
-    if (is_settled) [[likely]] {
-      settled = {address, settled[0]};
-    } else {
+    const std::uint64_t offset = addresses[lane] - start;
+    if (offset > last || (addresses[lane] & (size - 1)) != 0 ||
+        offset % (std::uint64_t{4} * kWords) >= 4) [[unlikely]] {
       unsettled |= 1U << lane;
+      continue;
+    }
+    for (std::uint64_t word = offset / 4; word < (offset / 4) + kWords; ++word) {
+      if (kShared && kReads && (sated[word] == sated_for_block || sated[word] == sated_for_warp))
+        continue;
+      if (offset / Shadow::kPageBytes != page) [[unlikely]] {
+        page = offset / Shadow::kPageBytes;
+        cells = &region.shadow.cell(page * Shadow::kPageBytes);
+      }
+      Cell& cell = cells[word % (Shadow::kPageBytes / 4)];
+      const Record record{model.bits | std::uint64_t{lane} << Record::kThreadShift |
+                          bytes << offset % 4};
+      const bool is_settled = kReads
+                                  ? bounds.read(cell, record)
+                                  : (kKind == abi::EventKind::kStore ? bounds.write(cell, record)
+                                                                     : bounds.update(cell, record));
+      if (!is_settled) [[unlikely]] {
+        unsettled |= 1U << lane;
+        break;
+      }
+      if constexpr (kShared) {
+        const auto [first, second] = cell.others;
+        const bool has_two =
+            kReads && cell.write.bits < bounds.block &&
+            (cell.write.bytes() & first.bytes() & second.bytes()) == Record::kAllBytes &&
+            std::min(first.bits, second.bits) >= bounds.block && first.thread() != second.thread();
+        sated[word] =
+            has_two ? (first.warp() != second.warp() ? sated_for_block : sated_for_warp) : 0;
+      }
     }
   }
   return unsettled;
+}
+
+template <abi::EventKind kKind, bool kShared>
+auto Block::settler(unsigned size) {
+  return std::array{&Block::settle<kKind, 1, kShared>, &Block::settle<kKind, 2, kShared>,
+                    &Block::settle<kKind, 4, kShared>}[size / 8];
+}
+
+std::uint32_t Block::settle_usual(const abi::Site& site, SiteId id, unsigned warp,
+                                  std::uint32_t lanes, const abi::LaneValues& addresses,
+                                  Region& region) {
+  using enum abi::EventKind;
+  const bool is_shared = region.kind == Region::Kind::kShared;
+  if ((site.writes && site.size < 4) || meets_copies(site, region)) return lanes;
+  const auto by = [&](auto settler) {
+    return (this->*settler)(site, id, warp, lanes, addresses, region);
+  };
+  if (site.kind == kAtomic) {
+    const bool only_counts = site.order == abi::Order::kRelaxed && site.computed_elements == 0 &&
+                             site.update != abi::Update::kCompareAndSwap && !order_.has_contacts();
+    if (!is_shared || !only_counts) return lanes;
+    state_.has_progressed.store(true, std::memory_order_relaxed);
+    return by(settler<kAtomic, true>(site.size));
+  }
+  if (site.order != abi::Order::kPlain) return lanes;
+  if (site.writes) {
+    state_.has_progressed.store(true, std::memory_order_relaxed);
+    return by(is_shared ? settler<kStore, true>(site.size) : settler<kStore, false>(site.size));
+  }
+  const std::uint32_t all = std::exchange(lanes, without_spare_readers(lanes, addresses));
+  const std::uint32_t unsettled =
+      by(is_shared ? settler<kLoad, true>(site.size) : settler<kLoad, false>(site.size));
+  return unsettled != 0 && lanes != all ? all : unsettled;
 }
 
 void Block::access(const abi::Site& site, unsigned warp, std::uint32_t lanes,
@@ -111,26 +194,16 @@ void Block::access(const abi::Site& site, unsigned warp, std::uint32_t lanes,
     return recent;
   };
 
-  if (site.order == abi::Order::kPlain) {
-    if (site.writes) state_.has_progressed.store(true, std::memory_order_relaxed);
-    Region* region = region_at(addresses[std::countr_zero(lanes)]);
-    if (region != nullptr && (site.size >= 4 || !site.writes) && !meets_copies(site, *region)) {
-      constexpr std::array kReads{&Block::settle_plain<false, 1>, &Block::settle_plain<false, 2>,
-                                  &Block::settle_plain<false, 4>};
-      constexpr std::array kWrites{&Block::settle_plain<true, 1>, &Block::settle_plain<true, 2>,
-                                   &Block::settle_plain<true, 4>};
-      lanes = (this->*(site.writes ? kWrites : kReads)[site.size / 8])(site, id, warp, lanes,
-                                                                       addresses, *region);
-    }
-  }
-  for_each_lane(lanes, [&](unsigned lane) {
+  Region* usual = region_at(addresses[std::countr_zero(lanes)]);
+  const std::uint32_t unsettled =
+      usual != nullptr ? settle_usual(site, id, warp, lanes, addresses, *usual) : lanes;
+  for_each_lane(unsettled, [&](unsigned lane) {
     const std::uint64_t address = addresses[lane];
     const unsigned thread = (warp * kWarpSize) + lane;
     Region* region = region_at(address);
     if (region == nullptr && (is_private(address) || cpu::is_launch_buffer(*context_, address)))
       return;
-    if (region == nullptr || region->usable < site.size ||
-        address - region->start > region->usable - site.size) {
+    if (region == nullptr || !region->holds(address, site.size)) {
       reject(actor(id, thread), address, region);
     } else if (address % site.size != 0) {
       state_.reports.misaligned(actor(id, thread), address, *region);
@@ -157,6 +230,10 @@ Region* Block::find_region(std::uint64_t address) {
 }
 
 void Block::reject(const Actor& actor, std::uint64_t address, const Region* region) {
+  // An unsigned index of -1 lands 2^32 elements past the start.
+  constexpr std::uint64_t kMaxElementBytes = 64;
+  for (std::uint64_t bytes = 1; region == nullptr && bytes <= kMaxElementBytes; ++bytes)
+    region = find_region(address - (bytes << 32));
   state_.reports.bad_address(actor, address, region);
   if (++bad_accesses_ < kMaxBadAccesses) return;
   cpu::Grid::of(*context_).fail(CUDA_ERROR_ILLEGAL_ADDRESS, {*context_, actor.thread},

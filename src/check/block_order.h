@@ -50,6 +50,10 @@ class BlockOrder {
   [[nodiscard]] Tick last_sync(unsigned warp) const { return warps_[warp].accesses.all; }
   [[nodiscard]] std::uint32_t lanes_of(unsigned warp) const;
 
+  [[nodiscard]] bool has_contacts() const {
+    return !threads_.empty() || !common_.fenced[kBlock].empty();
+  }
+
   /// Whether an access happens before what `thread` does now.
   [[nodiscard]] bool orders(const Job& job, std::uint64_t block, Record access, bool is_read,
                             unsigned thread) const;

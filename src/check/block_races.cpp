@@ -47,9 +47,11 @@ void Block::examine(const Access& access) {
 
 /// A load that only copies may take a struct's padding along.
 void Block::check_initialized(const Access& access) {
-  constexpr unsigned kStructBytes = 16;
+  constexpr unsigned kMaxAlignment = 32;
   const abi::Site& site = access.site;
   Region& region = access.region;
+  // CUB reads ahead in its tiles, and drops what it finds past their ends.
+  if (site.is_merged || (site.in_cub && region.kind == Region::Kind::kShared)) return;
   const auto has_value = [&](std::uint64_t start, unsigned size) {
     bool any = false;
     for_each_word(start, size, [&](std::uint64_t offset, unsigned bytes) {
@@ -63,13 +65,8 @@ void Block::check_initialized(const Access& access) {
     const bool only_copies =
         site.kind == EventKind::kLoad && (site.computed_elements >> element & 1) == 0;
     // Padding follows a member, within the struct's alignment.
-    const std::uint64_t alignment = element == 0 && site.size == site.element_size && site.size >= 4
-                                        ? 2 * site.size
-                                        : kStructBytes;
-    const std::uint64_t first =
-        offset - (offset % std::min<std::uint64_t>(alignment, kStructBytes));
-    if (only_copies && first < offset &&
-        has_value(first, std::max(4U, static_cast<unsigned>(offset - first))))
+    const std::uint64_t first = offset - (offset % kMaxAlignment);
+    if (only_copies && first < offset && has_value(first, static_cast<unsigned>(offset - first)))
       continue;
     state_.reports.uninitialized(actor(access.id, access.thread), offset, region);
     return;
@@ -79,6 +76,7 @@ void Block::check_initialized(const Access& access) {
 void Block::check_word(const Access& access, std::uint64_t offset, unsigned bytes, bool writes) {
   Shadow& shadow = access.region.shadow;
   Cell& cell = shadow.cell(offset);
+  if (!access.region.sated.empty()) access.region.sated[offset / 4] = 0;
   if (cell.write != Cell::kSplit) {
     compare(access, cell.write, true, writes);
   } else {
@@ -162,9 +160,8 @@ void Block::remember(Cell& cell, Record access, const Access& source,
                      std::array<bool, 2> ordered) const {
   auto& [first, second] = cell.others;
   const bool writes = access.is_atomic_write();
-  // Whoever follows an atomic that has used its result follows all the writes before it.
-  const bool observes =
-      writes && source.site.kind == EventKind::kAtomic && source.site.computed_elements != 0;
+  // Whoever follows an atomic that has tested its result follows all the writes before it.
+  const bool observes = writes && source.site.decides;
   const Tick long_past = source.region.kind == Region::Kind::kShared ? order_.last_barrier()
                                                                      : launch_.job->before.horizon;
   for (std::size_t slot = 0; Record& other : cell.others) {
@@ -224,7 +221,7 @@ void Block::receive(const Access& access) {
       state_.has_progressed.store(true,
                                   std::memory_order_relaxed);  // the host may write at any time
   }
-  if ((site.polls || is_atomic) && std::ranges::any_of(cell.others, [&](Record other) {
+  if ((site.polls || site.decides) && std::ranges::any_of(cell.others, [&](Record other) {
         return other.is_atomic_write() &&
                (other.tick() < turn_.start || other.thread() != access.thread);
       }))
@@ -236,8 +233,8 @@ void Block::receive(const Access& access) {
       (cell.write != Cell::kSplit && channel->second.written < cell.write.tick()))
     return;
   // The manual's own last-block-done reduction has no fence after its counter.
-  const bool counts = is_atomic && site.update != Update::kExchange &&
-                      site.update != Update::kCompareAndSwap && !site.polls;
+  const bool counts = site.decides && site.update != Update::kExchange &&
+                      site.update != Update::kCompareAndSwap && changes_memory(access);
   order_.receive(site, counts || site.order == Order::kAcquire || site.order == Order::kBoth,
                  access.thread, channel->second);
 }

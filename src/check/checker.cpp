@@ -112,6 +112,13 @@ class Checker final : public cpu::Observer {
         address_of(memory.data()), memory.size(), kVariableGap, std::string(variable.name)));
   }
 
+  void name_range(const void* start, std::size_t bytes) override {
+    const Lock lock(state_.mutex);
+    const Region* region = state_.regions.find(address_of(start));
+    if (region != nullptr && !region->holds(address_of(start), bytes))
+      state_.reports.bad_transfer(address_of(start), bytes, *region);
+  }
+
   void transfer(const cpu::Task& task, const cpu::Strided& to, const cpu::Strided& from,
                 cpu::Box box) override {
     const Lock lock(state_.mutex);

@@ -67,6 +67,7 @@ Region variable_region(Region::Kind kind, std::uint64_t start, std::size_t size,
           .span_start = start - (gap / 2),
           .span_size = size + gap,
           .shadow = Shadow(size, kind != Region::Kind::kShared),
+          .sated = std::vector<std::uint64_t>(kind == Region::Kind::kShared ? (size + 3) / 4 : 0),
           .name = std::move(name)};
 }
 

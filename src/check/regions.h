@@ -36,6 +36,9 @@ struct Region {
   std::uint64_t span_start = 0;
   std::uint64_t span_size = 0;
   Shadow shadow;
+  /// Of shared memory, for each word: for whom another read would change nothing in its cell. That
+  /// is the block until its next barrier, or a warp until the next tick, or 0.
+  std::vector<std::uint64_t> sated;
 
   bool is_placed = false;  ///< in a reservation, by this span
   bool is_freed = false;
@@ -44,6 +47,9 @@ struct Region {
   findings::HostStack made_at, freed_at;
 
   [[nodiscard]] bool spans(std::uint64_t address) const { return address - span_start < span_size; }
+  [[nodiscard]] bool holds(std::uint64_t address, std::uint64_t bytes) const {
+    return bytes <= usable && address - start <= usable - bytes;
+  }
   /// "a 400-byte device allocation", "the 64-byte shared array 'tile'"
   [[nodiscard]] std::string describe() const;
 };

@@ -186,9 +186,12 @@ void Reports::bad_address(const Actor& actor, std::uint64_t address, const Regio
           fmt::format("{} {} {}", sized_noun(access),
                       relation(static_cast<std::int64_t>(address - region->start), region->size),
                       region->describe());
-      finding.advice = region->kind == Region::Kind::kShared && region->name.empty()
-                           ? "check the index, and the size in bytes that the launch gives"
-                           : "check the index and its guard, and that the size is in bytes";
+      finding.advice = "check the index and its guard, and that the size is in bytes";
+      if (!region->spans(address)) {
+        finding.advice = "an unsigned index has probably gone below zero";
+      } else if (region->kind == Region::Kind::kShared && region->name.empty()) {
+        finding.advice = "check the index, and the size in bytes that the launch gives";
+      }
     } else if (kind == Kind::kUseAfterFree) {
       finding.message =
           fmt::format("{} in {} that was freed", sized_noun(access), region->describe());
@@ -400,6 +403,21 @@ void Reports::host_access(std::uint64_t address, const Region* region, findings:
           fmt::format(", at byte {} of {}", static_cast<std::int64_t>(address - region->start),
                       region->describe());
     add_history(finding, region);
+    return finding;
+  });
+}
+
+void Reports::bad_transfer(std::uint64_t address, std::uint64_t bytes, const Region& region) {
+  const findings::HostStack stack = os::call_stack();
+  report(region.is_freed ? Kind::kUseAfterFree : Kind::kOutOfBounds, hash_of(stack), nullptr, [&] {
+    Finding finding{
+        .message = fmt::format("a copy or fill of {} bytes, from byte {} of {}{}", bytes,
+                               static_cast<std::int64_t>(address - region.start), region.describe(),
+                               region.is_freed ? " that was freed" : ""),
+        .advice = region.is_freed ? "free it after its last use"
+                                  : "check both sizes, which are in bytes, and the call's result",
+        .locations = {{.label = "called here", .host = stack}}};
+    add_history(finding, &region);
     return finding;
   });
 }

@@ -73,6 +73,7 @@ class Reports {
   void endless_polling(std::span<const Actor> pollers);
 
   void host_access(std::uint64_t address, const Region* region, findings::HostStack stack);
+  void bad_transfer(std::uint64_t address, std::uint64_t bytes, const Region& region);
   void double_free(const Region& region);
   void leak(const Region& region);
   void out_of_ticks();

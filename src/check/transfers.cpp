@@ -19,9 +19,7 @@ class Transfer {
     const std::uint64_t address =
         address_of(side.start) + (z * side.slice_pitch) + (y * side.row_pitch);
     Region* region = side.start != nullptr ? state_.regions.find(address) : nullptr;
-    if (region == nullptr || bytes > region->usable ||
-        address - region->start > region->usable - bytes)
-      return {};
+    if (region == nullptr || !region->holds(address, bytes)) return {};
     return {region, address - region->start};
   }
 

@@ -79,6 +79,8 @@ class Observer {
   virtual void bad_release(const void* /*start*/) {}
   /// A variable of a module, inside an allocation of kind kVariables.
   virtual void name_variable(std::span<std::byte> /*memory*/, const ptx::Variable& /*variable*/) {}
+  /// The program asks for a copy or fill there, which may yet be refused.
+  virtual void name_range(const void* /*start*/, std::size_t /*bytes*/) {}
   /// A copy, or with no source a fill, is about to be made.
   virtual void transfer(const Task& /*task*/, const Strided& /*to*/, const Strided& /*from*/,
                         Box /*box*/) {}

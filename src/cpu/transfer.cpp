@@ -40,6 +40,7 @@ std::size_t span(const Strided& side, Box box) {
 /// The allocation that holds this side, or nothing for pageable memory.
 std::optional<Allocation> locate(Device& device, const Strided& side, Box box) {
   require(side.start != nullptr);
+  if (observer != nullptr) observer->name_range(side.start, span(side, box));
   const std::optional<Allocation> allocation = device.find(side.start);
   require(allocation ? allocation->holds(side.start, span(side, box)) : !side.on_device);
   return allocation;

@@ -4,6 +4,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "instrument/sites.h"
 #include "simt/operations.h"
@@ -120,19 +121,6 @@ bool is_used(const Instruction& atomic) {
                   [&](const Use& use) { return !passes_on(*cast<Instruction>(use.getUser())); });
 }
 
-bool may_end_loop(const Instruction& read, const LoopInfo& loops) {
-  const auto passes_on = [](const Instruction& user) {
-    return simt::is_pure(user) || isa<PHINode, ExtractValueInst>(user) || simt::warp_op(user);
-  };
-  return flows_to(read, passes_on, [&](const Use& use) {
-    const auto& user = *cast<Instruction>(use.getUser());
-    const Loop* loop = loops.getLoopFor(user.getParent());
-    // A function's result may be its caller's reason to leave a loop.
-    return isa<ReturnInst>(user) ||
-           (user.isTerminator() && loop != nullptr && loop->isLoopExiting(user.getParent()));
-  });
-}
-
 bool is_same_expression(const Value* left, const Value* right, unsigned depth = 8) {
   if (left == right) return true;
   const auto* one = dyn_cast<Instruction>(left);
@@ -144,6 +132,62 @@ bool is_same_expression(const Value* left, const Value* right, unsigned depth = 
     return false;
   return all_of(zip(one->operands(), other->operands()), [&](const auto& pair) {
     return is_same_expression(std::get<0>(pair), std::get<1>(pair), depth - 1);
+  });
+}
+
+bool is_compared(const Instruction& atomic) {
+  const auto passes_on = [](const Instruction& user) {
+    return simt::is_pure(user) || isa<PHINode, ExtractValueInst>(user);
+  };
+  return flows_to(atomic, passes_on, [](const Use& use) { return isa<CmpInst>(use.getUser()); });
+}
+
+/// Whether it is one of several loads at small distances from one address, as in the copy of a
+/// struct.
+bool has_neighbour(const Instruction& load) {
+  using namespace PatternMatch;
+  constexpr std::uint64_t kMaxStructBytes = 256;
+  const auto base_of = [](const Instruction& access) {
+    const Value* address = simt::address_of(access);
+    match(address, m_IntToPtr(m_Value(address)));
+    const Value* base = nullptr;
+    std::uint64_t offset = 0;
+    return match(address, m_Add(m_Value(base), m_ConstantInt(offset))) && offset < kMaxStructBytes
+               ? base
+               : address;
+  };
+  return any_of(*load.getParent(), [&](const Instruction& other) {
+    return &other != &load && isa<LoadInst>(other) && !simt::is_block_constant(other) &&
+           is_same_expression(base_of(other), base_of(load));
+  });
+}
+
+bool is_merged(const Instruction& load) {
+  const auto passes_on = [](const Instruction& user) {
+    return only_moves(user) || user.isBitwiseLogicOp();
+  };
+  const auto is_masked = [](const Use& use) {
+    const auto& user = *cast<Instruction>(use.getUser());
+    return user.getOpcode() == Instruction::And && isa<Constant>(user.getOperand(1));
+  };
+  return flows_to(load, only_moves, is_masked) && !flows_to(load, passes_on, [&](const Use& use) {
+           const auto& user = *cast<Instruction>(use.getUser());
+           return !passes_on(user) &&
+                  !(isa<StoreInst>(user) &&
+                    is_same_expression(simt::address_of(user), simt::address_of(load)));
+         });
+}
+
+bool may_end_loop(const Instruction& read, const LoopInfo& loops) {
+  const auto passes_on = [](const Instruction& user) {
+    return simt::is_pure(user) || isa<PHINode, ExtractValueInst>(user) || simt::warp_op(user);
+  };
+  return flows_to(read, passes_on, [&](const Use& use) {
+    const auto& user = *cast<Instruction>(use.getUser());
+    const Loop* loop = loops.getLoopFor(user.getParent());
+    // A function's result may be its caller's reason to leave a loop.
+    return isa<ReturnInst>(user) ||
+           (user.isTerminator() && loop != nullptr && loop->isLoopExiting(user.getParent()));
   });
 }
 
@@ -173,6 +217,14 @@ void study_uses(Function& function, std::vector<Access>& accesses) {
         site.computed_elements |= 1U << (offset / site.element_size);
     }
     const Instruction& read = *elements.front().access;
+    if (site.kind == EventKind::kAtomic) {
+      site.decides = is_compared(read);
+    } else if (site.size == site.element_size) {
+      site.is_merged = is_merged(read);
+      // A large struct is copied by a loop over its bytes.
+      if (site.computed_elements == 0 && site.size > 1 && !has_neighbour(read))
+        site.computed_elements = 1;
+    }
     if (site.order == abi::Order::kPlain) {
       site.starts_swap = starts_swap(read, swaps, dominators);
     } else {

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 
+#include "abi/debug_marks.h"
 #include "simt/operations.h"
 
 namespace anywarp::instrument {
@@ -43,7 +44,9 @@ std::uint32_t Sites::add(abi::Site site, const Instruction& source) {
     if (!place->getDirectory().empty()) sys::path::make_absolute(place->getDirectory(), path);
     site.file = text(path);
     site.line = place->getLine();
-    site.column = place->getColumn();
+    site.in_cub =
+        place->getColumn() == abi::debug::kCubColumn || path.str().contains(abi::debug::kCubFolder);
+    site.column = place->getColumn() == abi::debug::kCubColumn ? 0 : place->getColumn();
   }
   sites_.push_back(site);
   return site.index;

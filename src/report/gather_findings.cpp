@@ -52,9 +52,8 @@ class Symbols {
         const std::string file = frame["FileName"];
         const std::string function = frame["FunctionName"];
         const bool has_line = frame["Line"] != 0;
-        if (is_plumbing(function) ||
-            (has_line ? is_library_file(file)
-                      : is_library_file(address["image"]) || function.empty()))
+        if (is_plumbing(function) || is_library_file(address["image"]) ||
+            (has_line ? is_library_file(file) : function.empty()))
           continue;
         if (has_line) {
           location.file = file;

@@ -72,6 +72,32 @@ __global__ void sync_only_halves(int* out) {
   out[threadIdx.x] = near + tile[threadIdx.x ^ 16];  // race
 }
 
+__global__ void append_then_read(int* count, int* out) {
+  out[atomicAdd(count, 1)] = 1;             // race
+  if (threadIdx.x == 31) out[32] = *count;  // race
+}
+
+__global__ void store_different_values(int* zero) {
+  *zero = 1 - threadIdx.x;  // race
+}
+
+__global__ void copy_unwritten_end(int* out) {
+  __shared__ int tile[32];
+  if (threadIdx.x < 31) tile[threadIdx.x] = out[threadIdx.x - 1];  // out-of-bounds
+  __syncthreads();
+  out[threadIdx.x] = tile[threadIdx.x];  // uninitialized
+}
+
+__device__ void exchange(int* out) {
+  out[threadIdx.x] = 1;
+  __syncthreads();  // barrier-divergence
+}
+
+__global__ void split_helper(int* out) {
+  if (threadIdx.x < 32) exchange(out);
+  if (threadIdx.x >= 32) exchange(out);
+}
+
 __global__ void share_a_byte(char* bytes) {
   bytes[threadIdx.x / 2] = threadIdx.x;  // race
 }
@@ -187,6 +213,11 @@ int main(int argc, char**) {
   lock_with_block_fences<<<2, 1>>>(data + 1, data + 2);
   skip_the_second_fence<<<2, 1>>>(data + 3, data + 4, out);
   forget_to_wait<<<1, 32>>>(data, out);
+  append_then_read<<<1, 32>>>(data + 5, out);
+  store_different_values<<<1, 2>>>(data + 6);
+  copy_unwritten_end<<<1, 32>>>(out);
+  split_helper<<<1, 64>>>(out);
+  cudaMemset(out, 0, 1000);  // out-of-bounds
   race_with_a_copy(data);
   split_barrier<<<1, 64>>>(out);
   shuffle_from_exited<<<1, 32>>>(out);

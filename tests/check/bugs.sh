@@ -33,7 +33,7 @@ has 'likely fix: ' report
 
 printf '# known\r\nrace *\r\n  * stray_*\r\nleak %s:*\r\n' "$source" >some
 prints 1 status_of anywarp check --suppressions some ./bugs
-lacks '\[(race|leak|out-of-bounds)\]' report
+lacks '\[(race|leak)\]|in kernel stray_' report
 has '\[barrier-divergence\]' report
 echo '* *' >all
 prints 0 status_of anywarp check --suppressions=all ./bugs

@@ -75,6 +75,15 @@ __global__ void write_neighbouring_bytes(char* bytes) {
   bytes[threadIdx.x] += 1;
 }
 
+struct Bits {
+  unsigned low : 3, high : 7;
+};
+
+__global__ void set_bits(Bits* bits) {
+  bits->low = threadIdx.x;
+  bits->high = 2;
+}
+
 __global__ void set_flag(int* flag) {
   *flag = 1;  // a note
 }
@@ -203,7 +212,8 @@ int main() {
   swap_from_plain_read<<<4, 64>>>(out);
   copy_padded<<<1, 32>>>(reinterpret_cast<Padded*>(fresh(false)), reinterpret_cast<Padded*>(out));
   write_neighbouring_bytes<<<1, 64>>>(reinterpret_cast<char*>(fresh(false)));
-  set_flag<<<4, 64>>>(out);
+  set_flag<<<4, 64>>>(fresh());
+  set_bits<<<1, 1>>>(reinterpret_cast<Bits*>(fresh(false)));
   drop_stray_values<<<1, 32>>>(out, 16);
   hand_over_in_warp<<<1, 32>>>(out);
   produce_and_consume<<<1, 64>>>(out);

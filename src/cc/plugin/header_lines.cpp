@@ -5,6 +5,8 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
+#include "abi/debug_marks.h"
+
 namespace anywarp::cc {
 namespace {
 
@@ -44,8 +46,15 @@ void attribute_headers_to_callers(llvm::Module& module, llvm::ArrayRef<std::stri
   for (llvm::Function& function : module) {
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       const llvm::DILocation* location = instruction.getDebugLoc().get();
+      const bool is_cub =
+          location != nullptr && location->getFilename().contains(abi::debug::kCubFolder);
       while (location != nullptr && headers.contain(location->getFile()))
         location = location->getInlinedAt();
+      if (location != nullptr && is_cub) {
+        location =
+            llvm::DILocation::get(module.getContext(), location->getLine(), abi::debug::kCubColumn,
+                                  location->getScope(), location->getInlinedAt());
+      }
       // A library's own kernel keeps its lines.
       if (location != nullptr) instruction.setDebugLoc(location);
     }
