@@ -76,6 +76,36 @@ struct Bounds {
   }
 };
 
+bool is_run(const abi::LaneValues& addresses, std::uint64_t size) {
+  std::uint64_t differences = 0;
+  for (std::uint64_t expected = addresses.front(); const std::uint64_t address : addresses) {
+    differences |= address ^ expected;
+    expected += size;
+  }
+  return differences == 0;
+}
+
+/// For a whole warp at consecutive addresses; `record` is its first lane's.
+template <bool kReads, unsigned kWords>
+std::uint32_t settle_run(const Bounds& bounds, Cell* cell, Record record) {
+  constexpr std::size_t kLead = 128;
+  const std::uint64_t everyone = bounds.everyone;
+  std::uint32_t unsettled = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane, record.bits += 1U << Record::kThreadShift) {
+    for (unsigned word = 0; word < kWords; ++word, ++cell) {
+      __builtin_prefetch(cell + kLead, 1);
+      auto& [first, second] = cell->others;
+      if (kReads && cell->write.bytes() == Record::kAllBytes &&
+          std::max({cell->write.bits, first.bits, second.bits}) < everyone) {
+        cell->others = {record};
+      } else if (!(kReads ? bounds.read(*cell, record) : bounds.write(*cell, record))) {
+        unsettled |= 1U << lane;
+      }
+    }
+  }
+  return unsettled;
+}
+
 /// A third reader in a warp would not be remembered.
 std::uint32_t without_spare_readers(std::uint32_t lanes, const abi::LaneValues& addresses) {
   if (lanes != ~0U || addresses.front() != addresses.back()) return lanes;
@@ -108,6 +138,15 @@ std::uint32_t Block::settle(const abi::Site& site, SiteId id, unsigned warp, std
   const std::uint64_t sated_for_warp = model.bits >> Record::kThreadShift << Record::kThreadShift;
 
   std::uint32_t unsettled = 0;
+  if constexpr (!kShared) {
+    constexpr std::uint64_t kRunBytes = std::uint64_t{4} * kWords * kWarpSize;
+    const std::uint64_t offset = addresses.front() - start;
+    if (lanes == ~0U && size >= 4 && offset % size == 0 && start % size == 0 &&
+        region.holds(addresses.front(), kRunBytes) &&
+        (offset % Shadow::kPageBytes) + kRunBytes <= Shadow::kPageBytes && is_run(addresses, size))
+      return settle_run<kReads, kWords>(bounds, &region.shadow.cell(offset),
+                                        model.with_bytes(bytes));
+  }
   std::uint64_t page = ~std::uint64_t{0};
   Cell* cells = nullptr;
   for (; lanes != 0; lanes &= lanes - 1) {
@@ -137,7 +176,7 @@ std::uint32_t Block::settle(const abi::Site& site, SiteId id, unsigned warp, std
         break;
       }
       if constexpr (kShared) {
-        const auto [first, second] = cell.others;
+        const auto& [first, second] = cell.others;
         const bool has_two =
             kReads && cell.write.bits < bounds.block &&
             (cell.write.bytes() & first.bytes() & second.bytes()) == Record::kAllBytes &&
