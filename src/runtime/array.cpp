@@ -186,7 +186,7 @@ To converted_view(const From& v) {
 
 CUDA_ARRAY3D_DESCRIPTOR describe(const Driver& cu, cudaArray_const_t array) {
   require(array != nullptr, cudaErrorInvalidResourceHandle);
-  CUDA_ARRAY3D_DESCRIPTOR description{};
+  CUDA_ARRAY3D_DESCRIPTOR description{.Format = CU_AD_FORMAT_UNSIGNED_INT8};
   check(cu.cuArray3DGetDescriptor(&description, to_driver(array)));
   return description;
 }

@@ -103,11 +103,10 @@ TEST(Lower, InstructionsCarryTheirSourceLines) {
 }
 
 TEST(Lower, NamesTheBadInstructionAndItsLines) {
-  EXPECT_THAT(
-      [] { lowered(".loc 1 12 0\n pmevent 1;", ".file 1 \"x.cu\""); },
-      ThrowsMessage<ptx::Error>(testing::StrEq(
-          "test.ptx, PTX line 4: 'pmevent': this instruction is not supported "
-          "(at x.cu:12)")));
+  EXPECT_THAT([] { lowered(".loc 1 12 0\n pmevent 1;", ".file 1 \"x.cu\""); },
+              ThrowsMessage<ptx::Error>(testing::StrEq(
+                  "test.ptx, PTX line 4: 'pmevent': this instruction is not supported "
+                  "(at x.cu:12)")));
   const std::vector<std::pair<std::string, std::string>> cases{
       {"pmevent 1;", "'pmevent': this instruction is not supported"},
       {"elect.sync a, 1;", "this instruction is not supported"},
