@@ -14,6 +14,7 @@ endforeach()
 if(EXISTS ${PROJECT_SOURCE_DIR}/toolkit/CMakeLists.txt)
   add_subdirectory(toolkit)
 endif()
+add_subdirectory(library)
 include(cmake/CudaPrograms.cmake)
 include(cmake/Package.cmake)
 

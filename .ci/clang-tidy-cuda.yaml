@@ -14,4 +14,4 @@ Checks:
   - readability-duplicate-include
   - readability-misleading-indentation
 WarningsAsErrors: '*'
-HeaderFilterRegex: '/(examples|tests)/'
+HeaderFilterRegex: '(^|/)(examples|library|tests)/'

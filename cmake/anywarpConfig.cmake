@@ -23,5 +23,10 @@ if(NOT TARGET anywarp::cudart)
     INTERFACE_LINK_LIBRARIES "stdc++;m;dl;pthread")
   set_property(TARGET anywarp::cudart anywarp::cudart_static PROPERTY INTERFACE_INCLUDE_DIRECTORIES
     "${anywarp_TOOLKIT_ROOT}/include" "${anywarp_TOOLKIT_ROOT}/include/cccl")
+
+  add_library(anywarp::library INTERFACE IMPORTED)
+  set_target_properties(anywarp::library PROPERTIES
+    INTERFACE_INCLUDE_DIRECTORIES "${_anywarp}/include"
+    INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>")
 endif()
 unset(_anywarp)
