@@ -16,6 +16,7 @@ if(EXISTS ${PROJECT_SOURCE_DIR}/toolkit/CMakeLists.txt)
 endif()
 add_subdirectory(library)
 include(cmake/CudaPrograms.cmake)
+add_subdirectory(src/json_tool)
 include(cmake/Package.cmake)
 
 if(ANYWARP_TESTS)

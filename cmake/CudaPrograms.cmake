@@ -10,6 +10,21 @@ foreach(part anywarp-cc anywarp_headers anywarp_libmath anywarp_cudart anywarp_c
 endforeach()
 add_custom_target(anywarp_toolchain DEPENDS ${ANYWARP_TOOLCHAIN_PARTS})
 
+# anywarp_cuda_object(VARIABLE TARGET SOURCE [FLAG...]): sets the variable to the object's path.
+function(anywarp_cuda_object variable target source)
+  cmake_path(ABSOLUTE_PATH source)
+  cmake_path(GET source FILENAME file)
+  set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}.${file}.o)
+  add_custom_command(
+    OUTPUT ${object}
+    COMMAND anywarp-cc -c ${ARGN} ${source} -o ${object} -MD -MF ${object}.d
+    DEPENDS ${source} anywarp-cc anywarp_plugin anywarp_headers anywarp_libmath
+            ${PROJECT_BINARY_DIR}/lib/anywarp/libmath.bc
+    DEPFILE ${object}.d
+    VERBATIM)
+  set(${variable} ${object} PARENT_SCOPE)
+endfunction()
+
 # anywarp_cuda_program(NAME SOURCES file... [FLAGS flag...] [LIBRARIES file...]): the target NAME,
 # which makes the program build/tests/NAME.
 function(anywarp_cuda_program name)
@@ -17,16 +32,7 @@ function(anywarp_cuda_program name)
   set(program ${PROJECT_BINARY_DIR}/tests/${name})
   set(objects)
   foreach(source ${ARG_SOURCES})
-    cmake_path(ABSOLUTE_PATH source)
-    cmake_path(GET source FILENAME file)
-    set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.${file}.o)
-    add_custom_command(
-      OUTPUT ${object}
-      COMMAND anywarp-cc -c ${ARG_FLAGS} ${source} -o ${object} -MD -MF ${object}.d
-      DEPENDS ${source} anywarp-cc anywarp_plugin anywarp_headers anywarp_libmath
-              ${PROJECT_BINARY_DIR}/lib/anywarp/libmath.bc
-      DEPFILE ${object}.d
-      VERBATIM)
+    anywarp_cuda_object(object ${name} ${source} ${ARG_FLAGS})
     list(APPEND objects ${object})
   endforeach()
   add_custom_command(

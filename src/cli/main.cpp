@@ -4,10 +4,12 @@
 #include <cstdio>
 
 #include "cc/error.h"
+#include "cc/installation.h"
 #include "cli/explain.h"
 #include "cli/info.h"
 #include "cli/run.h"
 #include "cli/watch.h"
+#include "support/process.h"
 
 namespace anywarp::cli {
 namespace {
@@ -35,7 +37,11 @@ constexpr const char* kProfileUsage = R"(  anywarp profile [OPTIONS] [FLAGS] FIL
   --json FILE           write the counts as JSON
   --html FILE           write a page with the source and pictures of warps)";
 
-int carry_out(const cc::Words& arguments) {
+int carry_out(cc::Words arguments) {
+  if (!arguments.empty() && arguments[0] == "json") {
+    arguments[0] = cc::installed_path("bin/anywarp-json");
+    support::become(arguments);
+  }
   CLI::App app("CUDA C++ on an NVIDIA GPU or on the CPU.", "anywarp");
   app.set_version_flag("--version", "anywarp " ANYWARP_VERSION);
   app.require_subcommand(0, 1);
@@ -49,6 +55,7 @@ int carry_out(const cc::Words& arguments) {
   const CLI::App* explain_command =
       app.add_subcommand("explain", "Show what the CPU device makes of each line of each kernel")
           ->footer(kExplainUsage);
+  app.add_subcommand("json", "Validate, minify or query JSON on the device");
   const CLI::App* info_command = app.add_subcommand("info", "Show the devices and the versions");
 
   // What follows these commands is for the compiler or the program, so CLI11 must not see it.
