@@ -108,13 +108,13 @@ void measure(int blocks, int threads, int locks) {
 
 void measure_all(const char* name, int blocks, int threads, int locks) {
   std::printf("| %d x %d threads, %s |", blocks, threads, name);
-  // In shared memory, the waiting lanes starve the one that holds the lock.
+  // In shared memory these two hang on an H100, since they unlock with a store.
   if (locks == 0) {
-    std::printf(" |");
+    std::printf(" | |");
   } else {
     measure<Bare>(blocks, threads, locks);
+    measure<Semaphore>(blocks, threads, locks);
   }
-  measure<Semaphore>(blocks, threads, locks);
   measure<anywarp::spin_mutex>(blocks, threads, locks);
   measure<anywarp::ticket_mutex>(blocks, threads, locks);
   measure<anywarp::mcs_mutex>(blocks, threads, locks);

@@ -13,10 +13,6 @@
 #error "anywarp's mutexes need compute capability 7.0"
 #endif
 
-#ifndef AW_SPIN_MAX
-#define AW_SPIN_MAX 512
-#endif
-
 namespace anywarp {
 
 /// Test and set, with pauses that double. The smallest, and unfair.
@@ -41,11 +37,13 @@ class spin_mutex {
       } while (held().load(cuda::memory_order_relaxed) != 0);
     }
   }
-  __device__ void unlock() { held().store(0, cuda::memory_order_release); }
+  /// Not a store. If only stores to shared memory follow the loop in `lock`, an H100 holds the lane
+  /// that won until its whole warp has left the loop, which is never.
+  __device__ void unlock() { held().exchange(0, cuda::memory_order_release); }
 
  private:
   static constexpr unsigned kShortestPause = 32;
-  static constexpr unsigned kLongestPause = Scope == cuda::thread_scope_block ? 256 : AW_SPIN_MAX;
+  static constexpr unsigned kLongestPause = Scope == cuda::thread_scope_block ? 256 : 512;
 
   __device__ cuda::atomic_ref<unsigned, Scope> held() {
     return cuda::atomic_ref<unsigned, Scope>(held_);

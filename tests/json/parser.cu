@@ -46,8 +46,7 @@ string dump(const json::value& value) {
   return out;
 }
 
-testing::AssertionResult agrees(json::parser& parser, const string& text) {
-  static auto& parsed = *new json::document;
+testing::AssertionResult agrees(json::parser& parser, json::document& parsed, const string& text) {
   const std::optional<string> wanted = reference_dump(text);
   const auto verdict = parser.validate(text);
   const auto failure = [&] {
@@ -72,13 +71,15 @@ testing::AssertionResult agrees(json::parser& parser, const string& text) {
 
 TEST(Documents, RandomOnesAgreeWithSimdjson) {
   json::parser parser = chunked(5000);
+  json::document parsed;
   for (unsigned seed = 0; seed < rounds(300); ++seed) {
     RandomText random(seed);
     const int size = seed % 20 == 19 ? 4000 : 1 + static_cast<int>(random.below(40));
     const string text = random.document(size);
     ASSERT_TRUE(reference_dump(text)) << "seed " << seed;
-    ASSERT_TRUE(agrees(parser, text)) << "seed " << seed;
-    for (int i = 0; i < 4; ++i) ASSERT_TRUE(agrees(parser, random.damage(text))) << "seed " << seed;
+    ASSERT_TRUE(agrees(parser, parsed, text)) << "seed " << seed;
+    for (int i = 0; i < 4; ++i)
+      ASSERT_TRUE(agrees(parser, parsed, random.damage(text))) << "seed " << seed;
   }
 }
 
@@ -91,25 +92,27 @@ TEST(Boundaries, EveryByteOfEveryTokenCrossesEach) {
       R"({"\\\"\\\\":-12.5e+10,"\ud83d\ude00\u20ac\u00e9\u0041\n":[true,false,null],)"
       "\"\xf0\x9f\x98\x80\xe2\x82\xac\xc3\xa9\" : 18446744073709551615}";
   json::parser parser = chunked(kChunk);
+  json::document parsed;
   const int stride = rounds(1000) < 1000 ? 37 : 1;
   for (const int boundary : kBoundaries) {
     for (int before = 0; before <= static_cast<int>(tokens.size()); before += stride) {
       const int padding = std::max(boundary - before, 4);
       const string start = before % 2 == 0 ? "[" + string(padding - 1, ' ')
                                            : "[\"" + string(padding - 4, 'x') + "\",";
-      ASSERT_TRUE(agrees(parser, start + tokens + "]")) << before << " before " << boundary;
+      ASSERT_TRUE(agrees(parser, parsed, start + tokens + "]")) << before << " before " << boundary;
     }
   }
 }
 
 TEST(Boundaries, RunsOfBackslashesAndEndsOfText) {
   json::parser parser = chunked(kChunk);
+  json::document parsed;
   for (const int boundary : {32, 1024, kTileBytes, kChunk}) {
     for (int length = boundary - 3; length <= boundary + 1; ++length) {
-      ASSERT_TRUE(agrees(parser, "\"" + string(length, '\\') + "\""));
-      ASSERT_TRUE(agrees(parser, "\"x" + string(length, '\\') + "\\\""));
-      ASSERT_TRUE(agrees(parser, string(length, ' ') + "12"));
-      ASSERT_TRUE(agrees(parser, "[1," + string(length, ' ') + ",2]"));
+      ASSERT_TRUE(agrees(parser, parsed, "\"" + string(length, '\\') + "\""));
+      ASSERT_TRUE(agrees(parser, parsed, "\"x" + string(length, '\\') + "\\\""));
+      ASSERT_TRUE(agrees(parser, parsed, string(length, ' ') + "12"));
+      ASSERT_TRUE(agrees(parser, parsed, "[1," + string(length, ' ') + ",2]"));
     }
   }
 }
@@ -179,10 +182,16 @@ TEST(Errors, EncodingsAndLimits) {
 }
 
 TEST(Numbers, RoundLikeStrtod) {
-  std::vector<string> numbers = {"4.9406564584124654e-324", "2.4703282292062327e-324",
-                                 "2.4703282292062328e-324", "2.2250738585072011e-308",
-                                 "1.7976931348623158e308",  "9007199254740993.0",
-                                 "1e-400", "-0.0", "0e999999999999", "1e23",
+  std::vector<string> numbers = {"4.9406564584124654e-324",
+                                 "2.4703282292062327e-324",
+                                 "2.4703282292062328e-324",
+                                 "2.2250738585072011e-308",
+                                 "1.7976931348623158e308",
+                                 "9007199254740993.0",
+                                 "1e-400",
+                                 "-0.0",
+                                 "0e999999999999",
+                                 "1e23",
                                  "0." + string(400, '0') + "1e400"};
   std::mt19937_64 bits(1);
   RandomText random(1);
@@ -212,10 +221,11 @@ TEST(Numbers, RoundLikeStrtod) {
 
 TEST(Numbers, IntegersAreExactOrRefused) {
   json::parser parser;
+  json::document parsed;
   for (const char* text : {"9223372036854775807", "9223372036854775808", "-9223372036854775808",
                            "18446744073709551615", "10000000000000000000", "19999999999999999999",
                            "27670116110564327424", "100000000000000000000", "-0"}) {
-    EXPECT_TRUE(agrees(parser, text));
+    EXPECT_TRUE(agrees(parser, parsed, text));
   }
   json::parser rounding({nullptr, 1 << 20, true});
   EXPECT_EQ(*rounding.parse("100000000000000000001").to_host().root().as_double(), 1e20);
@@ -262,10 +272,10 @@ DEVICE_TEST(Documents, KernelsNavigate) {
   const json::document parsed =
       json::parser().parse(R"({"rows":[{"x":1.5,"x":9},{"y":2},{"x":4}],"n":"z"})");
   const buffer<double> found(3);
-  anywarp::detail::for_each_index(
-      3, nullptr, [view = parsed.view(), to = found.data()] __device__(int64_t i) {
-        to[i] = view.root()["rows"].at(i)["x"].as_double().value_or(-1);
-      });
+  anywarp::detail::for_each_index(3, nullptr,
+                                  [view = parsed.view(), to = found.data()] __device__(int64_t i) {
+                                    to[i] = view.root()["rows"].at(i)["x"].as_double().value_or(-1);
+                                  });
   EXPECT_TRUE(same(found.to_host(), {1.5, -1, 4}));
 }
 
@@ -326,7 +336,8 @@ TEST(Lines, StreamInBoundedMemory) {
   };
   const int64_t for_few = bytes_after(1000);
   EXPECT_EQ(bytes_after(8000), for_few);
-  EXPECT_TRUE(throws<json::parse_error>("byte 5, line 2", [&] { parser.validate_lines("1\n[2,]"); }));
+  EXPECT_TRUE(
+      throws<json::parse_error>("byte 5, line 2", [&] { parser.validate_lines("1\n[2,]"); }));
 }
 
 TEST(Columns, HaveArrowsLayout) {
@@ -343,8 +354,8 @@ TEST(Columns, HaveArrowsLayout) {
   EXPECT_EQ(json::extract<bool>(parsed, "/a~1b/*/b").values.to_host()[0], 0b10U);
   EXPECT_TRUE(same(json::extract<double>(parsed, "/a~1b/0/n/2").values.to_host(), {3.0}));
 
-  EXPECT_TRUE(throws<anywarp::invalid_input>(
-      "finds an object in match 0", [&] { json::extract<int64_t>(parsed, "/a~1b/*"); }));
+  EXPECT_TRUE(throws<anywarp::invalid_input>("finds an object in match 0",
+                                             [&] { json::extract<int64_t>(parsed, "/a~1b/*"); }));
   const auto lenient = json::extract<int64_t>(parsed, "/a~1b/*", json::on_mismatch::null);
   EXPECT_EQ(lenient.validity.to_host()[0], 0b1000U);
   EXPECT_TRUE(throws<anywarp::invalid_input>("no array", [&] { json::select(parsed, "/c/*"); }));

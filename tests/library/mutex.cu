@@ -45,6 +45,25 @@ __global__ void append_in_block(int* log) {
   append(mutex, nodes[threadIdx.x], length, log + blockIdx.x * kThreads * kRounds);
 }
 
+/// With no access to global memory while the lock is held.
+template <class Mutex>
+__global__ void count_in_block(int* total) {
+  __shared__ Mutex mutex;
+  __shared__ anywarp::mcs_node nodes[kThreads];
+  __shared__ int count;
+  if (threadIdx.x == 0) {
+    mutex.reset();
+    count = 0;
+  }
+  __syncthreads();
+  {
+    const auto guard = hold(mutex, nodes[threadIdx.x]);
+    ++count;
+  }
+  __syncthreads();
+  if (threadIdx.x == 0) *total = count;
+}
+
 void expect_all_entries(const buffer<int>& log) {
   std::vector<int> entries = log.to_host();
   std::sort(entries.begin(), entries.end());
@@ -65,6 +84,8 @@ void check_exclusion() {
   cudaMemset(log.data(), 0, log.size() * sizeof(int));
   append_in_block<Mutex<kBlock>><<<kBlocks, kThreads>>>(log.data());
   expect_all_entries(log);
+  count_in_block<Mutex<kBlock>><<<1, kThreads>>>(length.data());
+  EXPECT_EQ(length.to_host()[0], kThreads);
 }
 
 TEST(Mutex, Spin) { check_exclusion<anywarp::spin_mutex>(); }

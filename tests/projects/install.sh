@@ -8,8 +8,10 @@ build=$(dirname "$(command -v anywarp)")/..
 cmake --install "$build" --prefix first >/dev/null
 prefix="$PWD/dé jà"
 mv first "$prefix"
-prints $'anywarp\nanywarp-cc' ls "$prefix/bin"
-[[ ! -e $prefix/include ]] || fail "headers are where they could shadow NVIDIA's"
+prints $'anywarp\nanywarp-cc\nanywarp-json' ls "$prefix/bin"
+# No header is where it could shadow one of NVIDIA's.
+prints anywarp ls "$prefix/include"
+prints '[1]' "$prefix/bin/anywarp" json minify - <<<'[ 1 ]'
 prints '' find -L "$prefix" -type l
 has 'Advanced Micro Devices' "$prefix/share/doc/anywarp/licenses/OCML.txt"
 
@@ -19,10 +21,11 @@ project(user NONE)
 find_package(anywarp 0.1 REQUIRED)
 enable_language(CUDA)
 add_executable(program program.cu)
-target_link_libraries(program anywarp::cudart_static)
+target_link_libraries(program anywarp::cudart_static anywarp::library)
 add_custom_target(cached ALL anywarp::anywarp run program.cu >cached.txt)
 END
 cat >program.cu <<'END'
+#include <anywarp/error.cuh>
 __global__ void show(float x) { printf("%.3f\n", tgammaf(x)); }
 int main() {
   show<<<1, 1>>>(4);

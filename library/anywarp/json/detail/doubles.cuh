@@ -1,7 +1,8 @@
 // Rounds a decimal number to the nearest double, and returns its bits.
 //
-// The method is Eisel and Lemire's ("Number Parsing at a Gigabyte per Second", 2021), which is exact
-// for up to 19 digits (Mushtak and Lemire, 2023). nvcc compiles none of its libraries for a device.
+// The method is Eisel and Lemire's ("Number Parsing at a Gigabyte per Second", 2021), which is
+// exact for up to 19 digits (Mushtak and Lemire, 2023). Their library, fast_float, does not serve:
+// nvcc refuses version 3.9 for a device, and compiles 8.1 without its tables.
 #pragma once
 
 #include <array>
