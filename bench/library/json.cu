@@ -74,7 +74,8 @@ void measure(const string& name, const string& text) {
 
 int main(int argc, char** argv) {
   const int64_t bytes = announce_is_gpu() ? 512000000 : 16000000;
-  std::puts("\n| GB/s | Validate | Parse | From pinned memory | Memory | simdjson | Parse against it |");
+  std::puts(
+      "\n| GB/s | Validate | Parse | From pinned memory | Memory | simdjson | Parse against it |");
   std::puts("|---|--:|--:|--:|--:|--:|--:|");
   for (int i = 1; i < argc; ++i) {
     std::ostringstream contents;

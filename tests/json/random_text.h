@@ -33,7 +33,8 @@ class RandomText {
     out += static_cast<char>('1' + below(9));
     out += digits(below(18));
     if (below(2) == 0) out += "." + digits(1 + below(below(8) == 0 ? 60 : 12));
-    if (below(3) == 0) out += pick({"e", "E", "e+", "e-", "E-", "e-0"}) + std::to_string(below(290));
+    if (below(3) == 0)
+      out += pick({"e", "E", "e+", "e-", "E-", "e-0"}) + std::to_string(below(290));
     return out;
   }
 
@@ -48,9 +49,31 @@ class RandomText {
       if (how == 4) text.insert(at, text.substr(below(text.size()), below(6)));
       if (how >= 5) {
         text.replace(at, below(2),
-                     pick({"\"", "\\", ",", ":", "[", "]", "{", "}", "0", "-", ".", "e", " ", "\\u",
-                           "\\ud800", "\\udc00", "\xc0\x80", "\xed\xa0\x80", "\xf4\x90\x80\x80",
-                           "\xe0\x9f\xbf", "\xf0\x8f\xbf\xbf", "\x80", "\xe2\x82", "\t", "null"}));
+                     pick({"\"",
+                           "\\",
+                           ",",
+                           ":",
+                           "[",
+                           "]",
+                           "{",
+                           "}",
+                           "0",
+                           "-",
+                           ".",
+                           "e",
+                           " ",
+                           "\\u",
+                           "\\ud800",
+                           "\\udc00",
+                           "\xc0\x80",
+                           "\xed\xa0\x80",
+                           "\xf4\x90\x80\x80",
+                           "\xe0\x9f\xbf",
+                           "\xf0\x8f\xbf\xbf",
+                           "\x80",
+                           "\xe2\x82",
+                           "\t",
+                           "null"}));
       }
     }
     return text;
@@ -74,11 +97,31 @@ class RandomText {
     std::string out = "\"";
     for (std::size_t count = below(below(8) == 0 ? 80 : 8); count > 0; --count) {
       out += below(2) == 0 ? pick({"a", "u", "n", "0", " ", ",", ":", "[", "}", "\x7f"})
-                           : pick({"\\\\", "\\\\\\\\", "\\\"", "\\/", "\\b", "\\f", "\\n", "\\r",
-                                   "\\t", "\\u0000", "\\u005c", "\\u007F", "\\u0080", "\\u07ff",
-                                   "\\u0800", "\\uD7FF", "\\ue000", "\\uffff", "\\ud83d\\ude00",
-                                   "\\uDBFF\\uDFFF", "\xc2\x80", "\xe2\x82\xac", "\xed\x9f\xbf",
-                                   "\xf0\x90\x80\x80", "\xf4\x8f\xbf\xbf"});
+                           : pick({"\\\\",
+                                   "\\\\\\\\",
+                                   "\\\"",
+                                   "\\/",
+                                   "\\b",
+                                   "\\f",
+                                   "\\n",
+                                   "\\r",
+                                   "\\t",
+                                   "\\u0000",
+                                   "\\u005c",
+                                   "\\u007F",
+                                   "\\u0080",
+                                   "\\u07ff",
+                                   "\\u0800",
+                                   "\\uD7FF",
+                                   "\\ue000",
+                                   "\\uffff",
+                                   "\\ud83d\\ude00",
+                                   "\\uDBFF\\uDFFF",
+                                   "\xc2\x80",
+                                   "\xe2\x82\xac",
+                                   "\xed\x9f\xbf",
+                                   "\xf0\x90\x80\x80",
+                                   "\xf4\x8f\xbf\xbf"});
     }
     return out + "\"";
   }

@@ -76,7 +76,8 @@ struct arrow_level {
 };
 
 template <class T>
-void export_level(const column<T>& from, std::size_t depth, ArrowSchema* schema, ArrowArray* array) {
+void export_level(const column<T>& from, std::size_t depth, ArrowSchema* schema,
+                  ArrowArray* array) {
   auto type = std::make_unique<arrow_level<ArrowSchema>>();
   auto data = std::make_unique<arrow_level<ArrowArray>>();
   const bool is_list = depth < from.lists.size();

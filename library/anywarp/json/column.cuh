@@ -41,28 +41,36 @@ struct column_type<std::string> {
 
 /// Null values are zero, false or empty.
 template <class T>
-void read_values(document_view view, const buffer<int64_t>& ids, buffer<T>& values, const workspace& work) {
+void read_values(document_view view, const buffer<int64_t>& ids, buffer<T>& values,
+                 const workspace& work) {
   values = buffer<T>(ids.size());
-  for_each_index(ids.size(), work.stream(), [=, from = ids.data(), to = values.data()] __device__(int64_t i) {
-    to[i] = column_type<T>::read(view.with_id(from[i])).value_or(0);
-  });
+  for_each_index(ids.size(), work.stream(),
+                 [=, from = ids.data(), to = values.data()] __device__(int64_t i) {
+                   to[i] = column_type<T>::read(view.with_id(from[i])).value_or(0);
+                 });
 }
 
-inline void read_values(document_view view, const buffer<int64_t>& ids, buffer<unsigned>& bits, const workspace& work) {
+inline void read_values(document_view view, const buffer<int64_t>& ids, buffer<unsigned>& bits,
+                        const workspace& work) {
   bits = make_bitmap(
       ids.size(),
-      [=, from = ids.data()] __device__(int64_t i) -> bool { return view.with_id(from[i]).as_bool().value_or(false); },
+      [=, from = ids.data()] __device__(int64_t i) -> bool {
+        return view.with_id(from[i]).as_bool().value_or(false);
+      },
       work.stream());
 }
 
-inline void read_values(document_view view, const buffer<int64_t>& ids, ragged<char>& strings, const workspace& work) {
+inline void read_values(document_view view, const buffer<int64_t>& ids, ragged<char>& strings,
+                        const workspace& work) {
   strings = expand<char>(
       ids.begin(), ids.end(),
       [=] __device__(int64_t id) -> int64_t {
         const auto text = view.with_id(id).as_string();
         return text ? text->size : 0;
       },
-      [=] __device__(int64_t id, int64_t rank) -> char { return view.with_id(id).as_string()->data[rank]; },
+      [=] __device__(int64_t id, int64_t rank) -> char {
+        return view.with_id(id).as_string()->data[rank];
+      },
       work);
 }
 
@@ -86,7 +94,9 @@ column<T> extract(const document& parsed, const pointer& path,
                   on_mismatch mismatch = on_mismatch::fail, const workspace& work = {}) {
   using type = detail::column_type<T>;
   matches found = select(parsed, path, mismatch, work);
-  const auto fits = [] __device__(const value& from) -> bool { return type::read(from).has_value(); };
+  const auto fits = [] __device__(const value& from) -> bool {
+    return type::read(from).has_value();
+  };
   if (mismatch == on_mismatch::fail) {
     detail::refuse_mismatches(parsed, found.ids, fits,
                               "'" + path.text() + "' should lead to " + type::kName, work);
@@ -95,7 +105,9 @@ column<T> extract(const document& parsed, const pointer& path,
   column<T> result{std::move(found.lists), found.ids.size(), {}, {}};
   result.validity = detail::make_bitmap(
       found.ids.size(),
-      [=, ids = found.ids.data()] __device__(int64_t i) -> bool { return fits(view.with_id(ids[i])); },
+      [=, ids = found.ids.data()] __device__(int64_t i) -> bool {
+        return fits(view.with_id(ids[i]));
+      },
       work.stream());
   detail::read_values(view, found.ids, result.values, work);
   work.wait();

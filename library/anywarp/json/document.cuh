@@ -23,7 +23,8 @@ struct tape_sizes {
 /// A single document is one record. A batch of JSON Lines has one for each good line.
 class document_view {
  public:
-  document_view(const detail::tape& tape, const int64_t* roots, const int64_t* lines, int64_t records)
+  document_view(const detail::tape& tape, const int64_t* roots, const int64_t* lines,
+                int64_t records)
       : tape_(tape), roots_(roots), lines_(lines), records_(records) {}
 
   [[nodiscard]] __host__ __device__ int64_t record_count() const { return records_; }
@@ -65,7 +66,8 @@ class host_document : public document_view {
   explicit host_document(arrays from)
       : document_view({from.tags.data(), from.payloads.data(), from.parents.data(),
                        from.characters.data(), from.string_offsets.data()},
-                      from.roots.data(), from.lines.data(), static_cast<int64_t>(from.roots.size())),
+                      from.roots.data(), from.lines.data(),
+                      static_cast<int64_t>(from.roots.size())),
         arrays_(std::move(from)) {}
 
   arrays arrays_;
@@ -86,13 +88,14 @@ class document {
   [[nodiscard]] host_document to_host() const {
     using anywarp::detail::download;
     const detail::tape_sizes used = sizes();
-    return host_document({download(tags_.data(), used.items, nullptr),
-                          download(payloads_.data(), used.items, nullptr),
-                          download(parents_.data(), used.items, nullptr),
-                          download(characters_.data(), used.characters, nullptr),
-                          download(string_offsets_.data(), used.items == 0 ? 0 : used.strings + 1, nullptr),
-                          download(roots_.data(), used.records, nullptr),
-                          download(lines_.data(), used.records, nullptr)});
+    return host_document(
+        {download(tags_.data(), used.items, nullptr),
+         download(payloads_.data(), used.items, nullptr),
+         download(parents_.data(), used.items, nullptr),
+         download(characters_.data(), used.characters, nullptr),
+         download(string_offsets_.data(), used.items == 0 ? 0 : used.strings + 1, nullptr),
+         download(roots_.data(), used.records, nullptr),
+         download(lines_.data(), used.records, nullptr)});
   }
 
   /// The device memory that it holds.

@@ -38,28 +38,48 @@ enum class cause : unsigned char {
 
 inline std::string describe(cause why) {
   switch (why) {
-    case cause::none: break;
-    case cause::unclosed_string: return "a string is not closed";
-    case cause::unexpected_end: return "the text ends inside an array or object";
-    case cause::empty: return "there is no value";
-    case cause::trailing_content: return "more text follows a complete value";
-    case cause::trailing_comma: return "a trailing comma stands before this bracket";
-    case cause::wrong_closer: return "this bracket closes one of the other kind";
-    case cause::expected_key: return "expected a key in double quotes";
-    case cause::expected_colon: return "expected a colon after the key";
-    case cause::expected_comma: return "expected a comma or a closing bracket";
-    case cause::expected_value: return "expected a value";
-    case cause::repeated_separator: return "a comma or colon follows another";
-    case cause::invalid_utf8: return "the text is not valid UTF-8";
-    case cause::control_character: return "a control character in a string is not escaped";
-    case cause::invalid_escape: return "invalid escape sequence";
-    case cause::lone_surrogate: return "an escaped surrogate lacks its other half";
-    case cause::invalid_token: return "this is no string, number, true, false or null";
-    case cause::invalid_number: return "malformed number";
-    case cause::number_out_of_range: return "the number is too large for a 64-bit integer or double";
+    case cause::none:
+      break;
+    case cause::unclosed_string:
+      return "a string is not closed";
+    case cause::unexpected_end:
+      return "the text ends inside an array or object";
+    case cause::empty:
+      return "there is no value";
+    case cause::trailing_content:
+      return "more text follows a complete value";
+    case cause::trailing_comma:
+      return "a trailing comma stands before this bracket";
+    case cause::wrong_closer:
+      return "this bracket closes one of the other kind";
+    case cause::expected_key:
+      return "expected a key in double quotes";
+    case cause::expected_colon:
+      return "expected a colon after the key";
+    case cause::expected_comma:
+      return "expected a comma or a closing bracket";
+    case cause::expected_value:
+      return "expected a value";
+    case cause::repeated_separator:
+      return "a comma or colon follows another";
+    case cause::invalid_utf8:
+      return "the text is not valid UTF-8";
+    case cause::control_character:
+      return "a control character in a string is not escaped";
+    case cause::invalid_escape:
+      return "invalid escape sequence";
+    case cause::lone_surrogate:
+      return "an escaped surrogate lacks its other half";
+    case cause::invalid_token:
+      return "this is no string, number, true, false or null";
+    case cause::invalid_number:
+      return "malformed number";
+    case cause::number_out_of_range:
+      return "the number is too large for a 64-bit integer or double";
     case cause::number_too_long:
       return "a number may have at most " + std::to_string(kLongestNumber) + " characters";
-    case cause::utf16: return "the text is in UTF-16 or UTF-32; save it as UTF-8";
+    case cause::utf16:
+      return "the text is in UTF-16 or UTF-32; save it as UTF-8";
     case cause::too_large:
       return "a document may have at most " + std::to_string(kMostBytes >> 30) + " GiB";
   }

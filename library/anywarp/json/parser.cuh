@@ -110,11 +110,13 @@ class parser {
 
   static cudaMemoryType place_of(const input& text) {
     if (text.read_ || text.size_ == 0) return cudaMemoryTypeUnregistered;
-    if (text.size_ < 0 || text.data_ == nullptr) throw invalid_input("the text is null, or its size is negative");
+    if (text.size_ < 0 || text.data_ == nullptr)
+      throw invalid_input("the text is null, or its size is negative");
     return detail::memory_type_of(text.data_);
   }
   static reader reader_for(const input& text) {
-    return text.read_ ? text.read_ : detail::reader_of({text.data_, static_cast<std::size_t>(text.size_)});
+    return text.read_ ? text.read_
+                      : detail::reader_of({text.data_, static_cast<std::size_t>(text.size_)});
   }
   static unsigned char* bytes_of(const buffer<char>& copy) {
     return reinterpret_cast<unsigned char*>(copy.data());
@@ -151,15 +153,17 @@ class parser {
     int64_t origin = 0;
     if (place == cudaMemoryTypeDevice || place == cudaMemoryTypeManaged) {
       origin = static_cast<int64_t>(reinterpret_cast<std::uintptr_t>(text.data_) % 16);
-      passes_.start({reinterpret_cast<const unsigned char*>(text.data_) - origin,
-                     origin + check_device_encoding(text.data_, text.size_), origin + text.size_, false},
-                    into, with_values);
+      passes_.start(
+          {reinterpret_cast<const unsigned char*>(text.data_) - origin,
+           origin + check_device_encoding(text.data_, text.size_), origin + text.size_, false},
+          into, with_values);
       passes_.advance(origin + text.size_);
     } else {
       upload_document(text, place == cudaMemoryTypeHost, into, with_values);
     }
     if (const auto faults = passes_.finish(); !faults.empty()) {
-      throw parse_error(faults[0].why, faults[0].position - origin, passes_.line_of(faults[0].position));
+      throw parse_error(faults[0].why, faults[0].position - origin,
+                        passes_.line_of(faults[0].position));
     }
   }
 

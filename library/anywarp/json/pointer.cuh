@@ -26,7 +26,8 @@ class pointer {
     while (!text.empty()) {
       const std::string_view token = text.substr(1, text.find('/', 1) - 1);
       text.remove_prefix(1 + token.size());
-      if (steps_.size() == kMostSteps) refuse("has more than " + std::to_string(kMostSteps) + " steps");
+      if (steps_.size() == kMostSteps)
+        refuse("has more than " + std::to_string(kMostSteps) + " steps");
       steps_.push_back({token == "*", unescape(token), index_in(token)});
     }
   }

@@ -66,8 +66,9 @@ void refuse_mismatches(const document& parsed, const buffer<int64_t>& ids, Fits 
     facts[1] = view.line_of(partition_point(0, view.record_count(), starts_before) - 1);
   });
   const std::vector<int64_t> found = download(facts, 2, work.stream());
-  const char* const names[] = {"", "", "a boolean", "an integer", "an integer of 2^63 or more",
-                               "a double", "a string", "an array", "an object"};
+  const char* const names[] = {
+      "",         "",         "a boolean", "an integer", "an integer of 2^63 or more",
+      "a double", "a string", "an array",  "an object"};
   throw invalid_input(complaint + ", but finds " + names[found[0]] +
                       (parsed.is_lines() ? " in line " + std::to_string(found[1])
                                          : " in match " + std::to_string(at)));
@@ -79,7 +80,8 @@ void refuse_mismatches(const document& parsed, const buffer<int64_t>& ids, Fits 
 struct child_rows {
   [[nodiscard]] auto view() const {
     return ragged_view(unchecked, static_cast<const int64_t*>(ids.data()),
-                       static_cast<const int64_t*>(offsets.data()), offsets.size() - 1, 0, ids.size());
+                       static_cast<const int64_t*>(offsets.data()), offsets.size() - 1, 0,
+                       ids.size());
   }
 
   buffer<int64_t> ids;
@@ -107,18 +109,21 @@ inline child_rows find_children(const document& parsed, const buffer<int64_t>& r
       },
       memory);
   child_rows found{buffer<int64_t>(children.size), buffer<int64_t>(row_count + 1)};
-  for_each_index(parsed.id_count(), work.stream(), [=, to = found.ids.data()] __device__(int64_t id) {
-    if (children.contains(id)) to[children.count_before(id)] = id;
-  });
-  for_each_index(row_count + 1, work.stream(), [=, to = found.offsets.data()] __device__(int64_t row) {
-    to[row] = row == row_count ? children.size
-                               : children.count_before(row_ids[row] < 0 ? ~row_ids[row] : row_ids[row]);
-  });
+  for_each_index(parsed.id_count(), work.stream(),
+                 [=, to = found.ids.data()] __device__(int64_t id) {
+                   if (children.contains(id)) to[children.count_before(id)] = id;
+                 });
+  for_each_index(
+      row_count + 1, work.stream(), [=, to = found.offsets.data()] __device__(int64_t row) {
+        to[row] = row == row_count
+                      ? children.size
+                      : children.count_before(row_ids[row] < 0 ? ~row_ids[row] : row_ids[row]);
+      });
   return found;
 }
 
-inline void follow_key(const document& parsed, const buffer<int64_t>& rows, const pointer::step& step,
-                       const workspace& work) {
+inline void follow_key(const document& parsed, const buffer<int64_t>& rows,
+                       const pointer::step& step, const workspace& work) {
   const child_rows children = find_children(parsed, rows, true, work);
   scratch memory(work);
   const auto length = static_cast<int64_t>(step.key.size());
@@ -147,14 +152,18 @@ inline void follow_key(const document& parsed, const buffer<int64_t>& rows, cons
 
 inline list_level follow_star(const document& parsed, buffer<int64_t>& rows, const pointer& path,
                               on_mismatch mismatch, const workspace& work) {
-  const auto is_array = [] __device__(const value& found) -> bool { return found.kind() == kind::array; };
+  const auto is_array = [] __device__(const value& found) -> bool {
+    return found.kind() == kind::array;
+  };
   if (mismatch == on_mismatch::fail) {
     refuse_mismatches(parsed, rows, is_array, "a * in '" + path.text() + "' needs an array", work);
   }
   const document_view view = parsed.view();
   buffer<unsigned> validity = make_bitmap(
       rows.size(),
-      [=, ids = rows.data()] __device__(int64_t row) -> bool { return is_array(view.with_id(ids[row])); },
+      [=, ids = rows.data()] __device__(int64_t row) -> bool {
+        return is_array(view.with_id(ids[row]));
+      },
       work.stream());
   child_rows children = find_children(parsed, rows, false, work);
   work.wait();

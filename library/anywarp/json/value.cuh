@@ -10,7 +10,17 @@
 namespace anywarp::json {
 
 /// Integers above INT64_MAX are `uint64`. A number with a fraction or an exponent is `real`.
-enum class kind : unsigned char { missing, null, boolean, int64, uint64, real, string, array, object };
+enum class kind : unsigned char {
+  missing,
+  null,
+  boolean,
+  int64,
+  uint64,
+  real,
+  string,
+  array,
+  object
+};
 
 namespace detail {
 
@@ -32,10 +42,16 @@ enum item : unsigned char {
 /// The next two bits: what stands before the item.
 enum separator : unsigned char { no_separator, comma, colon };
 
-__host__ __device__ constexpr unsigned make_tag(unsigned item, unsigned before) { return item | before << 4; }
+__host__ __device__ constexpr unsigned make_tag(unsigned item, unsigned before) {
+  return item | before << 4;
+}
 __host__ __device__ constexpr item item_of(unsigned tag) { return static_cast<item>(tag & 15); }
-__host__ __device__ constexpr separator separator_of(unsigned tag) { return static_cast<separator>(tag >> 4); }
-__host__ __device__ constexpr bool opens(item which) { return which == array_item || which == object_item; }
+__host__ __device__ constexpr separator separator_of(unsigned tag) {
+  return static_cast<separator>(tag >> 4);
+}
+__host__ __device__ constexpr bool opens(item which) {
+  return which == array_item || which == object_item;
+}
 __host__ __device__ constexpr bool closes(item which) { return which >= array_end; }
 
 /// The text's keys, values and closing brackets, in order. Each record stands between two
@@ -192,7 +208,9 @@ class value::iterator {
     at_ = at_.next_sibling();
     return *this;
   }
-  __host__ __device__ bool operator==(const iterator& other) const { return at_.id() == other.at_.id(); }
+  __host__ __device__ bool operator==(const iterator& other) const {
+    return at_.id() == other.at_.id();
+  }
   __host__ __device__ bool operator!=(const iterator& other) const { return !(*this == other); }
 
  private:

@@ -34,7 +34,8 @@ void append_number(std::string& out, Number number) {
   const std::string_view text(digits.data(), end - digits.data());
   out += text;
   // So that it is read back as a double.
-  if (std::is_floating_point_v<Number> && text.find_first_of(".e") == std::string_view::npos) out += ".0";
+  if (std::is_floating_point_v<Number> && text.find_first_of(".e") == std::string_view::npos)
+    out += ".0";
 }
 
 }  // namespace detail
@@ -51,16 +52,36 @@ inline void append_text(std::string& out, const value& root) {
     const value own(root.tape(), id);
     switch (item_of(tag)) {
       case end_of_record:
-      case null_item: out += "null"; break;
-      case boolean_item: out += *own.as_bool() ? "true" : "false"; break;
-      case int64_item: append_number(out, *own.as_int64()); break;
-      case uint64_item: append_number(out, *own.as_uint64()); break;
-      case real_item: append_number(out, *own.as_double()); break;
-      case string_item: append_string(out, own.as_string()->view()); break;
-      case array_item: out += '['; break;
-      case object_item: out += '{'; break;
-      case array_end: out += ']'; break;
-      case object_end: out += '}'; break;
+      case null_item:
+        out += "null";
+        break;
+      case boolean_item:
+        out += *own.as_bool() ? "true" : "false";
+        break;
+      case int64_item:
+        append_number(out, *own.as_int64());
+        break;
+      case uint64_item:
+        append_number(out, *own.as_uint64());
+        break;
+      case real_item:
+        append_number(out, *own.as_double());
+        break;
+      case string_item:
+        append_string(out, own.as_string()->view());
+        break;
+      case array_item:
+        out += '[';
+        break;
+      case object_item:
+        out += '{';
+        break;
+      case array_end:
+        out += ']';
+        break;
+      case object_end:
+        out += '}';
+        break;
     }
   }
 }

@@ -87,11 +87,13 @@ class atom_reader {
 
     constexpr uint64_t kSign = uint64_t{1} << 63;
     if (place_ == whole_end) {
-      if (parts.whole < kExactDigits) return {int64_item, negative ? 0 - digits : digits, cause::none};
+      if (parts.whole < kExactDigits)
+        return {int64_item, negative ? 0 - digits : digits, cause::none};
       // With 20 digits and a leading 1, a sum that wrapped is small.
       const bool exact = parts.whole == kExactDigits ||
                          (parts.whole == kExactDigits + 1 && leading == '1' && digits >= kSign);
-      if (exact && !negative) return {digits < kSign ? int64_item : uint64_item, digits, cause::none};
+      if (exact && !negative)
+        return {digits < kSign ? int64_item : uint64_item, digits, cause::none};
       if (exact && digits <= kSign) return {int64_item, 0 - digits, cause::none};
       if (!rules.big_integers_as_doubles) return refuse(cause::number_out_of_range);
     }

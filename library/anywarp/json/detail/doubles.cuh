@@ -161,14 +161,16 @@ struct decimal {
 };
 
 /// For any number of digits. The first 19 decide nearly always.
-inline __device__ __noinline__ uint64_t nearest_double(decimal number, const power_of_five* powers) {
+inline __device__ __noinline__ uint64_t nearest_double(decimal number,
+                                                       const power_of_five* powers) {
   int top = number.highest_power();
   while (top > number.lowest_power() && number.digit(top) == 0) --top;
   const int last = max(top - kExactDigits + 1, number.lowest_power());
   uint64_t digits = 0;
   for (int power = top; power >= last; --power) digits = 10 * digits + number.digit(power);
   const uint64_t below = nearest_double(digits, last, powers);
-  if (last == number.lowest_power() || below == nearest_double(digits + 1, last, powers)) return below;
+  if (last == number.lowest_power() || below == nearest_double(digits + 1, last, powers))
+    return below;
 
   const halfway_point halfway(below);
   const int lowest = min(number.lowest_power(), halfway.lowest_power());

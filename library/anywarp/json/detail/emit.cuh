@@ -18,7 +18,7 @@ struct line_starts {
 struct emit_target {
   tape to;
   tape_sizes room;
-  line_starts lines;  
+  line_starts lines;
   fault_log faults;
   number_rules numbers;
 };
@@ -26,7 +26,8 @@ struct emit_target {
 /// The first item on the tape is an `end_of_record` that is not in the text.
 constexpr int kFirstItem = 1;
 
-__host__ __device__ inline bool fits(const tally<int64_t>& sizes, const tape_sizes& room, bool with_values) {
+__host__ __device__ inline bool fits(const tally<int64_t>& sizes, const tape_sizes& room,
+                                     bool with_values) {
   return kFirstItem + sizes.items <= room.items &&
          (!with_values || (sizes.strings <= room.strings && sizes.characters <= room.characters));
 }
@@ -66,7 +67,8 @@ __device__ inline unsigned list_items(const placed_word& word, item_list& list) 
     return ((from << 1 | (from_before ? 1 : 0)) + ~all) & all;
   };
   const unsigned pending = word.before.pending;
-  const unsigned repeated = next_after(tokens.separators, pending != no_separator) & tokens.separators;
+  const unsigned repeated =
+      next_after(tokens.separators, pending != no_separator) & tokens.separators;
   const auto items_after = [&](unsigned from, separator which) {
     return (((from & ~repeated) << 1 | (pending == which ? 1 : 0)) + ~tokens.items) & tokens.items;
   };
@@ -88,7 +90,8 @@ __device__ void check_bytes(const text& input, const placed_word& word, unsigned
   const string_masks& strings = word.tokens.strings;
   const unsigned not_utf8 = find_invalid_utf8(input, word.position, word.bytes);
   const unsigned controls = word.bytes.equal(0, 0xe0) & strings.content();
-  for (unsigned rest = not_utf8 | controls | strings.cut_off | repeated; rest != 0; rest &= rest - 1) {
+  for (unsigned rest = not_utf8 | controls | strings.cut_off | repeated; rest != 0;
+       rest &= rest - 1) {
     const int bit = lowest_bit(rest);
     // The carriage return of a CRLF is not what is wrong with a line that ends in a string.
     const bool ends_line = input.lines && input.at(word.position + bit) == '\r' &&
@@ -99,7 +102,8 @@ __device__ void check_bytes(const text& input, const placed_word& word, unsigned
            : has_bit(not_utf8, bit)                   ? cause::invalid_utf8
                                                       : cause::control_character);
   }
-  word.tokens.escaped.check(input, word.position, [&](int bit, cause why) { report(bit, -1, why); });
+  word.tokens.escaped.check(input, word.position,
+                            [&](int bit, cause why) { report(bit, -1, why); });
 }
 
 __device__ inline void write_strings(const text& input, const placed_word& word,
@@ -112,9 +116,11 @@ __device__ inline void write_strings(const text& input, const placed_word& word,
                             : 0;
   for (unsigned rest = tokens.strings.starts() | last; rest != 0; rest &= rest - 1, ++index) {
     const unsigned earlier = (rest - 1) & ~rest;
-    to.string_offsets[index] = start.characters + word.before.characters + tokens.output.count(earlier);
+    to.string_offsets[index] =
+        start.characters + word.before.characters + tokens.output.count(earlier);
     if (rest == last) break;
-    to.payloads[kFirstItem + start.items + word.before.items + __popc(tokens.items & earlier)] = index;
+    to.payloads[kFirstItem + start.items + word.before.items + __popc(tokens.items & earlier)] =
+        index;
   }
   unescape_words(input, word.position, tokens.escaped, tokens.output,
                  to.characters + start.characters, word.before.characters);
@@ -140,7 +146,8 @@ __global__ void __launch_bounds__(kThreads)
   };
 
   check_bytes(input, word, list_items(word, list), [&](int bit, int shift, cause why) {
-    target.faults.report(line_at(thread_in_block() * kWarp + bit), word.position + bit + shift, why);
+    target.faults.report(line_at(thread_in_block() * kWarp + bit), word.position + bit + shift,
+                         why);
   });
   if (kValues) write_strings(input, word, start.before, target.to);
   __syncthreads();

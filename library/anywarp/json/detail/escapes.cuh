@@ -56,7 +56,8 @@ struct escapes {
         paired = has_bit(follows_unicode, bit) &&
                  is_high_surrogate(code_after(input, u - kUnicodeEscape));
       }
-      if (code < 0 || !paired) report(bit, code < 0 ? cause::invalid_escape : cause::lone_surrogate);
+      if (code < 0 || !paired)
+        report(bit, code < 0 ? cause::invalid_escape : cause::lone_surrogate);
     }
   }
 
@@ -94,7 +95,11 @@ __device__ inline void decode_escape(const text& input, int64_t position, char* 
   const auto tail = [](int bits) { return static_cast<char>(0x80 | (bits & 0x3f)); };
   const unsigned letter = input.bytes[position];
   if (letter != 'u') {
-    to[0] = letter == 'b' ? '\b' : letter == 'f' ? '\f' : letter == 'n' ? '\n' : letter == 'r' ? '\r' : '\t';
+    to[0] = letter == 'b'   ? '\b'
+            : letter == 'f' ? '\f'
+            : letter == 'n' ? '\n'
+            : letter == 'r' ? '\r'
+                            : '\t';
     return;
   }
   const int code = code_after(input, position);

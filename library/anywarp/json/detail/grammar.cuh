@@ -28,7 +28,8 @@ __device__ inline uint64_t tags_allowed(context last, bool lines) {
   constexpr int kAfterComma = make_tag(0, comma);
   constexpr uint64_t kString = 1 << string_item;
   constexpr uint64_t kEnd = 1 << end_of_record;
-  const uint64_t closer = last == after_array_start || last == after_element ? 1 << array_end : 1 << object_end;
+  const uint64_t closer =
+      last == after_array_start || last == after_element ? 1 << array_end : 1 << object_end;
   const uint64_t start = closer == 1 << array_end ? kValue : kString;
   return last >= after_element       ? closer | start << kAfterComma
          : last >= after_array_start ? closer | start
@@ -97,7 +98,8 @@ __device__ inline diagnosis diagnose(context last, unsigned tag) {
   if (before != no_separator && before != wanted) {
     return {wanted == no_separator ? missing_item : missing_separator, true};
   }
-  if (next == end_of_record) return {last == after_record ? cause::empty : cause::unexpected_end, false};
+  if (next == end_of_record)
+    return {last == after_record ? cause::empty : cause::unexpected_end, false};
   if (closes(next) && last >= after_array_start) {
     const bool matches = next == (in_object ? object_end : array_end);
     return {matches ? cause::trailing_comma : cause::wrong_closer, false};

@@ -67,7 +67,8 @@ class passes {
 
   /// Does what it can with the bytes that have arrived. It never waits, so that copies go on.
   void advance(int64_t arrived) {
-    const int64_t tiles = arrived == input_.end ? tile_count() : (arrived - kReadAhead) / kTileBytes;
+    const int64_t tiles =
+        arrived == input_.end ? tile_count() : (arrived - kReadAhead) / kTileBytes;
     if (tiles <= surveyed_) return;
     survey(input_, surveyed_, tiles - surveyed_, starts_.data(), with_values_, work_);
     // A reused document most likely has room.
@@ -149,7 +150,8 @@ class passes {
   }
 
   void emit(int64_t first_tile, int64_t count) {
-    const emit_target target{into_->tape(), room(), lines(), log(), {powers_.data(), big_integers_}};
+    const emit_target target{
+        into_->tape(), room(), lines(), log(), {powers_.data(), big_integers_}};
     launch(with_values_ ? emit_tiles<true> : emit_tiles<false>, count, kThreads, work_.stream(),
            input_, first_tile, starts_.data(), target);
   }

@@ -69,8 +69,9 @@ struct quoting {
     for (unsigned first = 0; first < 2; ++first) {
       const unsigned escapers = find_escapers(backslashes, first);
       const unsigned escaped = escapers << 1 | first;
-      const unsigned from_outside = (__popc(quotes & ~escaped & counted) & 1) | escapers >> 31 << 1 |
-                                    (escaped & letters_u) >> (kWarp - quote_state::kRemembered) << 2;
+      const unsigned from_outside =
+          (__popc(quotes & ~escaped & counted) & 1) | escapers >> 31 << 1 |
+          (escaped & letters_u) >> (kWarp - quote_state::kRemembered) << 2;
       const unsigned from_inside = from_outside ^ (record_ends == 0 ? 1 : 0);
       table |= (from_outside | from_inside << 8) << 16 * first;
     }

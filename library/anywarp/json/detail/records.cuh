@@ -7,7 +7,8 @@
 namespace anywarp::json::detail {
 
 /// Writes what stands before the first record.
-inline void start_records(const tape& to, line_starts lines, bool with_values, cudaStream_t stream) {
+inline void start_records(const tape& to, line_starts lines, bool with_values,
+                          cudaStream_t stream) {
   for_each_index(1, stream, [=] __device__(int64_t) {
     to.tags[0] = end_of_record;
     if (with_values) to.payloads[0] = 0;
@@ -41,7 +42,8 @@ inline int64_t list_records(const unsigned char* tags, line_starts lines, int64_
 inline void blank_bad_lines(unsigned char* bytes, int64_t size, line_starts lines, int64_t count,
                             fault_log faults, const workspace& work) {
   visit_elements(
-      ragged_view(unchecked, index_sequence{}, static_cast<const int64_t*>(lines.positions), count, 0, size),
+      ragged_view(unchecked, index_sequence{}, static_cast<const int64_t*>(lines.positions), count,
+                  0, size),
       [=] __device__(int64_t line, int64_t, int64_t position) {
         if (faults.by_line[line] != fault_log::kClean && bytes[position] != '\n') {
           bytes[position] = ' ';

@@ -70,7 +70,8 @@ struct bit_planes {
   }
 
   /// The bytes that equal `value` in the bits that matter.
-  [[nodiscard]] __device__ __forceinline__ unsigned equal(unsigned value, unsigned matter = 0xff) const {
+  [[nodiscard]] __device__ __forceinline__ unsigned equal(unsigned value,
+                                                          unsigned matter = 0xff) const {
     // By halves, which the tests for different characters then share.
     unsigned halves[2] = {kAllLanes, kAllLanes};
 #pragma unroll

@@ -80,7 +80,8 @@ struct token_word {
         bytes.equal(' ') | bytes.equal('\n') | bytes.equal('\r') | bytes.equal('\t');
     const unsigned atoms = outside & ~(separators | brackets | blank);
     const unsigned continued = (atoms & 1) != 0 && !is_delimiter(input.at(position - 1)) ? 1 : 0;
-    items = (atoms & ~(atoms << 1 | continued)) | (brackets & outside) | strings.starts() | record_ends;
+    items =
+        (atoms & ~(atoms << 1 | continued)) | (brackets & outside) | strings.starts() | record_ends;
     if (with_values) output = measure_output(input, position, escaped);
   }
 
@@ -90,7 +91,8 @@ struct token_word {
 
   [[nodiscard]] __device__ packed_tally count() const {
     const unsigned late = separators & ~low_bits(highest_bit(items));
-    return packed_tally({__popc(items), __popc(strings.starts()), output.count(), __popc(record_ends),
+    return packed_tally({__popc(items), __popc(strings.starts()), output.count(),
+                         __popc(record_ends),
                          late == 0 ? no_separator : separator_at(lowest_bit(late))});
   }
 
@@ -143,7 +145,8 @@ struct placed_word {
   tally<int> before;  // within the tile, except for the separator
 
  private:
-  __device__ token_word find_tokens(const text& input, const tile_start& start, bool with_values, tile_scans& scans) const {
+  __device__ token_word find_tokens(const text& input, const tile_start& start, bool with_values,
+                                    tile_scans& scans) const {
     const quoting word(input, position, bytes);
     quote_effect unused;
     const quote_state state = scans.quotes_before(word, unused)(start.quotes);
