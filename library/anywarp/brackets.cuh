@@ -10,7 +10,7 @@ namespace anywarp {
 
 /// Classifies characters: `()`, `[]` and `{}` are three kinds of bracket.
 struct text_brackets {
-  __host__ __device__ int operator()(char character) const {
+  __host__ __device__ int operator()(int character) const {
     // The square and the curly ones differ in one bit.
     const int curly = character | 0x20;
     const int step = (character == '(' || curly == '{') - (character == ')' || curly == '}');

@@ -39,10 +39,21 @@ T download(const T* from, cudaStream_t stream) {
 
 template <class T>
 std::vector<T> download(const T* from, int64_t count, cudaStream_t stream) {
-  std::vector<T> values(count);
-  copy_async(values.data(), from, count, stream);
-  wait_for(stream);
-  return values;
+  if constexpr (std::is_same_v<T, bool>) {
+    const std::vector<char> bytes = download(reinterpret_cast<const char*>(from), count, stream);
+    return {bytes.begin(), bytes.end()};
+  } else {
+    std::vector<T> values(count);
+    copy_async(values.data(), from, count, stream);
+    wait_for(stream);
+    return values;
+  }
+}
+
+template <class T>
+void upload(T* to, const std::vector<T>& values) {
+  copy_async(to, values.data(), static_cast<int64_t>(values.size()), nullptr);
+  wait_for(nullptr);
 }
 
 inline int64_t bytes_of(int64_t count, int64_t size) {
@@ -84,9 +95,14 @@ class buffer {
   explicit buffer(int64_t size)
       : data_(static_cast<T*>(detail::allocate(detail::bytes_of(size, sizeof(T))))), size_(size) {}
   explicit buffer(const std::vector<T>& values) : buffer(static_cast<int64_t>(values.size())) {
-    detail::copy_async(data(), values.data(), size_, nullptr);
-    detail::wait_for(nullptr);
+    if constexpr (std::is_same_v<T, bool>) {
+      const std::vector<char> bytes(values.begin(), values.end());
+      detail::upload(reinterpret_cast<char*>(data()), bytes);
+    } else {
+      detail::upload(data(), values);
+    }
   }
+  buffer(std::initializer_list<T> values) : buffer(std::vector<T>(values)) {}
   buffer(buffer&& other) noexcept
       : data_(std::move(other.data_)), size_(std::exchange(other.size_, 0)) {}
   buffer& operator=(buffer&& other) noexcept {

@@ -27,6 +27,13 @@ struct storage_of<ragged<T, Offset>> {
   static auto handle(const owner& values) { return values.view(); }
 };
 
+template <class Values>
+struct storage_of<row_view<Values>> {
+  static_assert(sizeof(Values) == 0,
+                "the elements are rows of another array; map them to values, or work on the "
+                "inner array");
+};
+
 template <class Offset>
 void check_fits(int64_t count) {
   if (static_cast<std::uint64_t>(count) > std::uint64_t{std::numeric_limits<Offset>::max()}) {
@@ -61,6 +68,9 @@ class ragged {
     range_ = {0, values_.size()};
   }
 
+  explicit ragged(std::initializer_list<typename host_type::value_type> rows)
+      : ragged(host_type(rows)) {}
+
   /// Takes the buffers over, unless the offsets are wrong. There is one more offset than rows.
   ragged(values_type&& values, buffer<Offset>&& offsets, const workspace& work = {})
       : range_(detail::check_offsets(offsets.data(), std::max<int64_t>(offsets.size() - 1, 0),
@@ -79,17 +89,22 @@ class ragged {
   [[nodiscard]] const buffer<Offset>& offsets() const { return offsets_; }
 
   /// What lambdas and kernels capture.
-  [[nodiscard]] auto view() const {
+  [[nodiscard]] auto view() const& {
     const detail::value_range range = size() == 0 ? detail::value_range{} : range_;
     return ragged_view(unchecked, storage::handle(values_),
                        static_cast<const Offset*>(offsets_.data()), size(), range.first,
                        range.last);
   }
   template <class Other>
-  [[nodiscard]] auto with_values(Other other) const {
+  [[nodiscard]] auto with_values(Other other) const& {
     return view().with_values(other);
   }
-  [[nodiscard]] auto indices() const { return view().indices(); }
+  [[nodiscard]] auto indices() const& { return view().indices(); }
+  // A view of a temporary would outlive its memory.
+  void view() && = delete;
+  template <class Other>
+  void with_values(Other) && = delete;
+  void indices() && = delete;
 
   /// Waits for the stream.
   [[nodiscard]] host_type to_host(cudaStream_t stream = nullptr) const {
@@ -107,6 +122,10 @@ class ragged {
   values_type values_;
   buffer<Offset> offsets_;
 };
+
+/// The result would outlive the array. Give that a name first.
+template <class T, class Offset, class Function>
+void map(ragged<T, Offset>&&, Function) = delete;
 
 namespace detail {
 

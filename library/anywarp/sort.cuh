@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cub/device/device_merge_sort.cuh>
+#include <cuda/type_traits>
 
 #include "detail/selection.cuh"
 #include "for_each.cuh"
@@ -13,6 +14,17 @@ template <class Row, class T>
 struct value_in_row {
   Row row;
   T value;
+};
+
+/// With NaN, plain `<` is no ordering, and a merge sort then loses elements.
+struct less_with_nan_last {
+  template <class T>
+  __device__ bool operator()(const T& left, const T& right) const {
+    if constexpr (cuda::is_floating_point_v<T>) {
+      if (!(right == right)) return left == left;
+    }
+    return left < right;
+  }
 };
 
 template <class Less>
@@ -68,7 +80,7 @@ void sort_rows(const View& rows, Less less, const workspace& work) {
 }  // namespace detail
 
 /// Sorts the values of each row in place. Equal elements keep their order.
-template <class Rows, class Less = cuda::std::less<>>
+template <class Rows, class Less = detail::less_with_nan_last>
 void sort(const Rows& rows, Less less = {}, const workspace& work = {}) {
   detail::sort_rows<std::uint32_t>(rows.view(), less, work);
 }

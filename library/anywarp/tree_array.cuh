@@ -85,7 +85,8 @@ class tree {
 
   [[nodiscard]] int size() const { return static_cast<int>(parents_.size()); }
   /// What lambdas and kernels capture.
-  [[nodiscard]] tree_view view() const { return tree_view(arrays()); }
+  [[nodiscard]] tree_view view() const& { return tree_view(arrays()); }
+  void view() && = delete;
 
   [[nodiscard]] const buffer<int>& parents() const { return parents_; }
   [[nodiscard]] const buffer<int>& depths() const { return depths_; }

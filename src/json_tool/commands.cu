@@ -46,7 +46,7 @@ class Rows {
 };
 
 void write_rows(const json::document& parsed, const json::pointer& path, const workspace& work) {
-  const json::matches found = json::select(parsed, path, json::on_mismatch::fail, work);
+  const json::matches found = json::select(parsed, path, json::on_mismatch::null, work);
   const bool has_star = std::any_of(path.steps().begin(), path.steps().end(),
                                     [](const json::pointer::step& step) { return step.every; });
   if (!parsed.is_lines() && !has_star && found.ids.to_host()[0] < 0) {
@@ -59,6 +59,17 @@ void write_rows(const json::document& parsed, const json::pointer& path, const w
     out += '\n';
   }
   write_output(out);
+}
+
+std::string with_advice(const json::parse_error& error, const Request& request) {
+  std::string message = error.what();
+  if (error.cause == json::cause::trailing_content && error.line > 1 && !request.lines) {
+    message += "; for JSON Lines, pass --lines";
+  }
+  if (error.cause == json::cause::number_out_of_range && !request.big_integers_as_doubles) {
+    message += "; --round-big-integers reads long integers as doubles";
+  }
+  return message;
 }
 
 }  // namespace
@@ -77,7 +88,7 @@ int carry_out(const Request& request) {
   const auto report = [&](const json::parse_error& error) {
     file.erase_progress();
     std::fprintf(stderr, "anywarp: %s: %s: %s\n", request.skip_bad ? "skipped" : "error",
-                 file.name().c_str(), error.what());
+                 file.name().c_str(), with_advice(error, request).c_str());
     failed = !request.skip_bad;
   };
   const auto write = [&](const json::document& parsed) {
@@ -96,9 +107,7 @@ int carry_out(const Request& request) {
       throw *error;
     }
   } catch (const json::parse_error& error) {
-    const bool may_be_lines = error.cause == json::cause::trailing_content && error.line > 1;
-    throw invalid_input(file.name() + ": " + error.what() +
-                        (may_be_lines ? "; for JSON Lines, pass --lines" : ""));
+    throw invalid_input(file.name() + ": " + with_advice(error, request));
   }
   return failed ? 1 : 0;
 }

@@ -32,3 +32,6 @@ refuses 'line 3' anywarp json minify --lines log.jsonl
 prints $'1\nnull\n3' anywarp json get /n --lines --skip-bad log.jsonl 2>errors
 has 'skipped: log.jsonl: byte 23' errors
 prints '' anywarp json minify --lines /dev/null
+prints $'[1]\nnull\n[3]' anywarp json get '/a/*' --lines - <<<$'{"a":[1]}\n{"a":"x"}\n{"a":[3]}'
+prints 2 anywarp json minify --lines --skip-bad <(printf '\0\0\0\0001\n2\n')
+refuses 'line 2: a byte order mark' anywarp json validate --lines <(printf '1\n\xef\xbb\xbf2\n')

@@ -241,7 +241,7 @@ TEST(Documents, NestAtAnyDepth) {
   const json::host_document parsed = parser.parse(text).to_host();
   EXPECT_EQ(json::to_text(parsed.root()), text);
   json::value inner = parsed.root();
-  for (int i = 0; i < kDepth; ++i) inner = inner.at(0)["k"];
+  for (int i = 0; i < kDepth; ++i) inner = inner[0]["k"];
   EXPECT_EQ(*inner.as_int64(), 7);
   text[text.size() - 3] = '}';
   EXPECT_EQ(parser.validate(text)->offset, static_cast<int64_t>(text.size()) - 3);
@@ -266,6 +266,9 @@ TEST(Inputs, AnyMemoryAtAnyAlignment) {
   EXPECT_TRUE(throws<anywarp::invalid_input>("shorter", [&] {
     (void)parser.parse(json::input(json::detail::reader_of(text), size + 1));
   }));
+  const json::input failing([](char*, std::size_t) { return -1; });
+  EXPECT_TRUE(
+      throws<anywarp::invalid_input>("reader failed", [&] { (void)parser.parse(failing); }));
 }
 
 DEVICE_TEST(Documents, KernelsNavigate) {

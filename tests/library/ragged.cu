@@ -171,6 +171,22 @@ void check_reshaping(const Sample& sample, const anywarp::workspace& work) {
 TEST(Ragged, FilterExpandSort) { for_samples(5000, check_reshaping); }
 TEST(Ragged, LargeFilterExpandSort) { for_samples(140000, check_reshaping); }
 
+TEST(Ragged, SortPutsNanLast) {
+  const anywarp::ragged<float> rows({{9, 8, 7, 6, 5, 4, 3, NAN, 1}, {}});
+  anywarp::sort(rows);
+  std::vector<float> sorted = rows.to_host()[0];
+  EXPECT_TRUE(std::isnan(sorted.back()));
+  sorted.pop_back();
+  EXPECT_TRUE(same(sorted, {1, 3, 4, 5, 6, 7, 8, 9}));
+}
+
+TEST(Ragged, ListsMeanWhatTheySay) {
+  EXPECT_TRUE(same(buffer<int>({7}).to_host(), {7}));
+  EXPECT_EQ(anywarp::ragged<float>({{}, {}}).size(), 2);
+  const std::vector<std::vector<bool>> flags{{true, false}, {true}};
+  EXPECT_EQ(anywarp::ragged<bool>(flags).to_host(), flags);
+}
+
 DEVICE_TEST(Ragged, Nested) {
   const ragged<ragged<int>>::host_type lists = {{{1, 2}, {}, {3}}, {}, {{4, 5, 6}}};
   const ragged<ragged<int>> nested(lists);

@@ -32,7 +32,7 @@ class document_view {
     return {tape_, index >= 0 && index < records_ ? roots_[index] : -1};
   }
   [[nodiscard]] __host__ __device__ value root() const { return record(0); }
-  /// The record's line in the whole input, from 1.
+  /// In JSON Lines, the record's line in the whole input, from 1.
   [[nodiscard]] __host__ __device__ int64_t line_of(int64_t record) const { return lines_[record]; }
   /// The value with that `id()`.
   [[nodiscard]] __host__ __device__ value with_id(int64_t id) const { return {tape_, id}; }
@@ -77,9 +77,10 @@ class host_document : public document_view {
 class document {
  public:
   /// For kernels and device lambdas.
-  [[nodiscard]] document_view view() const {
+  [[nodiscard]] document_view view() const& {
     return {tape(), roots_.data(), lines_.data(), record_count()};
   }
+  void view() && = delete;
   [[nodiscard]] int64_t record_count() const { return sizes().records; }
   [[nodiscard]] bool is_lines() const { return is_lines_; }
   /// All ids are below this.

@@ -29,6 +29,7 @@ enum class cause : unsigned char {
   invalid_escape,
   lone_surrogate,
   invalid_token,
+  byte_order_mark,
   invalid_number,
   number_out_of_range,
   number_too_long,
@@ -72,6 +73,8 @@ inline std::string describe(cause why) {
       return "an escaped surrogate lacks its other half";
     case cause::invalid_token:
       return "this is no string, number, true, false or null";
+    case cause::byte_order_mark:
+      return "a byte order mark may stand only at the very start";
     case cause::invalid_number:
       return "malformed number";
     case cause::number_out_of_range:

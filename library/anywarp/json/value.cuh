@@ -162,7 +162,7 @@ class value {
     return detail::opens(item()) ? payload() : id_;
   }
 
-  // These three walk over the children.
+  // These walk over the children.
 
   [[nodiscard]] __host__ __device__ int64_t size() const {
     int64_t count = 0;
@@ -176,6 +176,7 @@ class value {
     while (child.exists() && *child.key() != name) child = child.next_sibling();
     return child;
   }
+  __host__ __device__ value operator[](int64_t index) const { return at(index); }
   [[nodiscard]] __host__ __device__ value at(int64_t index) const {
     if (kind() != kind::array || index < 0) return {tape_, -1};
     value child = first_child();

@@ -40,7 +40,7 @@ void append_number(std::string& out, Number number) {
 
 }  // namespace detail
 
-/// Doubles get the fewest digits that read back the same. A missing value is written as null.
+/// Doubles read back the same. A missing value is written as null.
 inline void append_text(std::string& out, const value& root) {
   using namespace detail;
   if (!root.exists()) out += "null";

@@ -30,6 +30,8 @@ class atom_reader {
   template <bool kValues>
   __device__ atom read(const number_rules& rules) {
     if (byte_ == '-' || at_digit()) return number<kValues>(rules);
+    if (byte_ == 0xef && size_ >= 3 && bytes_[1] == 0xbb && bytes_[2] == 0xbf)
+      return refuse(cause::byte_order_mark);
     // In the order of the bytes in memory.
     constexpr uint64_t kTrue = 0x65757274;
     constexpr uint64_t kFalse = 0x65736c6166;

@@ -23,7 +23,8 @@ void reserve(buffer<T>& array, int64_t size) {
 inline int check_encoding(std::string_view head) {
   const std::string_view two = head.substr(0, 2);
   if (two == "\xff\xfe" || two == "\xfe\xff" ||
-      (two.size() == 2 && two.find('\0') != std::string_view::npos)) {
+      (two.size() == 2 && two.find('\0') != std::string_view::npos &&
+       head.substr(0, 4).find_first_not_of('\0') != std::string_view::npos)) {
     throw parse_error(cause::utf16, 0, 1);
   }
   return head.substr(0, 3) == "\xef\xbb\xbf" ? 3 : 0;

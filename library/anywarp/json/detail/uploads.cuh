@@ -21,6 +21,9 @@ inline int64_t read_fully(const reader& read, char* to, int64_t room) {
   while (size < room) {
     const std::size_t more = read(to + size, room - size);
     if (more == 0) break;
+    if (more > static_cast<std::size_t>(room - size)) {
+      throw invalid_input("the reader failed, or claims more bytes than it had room for");
+    }
     size += static_cast<int64_t>(more);
   }
   return size;
