@@ -24,7 +24,7 @@ endforeach()
 
 include(Cccl.cmake)
 include(Layout.cmake)
-foreach(part bin include lib nvvm openmp)
+foreach(part bin include lib nvvm openmp python run)
   install(DIRECTORY ${ANYWARP_TOOLKIT}/${part} DESTINATION lib/anywarp)
 endforeach()
 install(FILES ${ANYWARP_TOOLKIT}/lib64 DESTINATION lib/anywarp)

@@ -73,4 +73,12 @@ std::vector<Architecture> embedded_architectures(const std::vector<Architecture>
   return {highest};
 }
 
+Architecture image_architecture(const std::vector<Architecture>& requested) {
+  std::vector<Architecture> sorted = requested;
+  if (sorted.empty()) return {.number = kCpuArchitecture};
+  std::ranges::sort(sorted);
+  const auto above = std::ranges::upper_bound(sorted, kCpuArchitecture, {}, &Architecture::number);
+  return above == sorted.begin() ? sorted.front() : above[-1];
+}
+
 }  // namespace anywarp::cc

@@ -27,4 +27,7 @@ std::string architecture_names(std::string_view prefix);
 /// The highest one asked for, then the CPU device's if it cannot run that one.
 std::vector<Architecture> embedded_architectures(const std::vector<Architecture>& requested);
 
+/// For a file that holds one PTX: the highest that the CPU device runs, or else the lowest.
+Architecture image_architecture(const std::vector<Architecture>& requested);
+
 }  // namespace anywarp::cc

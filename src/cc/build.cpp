@@ -82,6 +82,10 @@ void translate(const Unit& unit) {
                list_dependencies(unit));
   } else if (options.goal == Goal::kPreprocess) {
     preprocess(unit, stream);
+  } else if (options.goal == Goal::kCubin || options.goal == Goal::kFatBinary) {
+    const std::string output =
+        output_path(options, renamed(input, options.goal == Goal::kCubin ? ".cubin" : ".fatbin"));
+    write_rule_beside(options, steps, output, compile_image(unit, output));
   } else {
     const bool to_ptx = options.goal == Goal::kPtx;
     const std::string output = output_path(options, renamed(input, to_ptx ? ".ptx" : ".o"));

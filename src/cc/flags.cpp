@@ -165,6 +165,8 @@ constexpr auto kFlags = std::to_array<Flag>({
   {"lib", "lib", "", goal<Goal::kArchive>, "Make a static library."},
   {"shared", "shared", "", enable<&State::shared>, "Make a shared library."},
   {"ptx", "ptx", "", goal<Goal::kPtx>, "Make a PTX file from each CUDA source."},
+  {"cubin", "cubin", "", goal<Goal::kCubin>, "Make a file for the driver API to load. It is PTX."},
+  {"fatbin", "fatbin", "", goal<Goal::kFatBinary>, "The same."},
   {"E", "preprocess", "", goal<Goal::kPreprocess>, "Preprocess; CUDA source as for the device."},
   {"link", "link", "", goal<Goal::kLink>},
   {"run", "run", "", enable<&State::run>, "Run the program once it is linked."},
@@ -325,8 +327,6 @@ constexpr auto kFlags = std::to_array<Flag>({
   {"Wdefault-stream-launch", "Wdefault-stream-launch", "", ignore},
   {"Wext-lambda-captures-this", "Wext-lambda-captures-this", "", ignore},
 
-  {"cubin", "cubin", "", refuse_machine_code},
-  {"fatbin", "fatbin", "", refuse_machine_code},
   {"ltoir", "ltoir", "", refuse_machine_code},
   {"optix-ir", "optix-ir", "", refuse_machine_code},
 });

@@ -3,12 +3,16 @@
 
 #include <filesystem>
 
-#include "support/process.h"
+#include "support/os.h"
 
 namespace anywarp::cc {
 
 std::string installed_path(std::string_view relative) {
-  return std::filesystem::path(support::executable_path()).parent_path().parent_path() / relative;
+  static const auto& tree = *new std::filesystem::path(
+      std::filesystem::path(os::locate_code(reinterpret_cast<const void*>(&installed_path)).image)
+          .parent_path()
+          .parent_path());
+  return tree / relative;
 }
 
 std::string llvm_tool(std::string_view name) {

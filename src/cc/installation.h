@@ -10,7 +10,7 @@ constexpr std::string_view kDeviceMath = "lib/anywarp/libmath.bc";
 constexpr std::string_view kClangPlugin = "lib/anywarp/libclang_plugin.so";
 constexpr std::string_view kOpenMp = "lib/anywarp/openmp/on_gomp.bc";
 
-/// A path such as "lib" in the tree whose bin folder holds this executable.
+/// A path such as "lib" in the tree whose bin or lib folder holds this code.
 std::string installed_path(std::string_view relative);
 
 /// A program such as "clang++" from the LLVM that anywarp was built with.

@@ -16,6 +16,8 @@ enum class Goal {
   kArchive,
   kDeviceLink,
   kPtx,
+  kCubin,
+  kFatBinary,
   kPreprocess,
   kDependencies,
   kHelp,

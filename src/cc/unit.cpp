@@ -164,6 +164,22 @@ Words compile_ptx(const Unit& unit, const std::string& output) {
   return files;
 }
 
+Words compile_image(const Unit& unit, const std::string& output) {
+  if (unit.input.language != Language::kCuda) {
+    throw Error("{}: -cubin and -fatbin need CUDA source; if it is, add -x cu", unit.input.path);
+  }
+  const std::string ptx_file = unit.steps.temporary("device.ptx");
+  Words files = single_pass(
+      unit,
+      device_command(unit.options, unit.input, image_architecture(unit.options.architectures)),
+      {"-S", "-o", ptx_file});
+  const std::string ptx = read_ptx(unit, ptx_file);
+  if (!unit.options.relocatable) require_definitions(unit, {ptx});
+  // Programs hand the file's bytes to the driver, which has no other way to find their end.
+  unit.steps.write(output, ptx + '\0');
+  return files;
+}
+
 Words preprocess(const Unit& unit, const std::string& output) {
   const bool is_cuda = unit.input.language == Language::kCuda;
   return single_pass(

@@ -17,6 +17,7 @@ struct Unit {
 
 Words compile_object(const Unit& unit, const std::string& output);
 Words compile_ptx(const Unit& unit, const std::string& output);
+Words compile_image(const Unit& unit, const std::string& output);
 Words preprocess(const Unit& unit, const std::string& output);
 Words list_dependencies(const Unit& unit);
 

@@ -4,11 +4,14 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "abi/tool_request.h"
 #include "cc/error.h"
 #include "cc/installation.h"
 #include "cc/options.h"
 #include "cc/toolkit.h"
 #include "cli/program_cache.h"
+#include "runtime/backends.h"
+#include "support/disk_cache.h"
 #include "support/process.h"
 
 namespace anywarp::cli {
@@ -20,6 +23,30 @@ void put_anywarp_first() {
   support::prepend_search_path("PATH", cc::toolkit_path("bin"));
   support::prepend_search_path("PATH", cc::installed_path("bin"));
   support::prepend_search_path("LD_LIBRARY_PATH", cc::installed_path("lib"));
+  support::prepend_search_path("LD_LIBRARY_PATH", cc::toolkit_path("run"));
+}
+
+/// For programs that load libcuda.so.1 themselves.
+void stand_in_for_driver() {
+  const char* setting = std::getenv("ANYWARP_DEVICE");
+  const std::string wanted = setting != nullptr && *setting != '\0' ? setting : "auto";
+  if (wanted != "auto" && wanted != "cpu" && wanted != "gpu") {
+    throw cc::Error("ANYWARP_DEVICE is '{}'; it must be auto, cpu or gpu", wanted);
+  }
+  if (wanted != "cpu" && !runtime::gpu_names().empty()) return;
+  if (wanted == "gpu") throw cc::Error("ANYWARP_DEVICE is gpu, but no GPU can be used");
+  support::prepend_search_path("LD_LIBRARY_PATH", cc::toolkit_path("run/cpu"));
+}
+
+/// Numba's cache does not know which compiler filled it, nor that a tool wants other code.
+void separate_numba_cache() {
+  const char* own = std::getenv("NUMBA_CACHE_DIR");
+  const char* tool = std::getenv(abi::kToolVariable);
+  const std::string parent = own != nullptr && *own != '\0' ? own : support::cache_folder();
+  support::set_variable("NUMBA_CACHE_DIR",
+                        fmt::format("{}/numba-anywarp-{}-{}", parent.empty() ? "." : parent,
+                                    ANYWARP_VERSION, tool != nullptr ? tool : "run"));
+  if (tool != nullptr) support::prepend_search_path("PYTHONPATH", cc::toolkit_path("python"));
 }
 
 void name_the_toolkit() {
@@ -71,6 +98,8 @@ Program prepare_program(const Words& arguments, const Words& flags) {
   if (command.empty()) throw cc::Error("this needs a source file or a command");
   put_anywarp_first();
   name_the_toolkit();
+  stand_in_for_driver();
+  separate_numba_cache();
   return {.command = command};
 }
 

@@ -85,6 +85,8 @@ int watch(abi::Tool tool, Words arguments) {
     }
   }
 
+  support::set_variable("ANYWARP_DEVICE", "cpu");
+  support::set_variable(abi::kToolVariable, checks ? "check" : "profile");
   Program program = prepare_program(arguments, checks ? Words{"--for-check"} : Words{});
   const support::DeferredTermination termination;
   const support::ScratchFolder folder;
@@ -98,8 +100,6 @@ int watch(abi::Tool tool, Words arguments) {
     fs::permissions(path, fs::perms::owner_all);
     program.command.front() = path;
   }
-  support::set_variable("ANYWARP_DEVICE", "cpu");
-  support::set_variable(abi::kToolVariable, checks ? "check" : "profile");
   support::set_variable(abi::kToolFolderVariable, folder.file(""));
   support::set_variable(abi::kToolSeedVariable, seed);
 

@@ -41,6 +41,12 @@ class Function {
 
   std::atomic<std::size_t> max_dynamic_shared_bytes;
   std::atomic<int> preferred_carveout = -1;
+  /// For the deprecated calls that set a launch up piece by piece.
+  struct NextLaunch {
+    abi::BlockShape block;
+    unsigned shared_bytes = 0;
+    std::vector<std::byte> parameters;
+  } next_launch;
 
  private:
   Module& module_;
@@ -74,6 +80,8 @@ class Module : public std::enable_shared_from_this<Module> {
   Function* find_function(std::string_view name);
   Function* function_at(std::uint64_t address);
   [[nodiscard]] std::span<std::byte> find_variable(std::string_view name) const;
+
+  TaskPtr last_cooperative_launch;  ///< its end; the driver guards it
 
  private:
   /// Zeroed device memory.

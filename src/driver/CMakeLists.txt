@@ -8,6 +8,7 @@ target_link_options(anywarp_cpu_driver PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic)
 set_target_properties(anywarp_cpu_driver PROPERTIES
   OUTPUT_NAME anywarp_cpu
+  ANYWARP_PRIVATE_LLVM ON
   LINKER_LANGUAGE CXX
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
   INSTALL_RPATH_USE_LINK_PATH ON)

@@ -118,6 +118,7 @@ void destroy(Context& context) {
   context.modules.clear();
   forget_arrays(context);
   context.device.reset();
+  restore_virtual_memory(context);
   const std::scoped_lock lock(process().mutex);
   std::erase_if(process().peers, [&](const auto& pair) {
     return pair.first == &context || pair.second == &context;
@@ -166,6 +167,7 @@ Context::Context(cpu::Machine& machine, int ordinal, bool is_primary)
       id(next_context_id++) {}
 
 StreamPtr Context::find_stream(CUstream handle) {
+  if (handle == nullptr && null_stream_is_per_thread) handle = CU_STREAM_PER_THREAD;
   if (handle == nullptr || handle == CU_STREAM_LEGACY) return legacy_stream;
   return handle == CU_STREAM_PER_THREAD ? per_thread_stream(*this) : streams().get(handle);
 }
@@ -358,6 +360,14 @@ CUresult cuCtxGetDevice(CUdevice* device) {
 
 CUresult cuCtxGetId(CUcontext handle, unsigned long long* id) {
   return guarded([&] { out(id) = context_or_current(handle).id; });
+}
+
+CUresult cuCtxGetApiVersion(CUcontext handle, unsigned* version) {
+  constexpr unsigned kWidePointers = 3020;
+  return guarded([&] {
+    context_or_current(handle);
+    out(version) = kWidePointers;
+  });
 }
 
 CUresult cuCtxGetFlags(unsigned* flags) {

@@ -31,11 +31,16 @@ class HandleTable {
     return handle;
   }
 
-  std::shared_ptr<Object> get(Handle handle) {
+  std::shared_ptr<Object> find(Handle handle) {
     const std::scoped_lock lock(mutex_);
     const auto found = objects_.find(handle);
-    require(found != objects_.end(), CUDA_ERROR_INVALID_HANDLE);
-    return found->second;
+    return found != objects_.end() ? found->second : nullptr;
+  }
+
+  std::shared_ptr<Object> get(Handle handle) {
+    std::shared_ptr<Object> found = find(handle);
+    require(found != nullptr, CUDA_ERROR_INVALID_HANDLE);
+    return found;
   }
 
   std::shared_ptr<Object> remove(Handle handle) {
@@ -115,6 +120,7 @@ struct Context {
 
   std::atomic<std::uint64_t> id;  ///< changes when it is destroyed
   std::atomic<int> users = 0;
+  std::atomic<int> attachments = 0;  ///< by cuCtxAttach
   std::atomic<bool> active = false;
   std::atomic<unsigned> flags = 0;
   std::atomic<CUfunc_cache> cache_config = CU_FUNC_CACHE_PREFER_NONE;
@@ -123,6 +129,8 @@ struct Context {
   HandleTable<CUfunction, cpu::Function> functions;
 
   CUcontext handle() { return reinterpret_cast<CUcontext>(this); }
+  /// Also takes a CUkernel.
+  std::shared_ptr<cpu::Function> function(CUfunction handle);
   /// Also knows the default streams.
   StreamPtr find_stream(CUstream handle);
   /// For what cannot be captured: throws if the stream is being captured.
@@ -133,6 +141,9 @@ struct Context {
   /// See Scheduler::catch_up.
   void catch_up();
 };
+
+/// Set during a call to the per-thread form of a function.
+inline thread_local bool null_stream_is_per_thread = false;
 
 /// These throw unless cuInit has succeeded in this process and the calling thread may use the API.
 Context& primary_context(CUdevice device);

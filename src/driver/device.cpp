@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdio>
-#include <map>
 #include <string>
 #include <string_view>
 
@@ -25,40 +24,6 @@ void copy_text(const std::string& text, char* buffer, int capacity) {
 CUresult give_text(const char* text, const char** result) {
   if (result != nullptr) *result = text;
   return result != nullptr && text != nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
-}
-
-/// The driver has only the newest revision of each function, so it refuses a caller that is older.
-CUdriverProcAddressQueryResult find_function(const std::string& name, int version,
-                                             void*& function) {
-  constexpr int kNewestRevision = 4;
-  static const auto& changed_in =
-      *new std::map<std::string, int>{{"cuStreamBeginCapture", 10010},
-                                      {"cuGetProcAddress", 12000},
-                                      {"cuGraphExecUpdate", 12000},
-                                      {"cuGraphKernelNodeGetParams", 12000},
-                                      {"cuMemAdvise", 12020},
-                                      {"cuMemPrefetchAsync", 12020},
-                                      {"cuStreamGetCaptureInfo", 12030},
-                                      {"cuStreamUpdateCaptureDependencies", 12030},
-                                      {"cuGraphAddNode", 12030},
-                                      {"cuGraphGetEdges", 12030},
-                                      {"cuGraphNodeGetDependencies", 12030},
-                                      {"cuGraphNodeGetDependentNodes", 12030},
-                                      {"cuGraphAddDependencies", 12030},
-                                      {"cuGraphRemoveDependencies", 12030},
-                                      {"cuCtxCreate", 12050}};
-  void* found = nullptr;
-  for (int revision = kNewestRevision; found == nullptr && revision > 0 && name.starts_with("cu");
-       --revision) {
-    const std::string symbol = revision > 1 ? fmt::format("{}_v{}", name, revision) : name;
-    found = os::find_symbol_beside(reinterpret_cast<const void*>(&find_function), symbol.c_str());
-  }
-  if (found == nullptr) return CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
-  const auto change = changed_in.find(name);
-  if (change != changed_in.end() && version < change->second)
-    return CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT;
-  function = found;
-  return CU_GET_PROC_ADDRESS_SUCCESS;
 }
 
 }  // namespace
@@ -152,21 +117,6 @@ CUresult cuDeviceGetP2PAttribute(int* value, CUdevice_P2PAttribute attribute, CU
     require(attribute >= CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK &&
             attribute <= CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED);
     out(value) = attribute == CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK ? 0 : 1;
-  });
-}
-
-CUresult cuGetProcAddress(const char* name, void** function, int version, cuuint64_t flags,
-                          CUdriverProcAddressQueryResult* result) {
-  return guarded([&] {
-    require(version <= CUDA_VERSION && flags <= CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM);
-    if (flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) {
-      throw cpu::Error(CUDA_ERROR_NOT_SUPPORTED,
-                       "the CPU driver has no per-thread forms of its functions; pass them "
-                       "CU_STREAM_PER_THREAD");
-    }
-    out(function) = nullptr;
-    const CUdriverProcAddressQueryResult status = find_function(&out(name), version, *function);
-    if (result != nullptr) *result = status;
   });
 }
 

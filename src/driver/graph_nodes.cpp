@@ -49,7 +49,8 @@ void release(UserObject& object, unsigned count) {
 
 KernelOperation make_kernel(const CUDA_KERNEL_NODE_PARAMS& p) {
   Context& context = context_or_current(p.ctx);
-  const std::shared_ptr<cpu::Function> function = context.functions.get(p.func);
+  const std::shared_ptr<cpu::Function> function =
+      context.function(p.func != nullptr ? p.func : reinterpret_cast<CUfunction>(p.kern));
   KernelOperation kernel{.context = &context,
                          .function = function,
                          .shape = {{p.gridDimX, p.gridDimY, p.gridDimZ},

@@ -2,16 +2,18 @@
 #include <algorithm>
 #include <cstring>
 
+#include "abi/grid_barrier.h"
 #include "cpu/capability.h"
 #include "cpu/grid.h"
 #include "driver/capture.h"
 #include "driver/graph.h"
+#include "driver/module.h"
 #include "support/os.h"
 
 namespace anywarp::driver {
 namespace {
 
-std::size_t attribute_of(cpu::Function& function, CUfunction_attribute attribute) {
+std::size_t wide_attribute_of(cpu::Function& function, CUfunction_attribute attribute) {
   switch (attribute) {
     case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
       return function.layout().max_threads;
@@ -33,6 +35,8 @@ std::size_t attribute_of(cpu::Function& function, CUfunction_attribute attribute
       return function.max_dynamic_shared_bytes;
     case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
       return function.preferred_carveout;
+    case CU_FUNC_ATTRIBUTE_MAX:
+      break;
   }
   throw cpu::Error(CUDA_ERROR_INVALID_VALUE);
 }
@@ -78,9 +82,29 @@ bool is_cooperative(const CUlaunchConfig& config) {
   return cooperative;
 }
 
+/// A module has one grid barrier, so its cooperative launches take turns. The runtime does the same
+/// for a GPU, but a program that calls the driver has no runtime.
+void submit_cooperative(const StreamPtr& stream, cpu::Module& module, const cpu::TaskPtr& grid) {
+  cpu::Scheduler& scheduler = stream->context.scheduler;
+  std::byte* workspace = module.find_variable(abi::kGridWorkspace).data();
+  if (workspace == nullptr) return scheduler.submit(stream, grid);
+  const auto announce = [&](std::uint32_t is_running) {
+    return cpu::make_step([=, alive = module.weak_from_this()](const cpu::TaskPtr& /*task*/) {
+      if (const auto held = alive.lock())
+        std::memcpy(workspace + sizeof is_running, &is_running, sizeof is_running);
+    });
+  };
+  static auto& mutex = *new std::mutex;
+  const std::scoped_lock lock(mutex);
+  const cpu::TaskPtr done = announce(0);
+  scheduler.submit(stream, announce(1), std::exchange(module.last_cooperative_launch, done));
+  scheduler.submit(stream, grid);
+  scheduler.submit(stream, done);
+}
+
 void launch(Context& context, const CUlaunchConfig& config, CUfunction handle, void** arguments,
             void** extra) {
-  const std::shared_ptr<cpu::Function> function = context.functions.get(handle);
+  const std::shared_ptr<cpu::Function> function = context.function(handle);
   const cpu::LaunchShape shape{{config.gridDimX, config.gridDimY, config.gridDimZ},
                                {config.blockDimX, config.blockDimY, config.blockDimZ},
                                config.sharedMemBytes};
@@ -102,10 +126,35 @@ void launch(Context& context, const CUlaunchConfig& config, CUfunction handle, v
   gather_arguments(parameters, *function, arguments, extra);
   std::shared_ptr<cpu::Grid> grid = cpu::Grid::create(*function, shape, parameters);
   os::watch_faults();
-  context.scheduler.submit(stream, cpu::make_task(std::move(grid)));
+  const cpu::TaskPtr task = cpu::make_task(std::move(grid));
+  if (is_cooperative(config)) return submit_cooperative(stream, function->module(), task);
+  context.scheduler.submit(stream, task);
 }
 
 }  // namespace
+
+int attribute_of(cpu::Function& function, CUfunction_attribute attribute) {
+  return static_cast<int>(wide_attribute_of(function, attribute));
+}
+
+void set_attribute(cpu::Function& function, CUfunction_attribute attribute, int value) {
+  if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) {
+    require(value >= 0 && value + function.layout().static_shared_bytes <= cpu::kOptInSharedBytes);
+    function.max_dynamic_shared_bytes = value;
+  } else {
+    require(attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
+    require(value >= -1 && value <= 100);
+    function.preferred_carveout = value;
+  }
+}
+
+void describe_parameter(const cpu::Function& function, std::size_t index, std::size_t* offset,
+                        std::size_t* bytes) {
+  require(index < function.layout().parameters.size());
+  const auto [start, size] = function.layout().parameters[index];
+  out(offset) = start;
+  if (bytes != nullptr) *bytes = size;
+}
 
 void check_launch(Context& context, const cpu::Function& function, const cpu::LaunchShape& shape,
                   bool is_cooperative) {
@@ -130,46 +179,31 @@ void gather_arguments(std::span<std::byte> parameters, const cpu::Function& func
 extern "C" {
 
 CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction function) {
-  return with_context([&](Context& context) {
-    out(value) = static_cast<int>(attribute_of(*context.functions.get(function), attribute));
-  });
+  return with_context(
+      [&](Context& context) { out(value) = attribute_of(*context.function(function), attribute); });
 }
 
-CUresult cuFuncSetAttribute(CUfunction handle, CUfunction_attribute attribute, int value) {
-  return with_context([&](Context& context) {
-    const std::shared_ptr<cpu::Function> function = context.functions.get(handle);
-    if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) {
-      require(value >= 0 &&
-              value + function->layout().static_shared_bytes <= cpu::kOptInSharedBytes);
-      function->max_dynamic_shared_bytes = value;
-    } else {
-      require(attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
-      require(value >= -1 && value <= 100);
-      function->preferred_carveout = value;
-    }
-  });
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+  return with_context(
+      [&](Context& context) { set_attribute(*context.function(function), attribute, value); });
 }
 
 // A preference, and a CPU's caches cannot be divided.
 CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache config) {
   return with_context([&](Context& context) {
-    context.functions.get(function);
+    context.function(function);
     require(static_cast<unsigned>(config) <= CU_FUNC_CACHE_PREFER_EQUAL);
   });
 }
 
 CUresult cuFuncGetName(const char** name, CUfunction function) {
   return with_context(
-      [&](Context& context) { out(name) = context.functions.get(function)->name().c_str(); });
+      [&](Context& context) { out(name) = context.function(function)->name().c_str(); });
 }
 
-CUresult cuFuncGetParamInfo(CUfunction handle, size_t index, size_t* offset, size_t* bytes) {
+CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, size_t* bytes) {
   return with_context([&](Context& context) {
-    const std::shared_ptr<cpu::Function> function = context.functions.get(handle);
-    require(index < function->layout().parameters.size());
-    const auto [start, size] = function->layout().parameters[index];
-    out(offset) = start;
-    if (bytes != nullptr) *bytes = size;
+    describe_parameter(*context.function(function), index, offset, bytes);
   });
 }
 
@@ -195,22 +229,6 @@ CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigne
   const CUlaunchConfig config{grid_x,  grid_y,       grid_z, block_x,      block_y,
                               block_z, shared_bytes, stream, &cooperative, 1};
   return cuLaunchKernelEx(&config, function, arguments, nullptr);
-}
-
-CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, CUfunction function,
-                                                              int block_size, size_t shared_bytes,
-                                                              unsigned flags) {
-  return with_context([&](Context& context) {
-    require(block_size > 0 && flags <= CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE);
-    out(blocks) = static_cast<int>(
-        context.functions.get(function)->resident_blocks(block_size, shared_bytes));
-  });
-}
-
-CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function,
-                                                     int block_size, size_t shared_bytes) {
-  return cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, block_size,
-                                                              shared_bytes, CU_OCCUPANCY_DEFAULT);
 }
 
 }  // extern "C"

@@ -1,58 +1,20 @@
 // Loading and linking modules. What this driver calls a linked image is PTX text.
+#include "driver/module.h"
+
+#include <algorithm>
 #include <cstdio>
-#include <fstream>
-#include <iterator>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "abi/bundle.h"
 #include "cpu/capability.h"
-#include "driver/context.h"
-#include "ptx/error.h"
-#include "ptx/link.h"
+#include "ptx/images.h"
+#include "support/files.h"
 
 namespace anywarp::driver {
 namespace {
 
-/// The caller's buffers for messages. The other options tune NVIDIA's compiler.
-class Log {
- public:
-  Log(unsigned count, const CUjit_option* options, void** values) {
-    require(count == 0 || (options != nullptr && values != nullptr));
-    char* info = nullptr;
-    std::size_t info_capacity = 0;
-    for (unsigned i = 0; i < count; ++i) {
-      const auto number = static_cast<unsigned>(address_of(values[i]));
-      if (options[i] == CU_JIT_ERROR_LOG_BUFFER) errors_ = static_cast<char*>(values[i]);
-      if (options[i] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES) capacity_ = number;
-      if (options[i] == CU_JIT_INFO_LOG_BUFFER) info = static_cast<char*>(values[i]);
-      if (options[i] == CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES) info_capacity = number;
-    }
-    if (info != nullptr && info_capacity > 0) *info = '\0';
-    if (errors_ != nullptr && capacity_ > 0) *errors_ = '\0';
-  }
-
-  /// Runs `body`, sending a PTX error to the buffer if there is one.
-  template <class Body>
-  void capture(Body body) const {
-    try {
-      body();
-    } catch (const ptx::Error& error) {
-      if (errors_ == nullptr || capacity_ == 0) throw;
-      std::snprintf(errors_, capacity_, "%s", error.what());
-      throw cpu::Error(CUDA_ERROR_INVALID_PTX);
-    }
-  }
-
- private:
-  char* errors_ = nullptr;
-  std::size_t capacity_ = 0;
-};
-
 struct Link {
-  Log log;
-  std::vector<std::pair<std::string, std::string>> names_and_texts;
+  JitLog log;
+  ptx::ImageLinker linker{cpu::kArchitecture};
   std::string result;
 };
 
@@ -61,36 +23,79 @@ HandleTable<CUlinkState, Link>& links() {
   return table;
 }
 
-std::string_view ptx_for_device(const std::vector<abi::Section>& bundle) {
+}  // namespace
+
+JitLog::JitLog(unsigned count, const CUjit_option* options, void** values) {
+  require(count == 0 || (options != nullptr && values != nullptr));
+  char* info = nullptr;
+  std::size_t info_capacity = 0;
+  for (unsigned i = 0; i < count; ++i) {
+    const auto number = static_cast<unsigned>(address_of(values[i]));
+    if (options[i] == CU_JIT_ERROR_LOG_BUFFER) errors_ = static_cast<char*>(values[i]);
+    if (options[i] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES) capacity_ = number;
+    if (options[i] == CU_JIT_INFO_LOG_BUFFER) info = static_cast<char*>(values[i]);
+    if (options[i] == CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES) info_capacity = number;
+  }
+  if (info != nullptr && info_capacity > 0) *info = '\0';
+  if (errors_ != nullptr && capacity_ > 0) *errors_ = '\0';
+}
+
+std::string_view ptx_in_image(const void* image) {
+  require(image != nullptr);
+  abi::reject_foreign_image(image);
+  if (!abi::is_bundle(image)) return static_cast<const char*>(image);
+  const std::vector<abi::Section> bundle = abi::read_embedded_bundle(image);
   const abi::Section* section = abi::best_ptx(bundle, cpu::kArchitecture);
   require(section != nullptr, CUDA_ERROR_NO_BINARY_FOR_GPU);
   return section->bytes;
 }
 
-void add_input(Link& link, CUjitInputType type, std::string bytes, std::string name) {
-  abi::reject_foreign_image(bytes.c_str());
-  if (type == CU_JIT_INPUT_OBJECT || type == CU_JIT_INPUT_LIBRARY) {
-    throw cpu::Error(CUDA_ERROR_NOT_SUPPORTED,
-                     name + ": the CPU device links PTX, and no objects or libraries");
-  }
-  if (abi::is_bundle(bytes.c_str())) bytes = std::string(ptx_for_device(abi::read_bundle(bytes)));
-  bytes.resize(std::min(bytes.size(), bytes.find('\0')));
-  link.names_and_texts.emplace_back(std::move(name), std::move(bytes));
+std::string read_image(const char* path) {
+  std::optional<std::string> bytes = support::read_file(&out(path));
+  if (!bytes) throw cpu::Error(CUDA_ERROR_FILE_NOT_FOUND);
+  // Only here is the size known that a bundle's header must not exceed.
+  if (abi::is_bundle(bytes->c_str())) abi::read_bundle(*bytes);
+  return *std::move(bytes);
 }
 
-}  // namespace
+// Its running kernels keep the module alive.
+void unload(Context& context, CUmodule handle) {
+  require(!cpu::is_exiting(), CUDA_ERROR_DEINITIALIZED);
+  const std::shared_ptr<cpu::Module> module = context.modules.remove(handle);
+  context.functions.remove_if(
+      [&](cpu::Function& function) { return &function.module() == module.get(); });
+}
+
+CUfunction function_named(Context& context, CUmodule handle, const char* name) {
+  const std::shared_ptr<cpu::Module> module = context.modules.get(handle);
+  cpu::Function* found = module->find_function(&out(name));
+  require(found != nullptr, CUDA_ERROR_NOT_FOUND);
+  return context.functions.add({module, found});
+}
+
+std::vector<std::string> kernel_names(const cpu::Module& module) {
+  std::vector<std::string> names;
+  for (const ptx::Function& function : module.syntax().functions) {
+    if (function.is_kernel && function.is_defined) names.emplace_back(function.name);
+  }
+  return names;
+}
+
+std::shared_ptr<cpu::Function> Context::function(CUfunction handle) {
+  std::shared_ptr<cpu::Function> found = functions.find(handle);
+  if (found == nullptr) found = function_of_kernel(*this, reinterpret_cast<CUkernel>(handle));
+  require(found != nullptr, CUDA_ERROR_INVALID_HANDLE);
+  return found;
+}
 
 extern "C" {
 
 CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned option_count,
                             CUjit_option* options, void** values) {
   return with_context([&](Context& context) {
-    require(module != nullptr && image != nullptr);
-    abi::reject_foreign_image(image);
-    const std::string_view text = abi::is_bundle(image)
-                                      ? ptx_for_device(abi::read_embedded_bundle(image))
-                                      : static_cast<const char*>(image);
-    Log(option_count, options, values).capture([&] {
+    require(module != nullptr);
+    const std::string_view text = ptx_in_image(image);
+    JitLog(option_count, options, values).capture([&] {
       *module = context.modules.add(std::make_shared<cpu::Module>(context.device, text));
     });
   });
@@ -100,24 +105,45 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   return cuModuleLoadDataEx(module, image, 0, nullptr, nullptr);
 }
 
-// Its running kernels keep the module alive.
+CUresult cuModuleLoadFatBinary(CUmodule* module, const void* image) {
+  return cuModuleLoadData(module, image);
+}
+
+CUresult cuModuleLoad(CUmodule* module, const char* path) {
+  return guarded([&] { return cuModuleLoadData(module, read_image(path).c_str()); });
+}
+
 CUresult cuModuleUnload(CUmodule handle) {
-  return guarded([&] {
-    Context& context = current_context();
-    if (cpu::is_exiting()) return CUDA_ERROR_DEINITIALIZED;
-    const std::shared_ptr<cpu::Module> module = context.modules.remove(handle);
-    context.functions.remove_if(
-        [&](cpu::Function& function) { return &function.module() == module.get(); });
-    return CUDA_SUCCESS;
-  });
+  return guarded([&] { unload(current_context(), handle); });
+}
+
+CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode* mode) {
+  return guarded([&] { out(mode) = CU_MODULE_LAZY_LOADING; });
 }
 
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule handle, const char* name) {
+  return with_context(
+      [&](Context& context) { out(function) = function_named(context, handle, name); });
+}
+
+CUresult cuModuleGetFunctionCount(unsigned* count, CUmodule handle) {
+  return with_context(
+      [&](Context& context) { out(count) = kernel_names(*context.modules.get(handle)).size(); });
+}
+
+CUresult cuModuleEnumerateFunctions(CUfunction* functions, unsigned count, CUmodule handle) {
   return with_context([&](Context& context) {
-    const std::shared_ptr<cpu::Module> module = context.modules.get(handle);
-    cpu::Function* found = module->find_function(&out(name));
-    require(found != nullptr, CUDA_ERROR_NOT_FOUND);
-    out(function) = context.functions.add({module, found});
+    require(functions != nullptr);
+    const std::vector<std::string> names = kernel_names(*context.modules.get(handle));
+    for (std::size_t i = 0; i < std::min<std::size_t>(count, names.size()); ++i) {
+      functions[i] = function_named(context, handle, names[i].c_str());
+    }
+  });
+}
+
+CUresult cuFuncGetModule(CUmodule* module, CUfunction function) {
+  return with_context([&](Context& context) {
+    out(module) = reinterpret_cast<CUmodule>(&context.function(function)->module());
   });
 }
 
@@ -139,32 +165,28 @@ CUresult cuLinkCreate(unsigned option_count, CUjit_option* options, void** value
   });
 }
 
-CUresult cuLinkAddData(CUlinkState link, CUjitInputType type, void* data, size_t bytes,
+CUresult cuLinkAddData(CUlinkState link, CUjitInputType /*type*/, void* data, size_t bytes,
                        const char* name, unsigned /*option_count*/, CUjit_option* /*options*/,
                        void** /*values*/) {
   return with_context([&](Context& /*context*/) {
     require(data != nullptr && bytes > 0);
-    add_input(*links().get(link), type, {static_cast<const char*>(data), bytes},
-              name != nullptr ? name : "<ptx>");
+    links().get(link)->linker.add({static_cast<const char*>(data), bytes},
+                                  name != nullptr ? name : "<ptx>");
   });
 }
 
-CUresult cuLinkAddFile(CUlinkState link, CUjitInputType type, const char* path,
+CUresult cuLinkAddFile(CUlinkState link, CUjitInputType /*type*/, const char* path,
                        unsigned /*option_count*/, CUjit_option* /*options*/, void** /*values*/) {
   return with_context([&](Context& /*context*/) {
-    std::ifstream file(&out(path), std::ios::binary);
-    require(file.is_open(), CUDA_ERROR_FILE_NOT_FOUND);
-    add_input(*links().get(link), type, {std::istreambuf_iterator(file), {}}, path);
+    const std::string bytes = read_image(path);
+    links().get(link)->linker.add(bytes, path);
   });
 }
 
 CUresult cuLinkComplete(CUlinkState handle, void** image, size_t* bytes) {
   return with_context([&](Context& /*context*/) {
     const std::shared_ptr<Link> link = links().get(handle);
-    std::vector<ptx::LinkInput> inputs;
-    inputs.reserve(link->names_and_texts.size());
-    for (const auto& [name, text] : link->names_and_texts) inputs.push_back({text, name});
-    link->log.capture([&] { link->result = ptx::link(inputs).text; });
+    link->log.capture([&] { link->result = link->linker.link(); });
     out(image) = link->result.data();
     if (bytes != nullptr) *bytes = link->result.size() + 1;
   });

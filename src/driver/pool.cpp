@@ -213,6 +213,13 @@ int device_of_pool(const CUmemLocation& location) {
   return primary_context(location.id).device.ordinal();
 }
 
+CUdevice device_at(const CUmemLocation* location, CUmemAllocationType type) {
+  require(
+      out(location).type == CU_MEM_LOCATION_TYPE_DEVICE && type == CU_MEM_ALLOCATION_TYPE_PINNED,
+      CUDA_ERROR_NOT_SUPPORTED);
+  return location->id;
+}
+
 }  // namespace
 
 void trim_pools() {
@@ -294,6 +301,19 @@ CUresult cuDeviceSetMemPool(CUdevice device, CUmemoryPool handle) {
     require(device_of_pool(pool_of(handle)->properties.location) == device);
     current = pool_of(handle);
   });
+}
+
+CUresult cuMemGetDefaultMemPool(CUmemoryPool* pool, CUmemLocation* location,
+                                CUmemAllocationType type) {
+  return guarded([&] { return cuDeviceGetDefaultMemPool(pool, device_at(location, type)); });
+}
+
+CUresult cuMemGetMemPool(CUmemoryPool* pool, CUmemLocation* location, CUmemAllocationType type) {
+  return guarded([&] { return cuDeviceGetMemPool(pool, device_at(location, type)); });
+}
+
+CUresult cuMemSetMemPool(CUmemLocation* location, CUmemAllocationType type, CUmemoryPool pool) {
+  return guarded([&] { return cuDeviceSetMemPool(device_at(location, type), pool); });
 }
 
 CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps* properties) {

@@ -140,6 +140,22 @@ CUresult copy(const CUDA_MEMCPY2D* d, Order order = {}) {
               {d->WidthInBytes, d->Height}, order);
 }
 
+/// All contexts share one address space.
+template <class Call>
+CUresult between(CUcontext to, CUcontext from, Call call) {
+  return guarded([&] {
+    context_or_current(to);
+    context_or_current(from);
+    return call();
+  });
+}
+
+CUresult copy(const CUDA_MEMCPY3D_PEER* d, Order order = {}) {
+  if (d == nullptr) return CUDA_ERROR_INVALID_VALUE;
+  const auto description = std::bit_cast<CUDA_MEMCPY3D>(*d);
+  return between(d->dstContext, d->srcContext, [&] { return copy(&description, order); });
+}
+
 Side row_at(const void* pointer) { return {.type = CU_MEMORYTYPE_HOST, .host = pointer}; }
 Side row_at(CUdeviceptr address) { return {.type = CU_MEMORYTYPE_DEVICE, .device = address}; }
 Side row_at(CUarray array, std::size_t offset) {
@@ -302,6 +318,42 @@ CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream
 
 CUresult cuMemsetD2D8Async(CUdeviceptr to, size_t pitch, unsigned char value, size_t width,
                            size_t height, CUstream stream) {
+  return fill(to, pitch, value, width, height, in(stream));
+}
+
+CUresult cuMemcpyPeer(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
+                      CUcontext from_context, size_t bytes) {
+  return between(to_context, from_context, [&] { return cuMemcpyDtoD(to, from, bytes); });
+}
+
+CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
+                           CUcontext from_context, size_t bytes, CUstream stream) {
+  return between(to_context, from_context,
+                 [&] { return cuMemcpyDtoDAsync(to, from, bytes, stream); });
+}
+
+CUresult cuMemcpy3DPeer(const CUDA_MEMCPY3D_PEER* description) { return copy(description); }
+
+CUresult cuMemcpy3DPeerAsync(const CUDA_MEMCPY3D_PEER* description, CUstream stream) {
+  return copy(description, in(stream));
+}
+
+CUresult cuMemsetD2D16(CUdeviceptr to, size_t pitch, unsigned short value, size_t width,
+                       size_t height) {
+  return fill(to, pitch, value, width, height);
+}
+
+CUresult cuMemsetD2D16Async(CUdeviceptr to, size_t pitch, unsigned short value, size_t width,
+                            size_t height, CUstream stream) {
+  return fill(to, pitch, value, width, height, in(stream));
+}
+
+CUresult cuMemsetD2D32(CUdeviceptr to, size_t pitch, unsigned value, size_t width, size_t height) {
+  return fill(to, pitch, value, width, height);
+}
+
+CUresult cuMemsetD2D32Async(CUdeviceptr to, size_t pitch, unsigned value, size_t width,
+                            size_t height, CUstream stream) {
   return fill(to, pitch, value, width, height, in(stream));
 }
 

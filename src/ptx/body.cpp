@@ -123,8 +123,10 @@ class BodyParser {
     }
     do {
       Variable variable = Declarator(reader_, type).finish();
-      if (type.space == Space::kRegister || type.space == Space::kParam ||
-          type.space == Space::kLocal) {
+      if (type.space == Space::kParam && lexer_.accept("<")) {
+        declare_parameter_range(variable);
+      } else if (type.space == Space::kRegister || type.space == Space::kParam ||
+                 type.space == Space::kLocal) {
         function_.variables.push_back(std::move(variable));
         declare_own(size_of(function_.variables) - 1);
       } else {
@@ -133,6 +135,20 @@ class BodyParser {
       }
     } while (lexer_.accept(","));
     lexer_.expect(";");
+  }
+
+  /// Unlike registers, each has storage of its own, and so is a variable of its own.
+  void declare_parameter_range(Variable variable) {
+    constexpr std::size_t kMost = 256;
+    const std::size_t count = parse_count(lexer_, kMost);
+    lexer_.expect(">");
+    const std::string prefix(variable.name);
+    for (std::size_t i = 0; i < count; ++i) {
+      variable.name = *module_.made_names.emplace_back(
+          std::make_shared<const std::string>(prefix + std::to_string(i)));
+      function_.variables.push_back(variable);
+      declare_own(size_of(function_.variables) - 1);
+    }
   }
 
   void declare_own(std::uint32_t index) {

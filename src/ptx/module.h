@@ -149,8 +149,9 @@ struct Function {
 struct Module {
   std::string name;
   std::shared_ptr<const std::string> text;  ///< every string_view here points into it
-  unsigned version = 0;                     ///< 85 for `.version 8.5`
-  unsigned architecture = 0;                ///< 80 for `.target sm_80`
+  std::vector<std::shared_ptr<const std::string>> made_names;  ///< or into one of these
+  unsigned version = 0;                                        ///< 85 for `.version 8.5`
+  unsigned architecture = 0;                                   ///< 80 for `.target sm_80`
 
   /// All .global, .const and .shared variables, also those declared inside functions.
   std::vector<Variable> variables;

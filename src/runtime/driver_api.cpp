@@ -28,7 +28,7 @@ CUresult call(Function function, Arguments... arguments) noexcept {
   template struct Forward_##name<decltype(name)>;                 \
   [[gnu::used]] static auto* const kept_##name = &name;
 #define ANYWARP_FUNCTION(name) ANYWARP_FORWARD(name)
-#include "runtime/driver_functions.inc"
+#include "abi/driver_functions.inc"
 // NOLINTEND(*-macro-parentheses, *-identifier-naming)
 
 // It has a C++ overload, so the table cannot name it.

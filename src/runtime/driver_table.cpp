@@ -63,7 +63,7 @@ Attempt open(const char* name, std::string& reason) {
 // The second macro lets cuda.h add the revision to the name first.
 #define ANYWARP_TEXT(name) #name
 #define ANYWARP_FUNCTION(name) find(library, ANYWARP_TEXT(name), table.name);
-#include "runtime/driver_functions.inc"
+#include "abi/driver_functions.inc"
 #undef ANYWARP_TEXT
 
   int version = 0;
@@ -98,6 +98,7 @@ Attempt choose() {
   if (wanted != "cpu") {
     const Attempt gpu = open(kGpuLibrary, reason);
     if (gpu.error == cudaSuccess && gpu.driver.is_gpu) return gpu;
+    if (gpu.error == cudaSuccess) reason = std::string(kGpuLibrary) + " is anywarp's own";
     if (wanted == "gpu") {
       complain("ANYWARP_DEVICE is gpu, but no GPU can be used: " + reason);
       return {.error = cudaErrorNoDevice};

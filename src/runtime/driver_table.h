@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuda.h>
+#include <cudaProfiler.h>
 #include <cuda_runtime_api.h>
 
 #include <string>
@@ -10,7 +11,7 @@ namespace anywarp::runtime {
 
 struct Driver {
 #define ANYWARP_FUNCTION(name) decltype(&::name) name = nullptr;  // NOLINT(*-macro-parentheses)
-#include "runtime/driver_functions.inc"
+#include "abi/driver_functions.inc"
 
   bool is_gpu = false;
   int device_count = 0;

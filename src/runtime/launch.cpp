@@ -4,14 +4,12 @@
 #include <mutex>
 #include <span>
 
+#include "abi/grid_barrier.h"
 #include "runtime/registry.h"
 #include "runtime/same_layout.h"
 
 namespace anywarp::runtime {
 namespace {
-
-/// Two words that cooperative_groups.h defines: its barrier, and whether the launch is cooperative.
-constexpr const char* kGridWorkspace = "__anywarp_grid_workspace";
 
 struct Configuration {
   dim3 grid;
@@ -46,7 +44,7 @@ template <class Launch>
 CUresult with_workspace(const Driver& cu, LoadedModule& module, cudaStream_t stream,
                         Launch launch) {
   CUdeviceptr barrier = 0;
-  if (cu.cuModuleGetGlobal(&barrier, nullptr, module.handle, kGridWorkspace) != CUDA_SUCCESS) {
+  if (cu.cuModuleGetGlobal(&barrier, nullptr, module.handle, abi::kGridWorkspace) != CUDA_SUCCESS) {
     return launch();
   }
   const CUdeviceptr is_cooperative = barrier + sizeof(unsigned);

@@ -99,6 +99,37 @@ inline void relax() {
 #endif
 }
 
+// Addresses and pages that are managed apart (os_pages.cpp). Failures throw std::system_error.
+
+/// At `wanted`, if that is free. Throws std::bad_alloc.
+std::byte* reserve_addresses(std::byte* wanted, std::size_t bytes, std::size_t alignment);
+void free_addresses(std::byte* start, std::size_t bytes);
+/// The addresses stay reserved.
+void unmap_pages(std::byte* start, std::size_t bytes);
+void protect_pages(std::byte* start, std::size_t bytes, bool readable, bool writable);
+
+/// Memory with no address, which lasts while any process has it open or mapped.
+class PageFile {
+ public:
+  static PageFile create(std::size_t bytes);
+  /// The descriptor stays the caller's.
+  static PageFile from_descriptor(int descriptor);
+  PageFile(PageFile&& other) noexcept
+      : descriptor_(std::exchange(other.descriptor_, -1)), size_(other.size_) {}
+  ~PageFile();
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] int new_descriptor() const;
+  /// At reserved addresses, with no access yet.
+  void map(std::byte* start, std::size_t bytes) const;
+
+ private:
+  PageFile(int descriptor, std::size_t size) : descriptor_(descriptor), size_(size) {}
+
+  int descriptor_;
+  std::size_t size_;
+};
+
 // For the tools that watch a program (os_tools.cpp)
 
 /// Zeroed memory of any size, whose pages cost nothing until they are touched.

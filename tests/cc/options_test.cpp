@@ -109,7 +109,7 @@ TEST(Options, MistakesAreNamed) {
       {"-c=1", "-c takes no value"},
       {"-c -ptx", "-ptx conflicts"},
       {"-maxrregcount=many", "takes a number"},
-      {"-cubin", "no GPU machine code"},
+      {"-ltoir", "no GPU machine code"},
       {"k.cubin", "build it from source"},
       {"notes.txt", "add -x cu"},
       {"@/no/such/file", "cannot read /no/such/file"},

@@ -22,12 +22,17 @@
 #define CCCL_DISABLE_NVTX
 #endif
 
-/* Programs count on these, as nvcc includes them. */
+/* Programs count on these, as nvcc includes them. Those for NVRTC have none, and so declare types
+   such as uint64_t in their own way. */
+#ifdef __CUDACC_RTC__
+#include <assert.h>
+#else
 #include <ctype.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
+#endif
 #include <new>
 #include <utility>
 

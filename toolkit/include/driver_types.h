@@ -5,7 +5,9 @@
 /* Portable code tests this to learn whether cudaError_t exists. */
 #define __DRIVER_TYPES_H__
 
+#ifndef __CUDACC_RTC__
 #include <limits.h>
+#endif
 #include <stddef.h>
 
 #include "vector_types.h"

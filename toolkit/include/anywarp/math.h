@@ -12,10 +12,12 @@ namespace std {
 using ::pow;
 }
 
+#ifndef __CUDACC_RTC__
 #include <math.h>
 #include <stdlib.h>
 #include <cmath>
 #include <cstdlib>
+#endif
 #include <limits>
 
 #include <host_defines.h>
@@ -146,7 +148,21 @@ __ANYWARP_MATH float fdividef(float __x, float __y) { return __x / __y; }
 #define pow __anywarp_unused_pow
 #define powi __nv_powi
 #define powif __nv_powif
+#ifdef __CUDACC_RTC__
+#define FP_NAN 0
+#define FP_INFINITE 1
+#define FP_ZERO 2
+#define FP_SUBNORMAL 3
+#define FP_NORMAL 4
+#endif
 #include <__clang_cuda_cmath.h>
+#ifdef __CUDACC_RTC__
+#undef FP_NAN
+#undef FP_INFINITE
+#undef FP_ZERO
+#undef FP_SUBNORMAL
+#undef FP_NORMAL
+#endif
 #undef pow
 #undef powi
 #undef powif
@@ -178,4 +194,6 @@ __ANYWARP_BUILTIN(float, int, powif)     __ANYWARP_BUILTIN(double, int, powi)
 
 #pragma clang attribute pop
 
+#ifndef __CUDACC_RTC__
 #include <anywarp/math_host.h>
+#endif

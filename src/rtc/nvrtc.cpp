@@ -1,0 +1,250 @@
+// NVRTC, on the device pass of anywarp-cc.
+#include <fmt/format.h>
+#include <nvrtc.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <map>
+#include <optional>
+
+#include "cc/commands.h"
+#include "cc/device_symbols.h"
+#include "cc/error.h"
+#include "rtc/nvrtc_options.h"
+#include "rtc/results.h"
+#include "support/files.h"
+
+struct _nvrtcProgram {  // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
+  std::string source;
+  std::string name;
+  std::vector<std::pair<std::string, std::string>> headers;
+  std::map<std::string, std::string> lowered_names;  ///< by expression
+  std::optional<std::string> ptx;
+  std::string log;
+};
+
+namespace anywarp::rtc {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto kRtcArchitectures =
+    std::to_array({75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121});
+
+std::string from_first_line(const std::string& name, std::string_view text) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  std::string quoted;
+  for (const unsigned char byte : name) quoted += fmt::format("\\{:03o}", byte);
+  return fmt::format("#line 1 \"{}\"\n{}\n\n", quoted, text);
+}
+
+std::string name_holder(std::size_t index) { return fmt::format("__anywarp_name_{}_", index); }
+
+/// Each name expression is the value of a variable, which instantiates it and shows its symbol.
+std::string whole_source(const _nvrtcProgram& program, bool device_by_default) {
+  std::string text = device_by_default ? "#pragma clang force_cuda_host_device begin\n" : "";
+  text += from_first_line(program.name, program.source);
+  std::size_t index = 0;
+  for (const auto& [expression, lowered] : program.lowered_names) {
+    text += from_first_line("name expression", fmt::format("__device__ auto {} = {};",
+                                                           name_holder(index++), expression));
+  }
+  return text;
+}
+
+void take_lowered_names(_nvrtcProgram& program, std::string& ptx) {
+  std::size_t index = 0;
+  for (auto& [expression, lowered] : program.lowered_names) {
+    const std::size_t at = ptx.find(name_holder(index++) + " = ");
+    if (at == std::string::npos) throw cc::Error("'{}' is no kernel or address", expression);
+    const std::size_t start = ptx.rfind('\n', at);
+    const std::size_t end = ptx.find(';', at);
+    const std::string line = ptx.substr(at, ptx.find_first_of(");", at) - at);
+    lowered = line.substr(line.find_last_of(" (") + 1);
+    ptx.erase(start, end + 1 - start);
+  }
+}
+
+nvrtcResult compile_program(_nvrtcProgram& program, const cc::Words& arguments) {
+  const support::ScratchFolder folder;
+  NvrtcOptions parsed;
+  try {
+    parsed = parse_nvrtc_options(arguments, folder.file("program.cu"));
+  } catch (const cc::Error& error) {
+    program.log = fmt::format("nvrtc: error: {}\n", error.what());
+    return NVRTC_ERROR_INVALID_OPTION;
+  }
+  cc::Options& options = parsed.compiler;
+  write_input(folder, "program.cu", whole_source(program, parsed.device_by_default));
+
+  // A header's name may be any path, so Clang is told of it instead of finding a file there.
+  const fs::path headers = folder.file("include");
+  fs::create_directory(headers);
+  options.include_folders.insert(options.include_folders.begin(), headers);
+  options.include_folders.push_back(fs::absolute(program.name).parent_path());
+  std::size_t index = 0;
+  for (const auto& [name, text] : program.headers) {
+    const std::string file =
+        write_input(folder, std::to_string(index++), from_first_line(name, text));
+    cc::append(options.common_flags,
+               {"-Xclang", "-remap-file", "-Xclang", (headers / name).string() + ";" + file});
+  }
+
+  cc::Words command = cc::device_command(options, options.inputs.front(),
+                                         cc::image_architecture(options.architectures));
+  cc::append(command, {"-S", "-o", folder.file("ptx")});
+  if (run_tool(command, folder, program.log) != 0) return NVRTC_ERROR_COMPILATION;
+  std::string ptx = cc::repair_static_names(support::read_file(folder.file("ptx")).value_or(""));
+  take_lowered_names(program, ptx);
+  const std::string undefined =
+      options.relocatable ? "" : cc::describe_undefined(ptx, program.name);
+  program.log += undefined;
+  if (!undefined.empty()) return NVRTC_ERROR_COMPILATION;
+  program.ptx = std::move(ptx);
+  return NVRTC_SUCCESS;
+}
+
+template <class Body>
+nvrtcResult with_rtc_program(nvrtcProgram program, Body body) noexcept {
+  if (program == nullptr) return NVRTC_ERROR_INVALID_PROGRAM;
+  try {
+    return body(*program);
+  } catch (const std::bad_alloc&) {
+    return NVRTC_ERROR_OUT_OF_MEMORY;
+  } catch (const std::exception& error) {
+    program->log += fmt::format("nvrtc: error: {}\n", error.what());
+    return NVRTC_ERROR_COMPILATION;
+  }
+}
+
+nvrtcResult rtc_result(bool valid) { return valid ? NVRTC_SUCCESS : NVRTC_ERROR_INVALID_INPUT; }
+
+}  // namespace
+
+extern "C" {
+
+const char* nvrtcGetErrorString(nvrtcResult result) {
+  constexpr std::array kNames{"NVRTC_SUCCESS",
+                              "NVRTC_ERROR_OUT_OF_MEMORY",
+                              "NVRTC_ERROR_PROGRAM_CREATION_FAILURE",
+                              "NVRTC_ERROR_INVALID_INPUT",
+                              "NVRTC_ERROR_INVALID_PROGRAM",
+                              "NVRTC_ERROR_INVALID_OPTION",
+                              "NVRTC_ERROR_COMPILATION",
+                              "NVRTC_ERROR_BUILTIN_OPERATION_FAILURE",
+                              "NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION",
+                              "NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION",
+                              "NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID",
+                              "NVRTC_ERROR_INTERNAL_ERROR"};
+  return static_cast<std::size_t>(result) < kNames.size() ? kNames[result] : "NVRTC_ERROR unknown";
+}
+
+nvrtcResult nvrtcVersion(int* major, int* minor) {
+  if (major == nullptr || minor == nullptr) return NVRTC_ERROR_INVALID_INPUT;
+  *major = 13;
+  *minor = 0;
+  return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetNumSupportedArchs(int* count) {
+  if (count != nullptr) *count = kRtcArchitectures.size();
+  return rtc_result(count != nullptr);
+}
+
+nvrtcResult nvrtcGetSupportedArchs(int* architectures) {
+  if (architectures != nullptr) std::ranges::copy(kRtcArchitectures, architectures);
+  return rtc_result(architectures != nullptr);
+}
+
+nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* source, const char* name,
+                               int header_count, const char* const* headers,
+                               const char* const* header_names) {
+  if (program == nullptr) return NVRTC_ERROR_INVALID_PROGRAM;
+  if (source == nullptr || header_count < 0) return NVRTC_ERROR_INVALID_INPUT;
+  _nvrtcProgram made{.source = source,
+                     .name = name != nullptr && *name != '\0' ? name : "default_program"};
+  for (int i = 0; i < header_count; ++i) {
+    if (headers == nullptr || header_names == nullptr || headers[i] == nullptr ||
+        header_names[i] == nullptr) {
+      return NVRTC_ERROR_INVALID_INPUT;
+    }
+    made.headers.emplace_back(header_names[i], headers[i]);
+  }
+  *program = new _nvrtcProgram(std::move(made));
+  return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcDestroyProgram(nvrtcProgram* program) {
+  if (program == nullptr || *program == nullptr) return NVRTC_ERROR_INVALID_PROGRAM;
+  delete std::exchange(*program, nullptr);
+  return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcAddNameExpression(nvrtcProgram handle, const char* expression) {
+  return with_rtc_program(handle, [&](_nvrtcProgram& program) {
+    if (program.ptx) return NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION;
+    if (expression != nullptr) program.lowered_names.try_emplace(expression);
+    return rtc_result(expression != nullptr);
+  });
+}
+
+nvrtcResult nvrtcCompileProgram(nvrtcProgram handle, int count, const char* const* options) {
+  return with_rtc_program(handle, [&](_nvrtcProgram& program) {
+    if (count < 0 || (count > 0 && options == nullptr) ||
+        std::count(options, options + count, nullptr) != 0) {
+      return NVRTC_ERROR_INVALID_INPUT;
+    }
+    program.ptx.reset();
+    program.log.clear();
+    return compile_program(program, {options, options + count});
+  });
+}
+
+nvrtcResult nvrtcGetLoweredName(nvrtcProgram handle, const char* expression, const char** name) {
+  return with_rtc_program(handle, [&](const _nvrtcProgram& program) {
+    if (expression == nullptr || name == nullptr) return NVRTC_ERROR_INVALID_INPUT;
+    if (!program.ptx) return NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION;
+    const auto found = program.lowered_names.find(expression);
+    if (found == program.lowered_names.end()) return NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID;
+    *name = found->second.c_str();
+    return NVRTC_SUCCESS;
+  });
+}
+
+nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram handle, size_t* bytes) {
+  return with_rtc_program(handle, [&](const _nvrtcProgram& program) {
+    return rtc_result(give_size(program.log, bytes));
+  });
+}
+
+nvrtcResult nvrtcGetProgramLog(nvrtcProgram handle, char* log) {
+  return with_rtc_program(handle, [&](const _nvrtcProgram& program) {
+    return rtc_result(give_text(program.log, log));
+  });
+}
+
+nvrtcResult nvrtcGetPTXSize(nvrtcProgram handle, size_t* bytes) {
+  return with_rtc_program(handle, [&](const _nvrtcProgram& program) {
+    return rtc_result(give_size(program.ptx.value_or(""), bytes));
+  });
+}
+
+nvrtcResult nvrtcGetPTX(nvrtcProgram handle, char* code) {
+  return with_rtc_program(handle, [&](const _nvrtcProgram& program) {
+    return rtc_result(give_text(program.ptx.value_or(""), code));
+  });
+}
+
+nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t* bytes) {
+  return nvrtcGetPTXSize(program, bytes);
+}
+nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* code) { return nvrtcGetPTX(program, code); }
+nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram program, size_t* bytes) {
+  return nvrtcGetPTXSize(program, bytes);
+}
+nvrtcResult nvrtcGetLTOIR(nvrtcProgram program, char* code) { return nvrtcGetPTX(program, code); }
+
+}  // extern "C"
+}  // namespace anywarp::rtc
