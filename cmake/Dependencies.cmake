@@ -8,7 +8,7 @@ target_include_directories(anywarp_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 # A target with the property ANYWARP_PRIVATE_LLVM has a hidden copy, so that it can share a process
 # with any other LLVM.
 llvm_map_components_to_libnames(llvm_archives
-  debuginfodwarf native orcdebugging orcjit passes)
+  debuginfodwarf irreader linker native NVPTX orcdebugging orcjit passes)
 add_library(anywarp_llvm_archives INTERFACE)
 target_link_libraries(anywarp_llvm_archives INTERFACE ${llvm_archives})
 target_link_options(anywarp_llvm_archives INTERFACE

@@ -5,11 +5,12 @@
 #include <filesystem>
 
 #include "abi/tool_request.h"
+#include "cc/build_cache.h"
+#include "cc/commands.h"
 #include "cc/error.h"
 #include "cc/installation.h"
 #include "cc/options.h"
 #include "cc/toolkit.h"
-#include "cli/program_cache.h"
 #include "runtime/backends.h"
 #include "support/disk_cache.h"
 #include "support/process.h"
@@ -70,6 +71,20 @@ cc::Options program_options(const Words& arguments) {
     throw cc::Error("run leaves no files, and takes no flag that asks for one; use anywarp-cc");
   }
   return options;
+}
+
+std::string cached_program(const cc::Options& options) {
+  support::Hash key;
+  Words paths;
+  for (const cc::Input& input : options.inputs) {
+    paths.push_back(input.path);
+    key = key.with(cc::shell_line(cc::host_command(options, input)));
+    for (const cc::Architecture& architecture : cc::embedded_architectures(options.architectures)) {
+      key = key.with(cc::shell_line(cc::device_command(options, input, architecture)));
+    }
+  }
+  return cc::cached_build(key.with(cc::shell_line(cc::link_command(options, paths))), options,
+                          [&] { return cc::build_program(options); });
 }
 
 Program from_source(const Words& arguments, Words flags) {

@@ -59,7 +59,8 @@ void Compilation::llvm_passes(const char* name, const char* passes) {
   });
 }
 
-std::string Compilation::emit_object() {
+std::string Compilation::emit_object(Effort effort) {
+  if (effort == Effort::kLeast) code_generator_->setOptLevel(CodeGenOptLevel::None);
   if (!dump_folder_.empty())
     dump("code.s", emit(*CloneModule(*module_), CodeGenFileType::AssemblyFile));
   std::string object;

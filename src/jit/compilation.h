@@ -19,7 +19,8 @@ class Compilation {
   void pass(const char* name, llvm::function_ref<void()> run);
   /// `passes` is in the syntax of `opt -passes`.
   void llvm_passes(const char* name, const char* passes);
-  std::string emit_object();
+  enum class Effort : bool { kUsual, kLeast };
+  std::string emit_object(Effort effort);
 
  private:
   void verify(const char* after) const;

@@ -33,6 +33,8 @@ constexpr const char* kCanonicalLoops =
 constexpr const char* kSimplifyBlock =
     "function(sroa<preserve-cfg>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
     "jump-threading,loop-mssa(licm),early-cse<memssa>,adce,simplifycfg),globaldce";
+constexpr const char* kSimplifyHugeBlock =
+    "function(sroa<preserve-cfg>,early-cse,simplifycfg,adce),globaldce";
 // For -G. This copies no statement, and leaves the code generator no block to add to a loop.
 constexpr const char* kTidyBlock =
     "function(sroa<preserve-cfg>,instsimplify,simplifycfg,scalarizer<load-store>,early-cse,"
@@ -75,7 +77,9 @@ Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target, b
   run.llvm_passes("promote", kPromote);
   debug_pass("redeclare", [&] { simt::redeclare_after_recursion(module); });
   if (flush_mode) on_each_function(module, keep_flushes);
-  run.pass("recursion", [&] { simt::replace_recursion(module, target, frame); });
+  // Such a kernel is one huge loop, over which LLVM's register allocator takes minutes.
+  bool shares_callees = false;
+  run.pass("recursion", [&] { shares_callees = simt::replace_recursion(kernel, target, frame); });
   on_each_function(module, simt::order_polling_loads);
   run.pass("inline", [&] { simt::inline_calls(kernel); });
   debug_pass("records", [&] { records = simt::write_debug_records(kernel, target, state); });
@@ -98,7 +102,9 @@ Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target, b
   run.pass("widen", [&] { block = simt::widen_module(kernel, target, state); });
   block.function->setName(kBlockSymbol);
   if (flush_mode) on_each_function(module, assume_flush_mode);
-  run.llvm_passes("simplify-block", debuggable ? kTidyBlock : kSimplifyBlock);
+  run.llvm_passes("simplify-block", debuggable       ? kTidyBlock
+                                    : shares_callees ? kSimplifyHugeBlock
+                                                     : kSimplifyBlock);
 
   run.pass("permutes", [&] { simt::resolve_permutes(module); });
   debug_pass("debug-info", [&] { simt::write_debug_info(module, records); });
@@ -109,7 +115,8 @@ Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target, b
                     .may_yield = block.may_yield ? 1U : 0U,
                     .width = target.width,
                     .debuggable = debuggable ? 1U : 0U},
-          .object = run.emit_object()};
+          .object = run.emit_object(shares_callees ? Compilation::Effort::kLeast
+                                                   : Compilation::Effort::kUsual)};
 }
 
 }  // namespace

@@ -102,11 +102,11 @@ class Call {
     llvm::SwitchInst* choice =
         checked_switch(op_, op_.read(callee_, ptx::Type::kU64), abi::Trap::kBadFunctionPointer);
     llvm::BasicBlock* after = frame_.new_block();
-    for (const ptx::Function& callee : module.functions) {
-      if (!callee.address_taken || !callee.is_defined || callee.is_kernel || !fits(callee))
-        continue;
+    for (const std::uint32_t index : op_.kernel().layout().indirect_callees) {
+      const ptx::Function& callee = module.functions[index];
+      if (!fits(callee)) continue;
       llvm::BasicBlock* block = frame_.new_block();
-      choice->addCase(builder_.getInt64(ptx::function_address(module.index_of(callee))), block);
+      choice->addCase(builder_.getInt64(ptx::function_address(index)), block);
       frame_.continue_in(block);
       emit(callee);
       builder_.CreateBr(after);

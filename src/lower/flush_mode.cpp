@@ -193,25 +193,6 @@ bool is_unharmed(const Words& words, llvm::function_ref<bool()> stays_normal) {
 
 }  // namespace
 
-std::vector<const ptx::Function*> reachable_functions(const ptx::Module& module,
-                                                      const ptx::Function& kernel) {
-  llvm::SetVector<const ptx::Function*> functions;
-  functions.insert(&kernel);
-  bool calls_indirectly = false;
-  for (std::size_t next = 0; next < functions.size(); ++next) {
-    const ptx::Function& caller = *functions[next];
-    for (const ptx::Symbol& symbol : caller.references) {
-      if (symbol.is_function && !module.functions[symbol.index].is_kernel)
-        functions.insert(&module.functions[symbol.index]);
-    }
-    if (!caller.calls_indirectly || std::exchange(calls_indirectly, true)) continue;
-    for (const ptx::Function& function : module.functions) {
-      if (function.address_taken && !function.is_kernel) functions.insert(&function);
-    }
-  }
-  return {functions.begin(), functions.end()};
-}
-
 FlushVerdict judge_flush_mode(const ptx::Module& module, const ptx::Function& kernel) {
   const auto functions = reachable_functions(module, kernel);
   const auto flushes_floats = [](const ptx::Instruction& instruction) {

@@ -8,5 +8,6 @@ target_link_libraries(anywarp_nvvm PRIVATE anywarp_cc anywarp_llvm)
 anywarp_headers_once(anywarp_nvvm)
 set_target_properties(anywarp_nvvm PROPERTIES
   OUTPUT_NAME nvvm-compile RUNTIME_OUTPUT_DIRECTORY ${ANYWARP_TOOLKIT}
+  ANYWARP_PRIVATE_LLVM ON  # it starts ten times sooner
   INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS anywarp_nvvm RUNTIME DESTINATION lib/anywarp)

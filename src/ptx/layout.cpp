@@ -26,6 +26,11 @@ struct Reach {
   std::set<std::uint32_t> variables;
 };
 
+/// GCC makes one of each OpenMP region. Its address serves only the launch that takes it.
+bool is_outlined(const Function& function) {
+  return function.name.find("$_omp_fn$") != std::string_view::npos;
+}
+
 Reach reach_of(const Module& module, const Function& kernel) {
   Reach reach{.functions = {&kernel}};
   std::set<const Function*> seen;
@@ -46,7 +51,7 @@ Reach reach_of(const Module& module, const Function& kernel) {
     if (function.calls_indirectly && !added_indirect) {
       added_indirect = true;
       for (const Function& candidate : module.functions) {
-        if (candidate.address_taken) add(candidate);
+        if (candidate.address_taken && !is_outlined(candidate)) add(candidate);
       }
     }
   }
@@ -83,6 +88,10 @@ unsigned threads_in(const Function::Shape& shape) {
 
 }  // namespace
 
+std::vector<const Function*> reachable_functions(const Module& module, const Function& kernel) {
+  return reach_of(module, kernel).functions;
+}
+
 KernelLayout kernel_layout(const Module& module, const Function& kernel) {
   KernelLayout layout;
   for (const Variable& parameter : kernel.parameters()) {
@@ -91,10 +100,13 @@ KernelLayout kernel_layout(const Module& module, const Function& kernel) {
   const Reach reach = reach_of(module, kernel);
   lay_out_shared(module, reach, layout);
   for (const Function* function : reach.functions) {
+    if (function->address_taken && function->is_defined && !function->is_kernel)
+      layout.indirect_callees.push_back(module.index_of(*function));
     for (const Variable& variable : function->variables) {
       if (variable.space == Space::kLocal) place(variable, layout.local_bytes);
     }
   }
+  std::ranges::sort(layout.indirect_callees);
   if (kernel.max_shape) layout.max_threads = threads_in(*kernel.max_shape);
   if (const auto& shape = kernel.required_shape) {
     layout.max_threads = threads_in(*shape);

@@ -28,12 +28,16 @@ struct KernelLayout {
 
   /// The .local variables of every function it can reach, each counted once.
   std::size_t local_bytes = 0;
+  std::vector<std::uint32_t> indirect_callees;   ///< by index in Module::functions
   unsigned max_threads = abi::kMaxBlockThreads;  ///< less under .maxntid or .reqntid
   std::optional<abi::BlockShape> required_shape;
 };
 
 /// Takes time in proportion to the code that the kernel can reach.
 KernelLayout kernel_layout(const Module& module, const Function& kernel);
+
+/// The kernel, and all that it may call.
+std::vector<const Function*> reachable_functions(const Module& module, const Function& kernel);
 
 struct ModuleLayout {
   /// By index in Module::variables: a defined .global variable's offset from BlockContext::globals,

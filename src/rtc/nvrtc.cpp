@@ -8,9 +8,12 @@
 #include <map>
 #include <optional>
 
+#include "cc/build_cache.h"
 #include "cc/commands.h"
 #include "cc/device_symbols.h"
 #include "cc/error.h"
+#include "cc/installation.h"
+#include "cc/make_rule.h"
 #include "rtc/nvrtc_options.h"
 #include "rtc/results.h"
 #include "support/files.h"
@@ -67,23 +70,13 @@ void take_lowered_names(_nvrtcProgram& program, std::string& ptx) {
   }
 }
 
-nvrtcResult compile_program(_nvrtcProgram& program, const cc::Words& arguments) {
+/// The image is the log, a NUL, and the PTX. Throws cc::StepFailed.
+cc::Program run_clang(_nvrtcProgram& program, const std::string& source, cc::Options options) {
   const support::ScratchFolder folder;
-  NvrtcOptions parsed;
-  try {
-    parsed = parse_nvrtc_options(arguments, folder.file("program.cu"));
-  } catch (const cc::Error& error) {
-    program.log = fmt::format("nvrtc: error: {}\n", error.what());
-    return NVRTC_ERROR_INVALID_OPTION;
-  }
-  cc::Options& options = parsed.compiler;
-  write_input(folder, "program.cu", whole_source(program, parsed.device_by_default));
-
   // A header's name may be any path, so Clang is told of it instead of finding a file there.
   const fs::path headers = folder.file("include");
   fs::create_directory(headers);
   options.include_folders.insert(options.include_folders.begin(), headers);
-  options.include_folders.push_back(fs::absolute(program.name).parent_path());
   std::size_t index = 0;
   for (const auto& [name, text] : program.headers) {
     const std::string file =
@@ -91,12 +84,46 @@ nvrtcResult compile_program(_nvrtcProgram& program, const cc::Words& arguments) 
     cc::append(options.common_flags,
                {"-Xclang", "-remap-file", "-Xclang", (headers / name).string() + ";" + file});
   }
+  // Clients bring copies of NVIDIA's, which are written for its compiler. Ours must come first.
+  for (const std::string name :
+       {"cuda_bf16.h", "cuda_fp16.h", "cuda_fp8.h", "cuda_fp6.h", "cuda_fp4.h"}) {
+    write_input(folder, "include/" + name, fmt::format("#include <anywarp/../{}>\n", name));
+  }
 
-  cc::Words command = cc::device_command(options, options.inputs.front(),
-                                         cc::image_architecture(options.architectures));
-  cc::append(command, {"-S", "-o", folder.file("ptx")});
-  if (run_tool(command, folder, program.log) != 0) return NVRTC_ERROR_COMPILATION;
-  std::string ptx = cc::repair_static_names(support::read_file(folder.file("ptx")).value_or(""));
+  cc::Words command =
+      cc::device_command(options, {write_input(folder, "program.cu", source), cc::Language::kCuda},
+                         cc::image_architecture(options.architectures));
+  cc::append(command,
+             {"-S", "-o", folder.file("ptx"), "-MD", "-MF", folder.file("rule"), "-MT", "target"});
+  if (run_tool(command, folder, program.log) != 0) throw cc::StepFailed();
+  cc::Program built{
+      .image = program.log + '\0' + support::read_file(folder.file("ptx")).value_or(""),
+      .files_read = {cc::installed_path(cc::kDeviceMath), cc::installed_path(cc::kClangPlugin)}};
+  cc::add_prerequisites(built.files_read, support::read_file(folder.file("rule")).value_or(""));
+  std::erase_if(built.files_read,
+                [&](const std::string& path) { return path.starts_with(folder.file("")); });
+  return built;
+}
+
+nvrtcResult compile_program(_nvrtcProgram& program, const cc::Words& arguments) {
+  NvrtcOptions parsed;
+  try {
+    parsed = parse_nvrtc_options(arguments);
+  } catch (const cc::Error& error) {
+    program.log = fmt::format("nvrtc: error: {}\n", error.what());
+    return NVRTC_ERROR_INVALID_OPTION;
+  }
+  cc::Options& options = parsed.compiler;
+  options.include_folders.push_back(fs::absolute(program.name).parent_path());
+  const std::string source = whole_source(program, parsed.device_by_default);
+  support::Hash key =
+      support::hash(source).with(cc::shell_line(arguments)).with(options.for_check ? "check" : "");
+  for (const auto& [name, text] : program.headers) key = key.with(name).with(text);
+  const std::string image =
+      cc::cached_build(key, options, [&] { return run_clang(program, source, options); });
+
+  program.log = image.substr(0, image.rfind('\0'));
+  std::string ptx = cc::repair_static_names(image.substr(program.log.size() + 1));
   take_lowered_names(program, ptx);
   const std::string undefined =
       options.relocatable ? "" : cc::describe_undefined(ptx, program.name);
@@ -111,6 +138,8 @@ nvrtcResult with_rtc_program(nvrtcProgram program, Body body) noexcept {
   if (program == nullptr) return NVRTC_ERROR_INVALID_PROGRAM;
   try {
     return body(*program);
+  } catch (const cc::StepFailed&) {
+    return NVRTC_ERROR_COMPILATION;
   } catch (const std::bad_alloc&) {
     return NVRTC_ERROR_OUT_OF_MEMORY;
   } catch (const std::exception& error) {

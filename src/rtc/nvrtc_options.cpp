@@ -33,7 +33,7 @@ constexpr auto kWithoutEffect = std::to_array<std::string_view>({"builtin-move-f
 
 }  // namespace
 
-NvrtcOptions parse_nvrtc_options(const cc::Words& arguments, const std::string& source_path) {
+NvrtcOptions parse_nvrtc_options(const cc::Words& arguments) {
   NvrtcOptions options;
   cc::Words words;
   cc::Words macros;
@@ -63,7 +63,7 @@ NvrtcOptions parse_nvrtc_options(const cc::Words& arguments, const std::string& 
     }
   }
   if (is_checked()) words.emplace_back("--for-check");
-  cc::append(words, {"-cubin", source_path});
+  cc::append(words, {"-cubin", "program.cu"});
   options.compiler = cc::parse_options(words);
   if (options.compiler.inputs.size() > 1) {
     throw cc::Error("'{}' is no option", options.compiler.inputs.front().path);

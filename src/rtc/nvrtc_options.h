@@ -11,6 +11,6 @@ struct NvrtcOptions {
 };
 
 /// Throws cc::Error.
-NvrtcOptions parse_nvrtc_options(const cc::Words& arguments, const std::string& source_path);
+NvrtcOptions parse_nvrtc_options(const cc::Words& arguments);
 
 }  // namespace anywarp::rtc

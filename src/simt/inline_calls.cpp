@@ -4,12 +4,11 @@
 #include <fmt/format.h>
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CallGraph.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
 #include "simt/debugging.h"
 #include "simt/operations.h"
 #include "simt/passes.h"
+#include "simt/shared_callees.h"
 
 namespace anywarp::simt {
 
@@ -21,23 +20,6 @@ namespace {
 constexpr unsigned kCheaperThanCall = 12;
 constexpr unsigned kGrowthBudget = 1500;
 constexpr unsigned kMaxFunctionSize = 1'000'000;
-
-bool must_be_inlined(const Function& function) {
-  return any_of(instructions(function), [](const Instruction& instruction) {
-    return barrier_op(instruction) || warp_op(instruction) || needs_lockstep(instruction) ||
-           observes_progress(instruction) || is_call_to(instruction, abi::kExit);
-  });
-}
-
-void inline_everywhere(Function& callee) {
-  for (User* user : SmallVector<User*>(callee.users())) {
-    InlineFunctionInfo info;
-    const InlineResult result =
-        InlineFunction(*cast<CallInst>(user), info, false, nullptr, /*InsertLifetime=*/false);
-    if (!result.isSuccess()) throw std::logic_error(result.getFailureReason());
-  }
-  callee.eraseFromParent();
-}
 
 }  // namespace
 
@@ -55,7 +37,7 @@ void inline_calls(Function& kernel) {
   for (Function* function : callees_first) {
     const std::uint64_t size = function->getInstructionCount();
     const std::uint64_t growth = size * (function->getNumUses() - 1);
-    if (must_be_inlined(*function)) {
+    if (may_wait(*function)) {
       if (growth > kMaxFunctionSize) {
         throw LimitError(fmt::format("inlining {} would add more than {} instructions",
                                      function->getName().str(), kMaxFunctionSize));

@@ -11,8 +11,9 @@ namespace anywarp::simt {
 /// add idle threads to the target's block.
 void specialize_block_shape(llvm::Function& kernel, Target& target);
 
-/// Turns each group of mutually recursive functions into loops over a stack in `frame`.
-void replace_recursion(llvm::Module& module, const Target& target, Arena& frame);
+/// Turns each group of mutually recursive functions into loops over a stack in `frame`. Returns
+/// whether it did so with all large functions in which threads wait; see shared_callees.h.
+bool replace_recursion(llvm::Function& kernel, const Target& target, Arena& frame);
 
 /// Inlines every function in which a thread may wait, and as many others as is worth it.
 void inline_calls(llvm::Function& kernel);

@@ -4,6 +4,9 @@
 // the arguments and a return point to a new frame and jumps to the callee; a return jumps to the
 // frame's return point. What is left is ordinary control flow, so threads at different depths
 // share lanes, and barriers and collectives work at any depth.
+//
+// Functions that are too large to inline at each call, but in which threads wait, are merged in the
+// same way (see shared_callees.h).
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/IR/DebugInfo.h>
@@ -12,6 +15,7 @@
 
 #include "simt/operations.h"
 #include "simt/passes.h"
+#include "simt/shared_callees.h"
 
 namespace anywarp::simt {
 
@@ -70,7 +74,35 @@ class Cycle {
     for (auto& [function, member] : members_) {
       for (CallInst* call : member.calls) replace_call(*call, member);
     }
-    for (auto& [function, member] : members_) write_entry_point(*function, member);
+    for (auto& [function, member] : members_) {
+      if (!function->use_empty()) write_entry_point(*function, member);
+    }
+    for (auto& [function, member] : members_) {
+      if (function->use_empty()) function->eraseFromParent();
+    }
+  }
+
+  /// Sends all calls and returns through one switch. Otherwise a large body would be a maze of
+  /// irreducible loops, and making those reducible takes quadratic room.
+  void add_hub() {
+    BasicBlock* hub = block("hub");
+    builder_.SetCurrentDebugLocation({});
+    builder_.SetInsertPoint(top_);
+    Value* next = builder_.CreateAlloca(builder_.getInt32Ty());
+    builder_.SetInsertPoint(hub);
+    SwitchInst* choice =
+        builder_.CreateSwitch(builder_.CreateLoad(builder_.getInt32Ty(), next), overflow_);
+    const auto reroute = [&](BasicBlock* target) {
+      BasicBlock* approach = block("to.hub");
+      for (BasicBlock* from : SmallVector<BasicBlock*>(predecessors(target)))
+        from->getTerminator()->replaceSuccessorWith(target, approach);
+      ConstantInt* number = builder_.getInt32(choice->getNumCases());
+      builder_.SetInsertPoint(approach);
+      builder_.CreateStore(number, next);
+      builder_.CreateBr(hub);
+      choice->addCase(number, target);
+    };
+    for (BasicBlock* target : jump_targets_) reroute(target);
   }
 
  private:
@@ -162,6 +194,7 @@ class Cycle {
   void adopt(Function& function, Member& member) {
     adopt_source_lines(function);
     member.start = &function.getEntryBlock();
+    jump_targets_.push_back(member.start);
     dispatch_->addCase(builder_.getInt32(dispatch_->getNumCases()), member.start);
     SmallVector<ReturnInst*> returns;
     for (BasicBlock& block : function) {
@@ -256,6 +289,7 @@ class Cycle {
     builder_.CreateBr(callee.start);
 
     callee.return_points->addCase(builder_.getInt32(return_point), after);
+    jump_targets_.push_back(after);
     builder_.SetInsertPoint(&call);
     builder_.CreateStore(builder_.CreateSub(top(), step), top_);
     if (callee.result != nullptr)
@@ -292,11 +326,19 @@ class Cycle {
   AllocaInst* top_ = nullptr;  ///< the current frame's offset in the stack
   SwitchInst* dispatch_ = nullptr;
   BasicBlock* overflow_ = nullptr;
+  std::vector<BasicBlock*> jump_targets_;  ///< of calls and returns
 };
 
 }  // namespace
 
-void replace_recursion(Module& module, const Target& target, Arena& frame) {
+bool replace_recursion(Function& kernel, const Target& target, Arena& frame) {
+  Module& module = *kernel.getParent();
+  const std::vector<Function*> shared = choose_shared_callees(kernel);
+  if (!shared.empty()) {
+    Cycle all(shared, target, frame);
+    all.merge();
+    all.add_hub();
+  }
   std::vector<std::vector<Function*>> cycles;
   {
     CallGraph graph(module);
@@ -307,6 +349,7 @@ void replace_recursion(Module& module, const Target& target, Arena& frame) {
     }
   }
   for (const auto& cycle : cycles) Cycle(cycle, target, frame).merge();
+  return !shared.empty();
 }
 
 }  // namespace anywarp::simt

@@ -156,8 +156,6 @@ void become(std::string_view image, const Command& command) {
   fail("cannot run " + command.front());
 }
 
-std::string executable_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
-
 bool errors_go_to_terminal() { return isatty(STDERR_FILENO) != 0; }
 
 void set_variable(const char* variable, const std::string& value) {

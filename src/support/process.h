@@ -63,7 +63,6 @@ class ScratchFolder {
 /// Turns this process into the executable whose bytes are `image`.
 [[noreturn]] void become(std::string_view image, const Command& command);
 
-std::string executable_path();
 bool errors_go_to_terminal();
 void set_variable(const char* variable, const std::string& value);
 /// Puts `folder` at the front of a variable such as PATH.

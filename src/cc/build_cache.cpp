@@ -1,6 +1,6 @@
 // A command's key finds the list of the files that its last build read. That key and what those
 // files now hold find the program.
-#include "cli/program_cache.h"
+#include "cc/build_cache.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -10,18 +10,15 @@
 #include <filesystem>
 #include <set>
 
-#include "cc/build.h"
-#include "cc/commands.h"
 #include "cc/installation.h"
 #include "support/disk_cache.h"
 #include "support/files.h"
-#include "support/process.h"
+#include "support/os.h"
 
-namespace anywarp::cli {
+namespace anywarp::cc {
 namespace {
 
 namespace fs = std::filesystem;
-using cc::Words;
 using support::Hash;
 
 constexpr std::string_view kInputsKind = "inputs";
@@ -33,26 +30,6 @@ std::string stamp(const std::string& path) {
   std::error_code ignored;
   return fmt::format("{} {} {}", path, fs::file_size(path, ignored),
                      fs::last_write_time(path, ignored).time_since_epoch().count());
-}
-
-Hash command_key(const cc::Options& options) {
-  Hash key = support::hash(ANYWARP_VERSION)
-                 .with(stamp(support::executable_path()))
-                 .with(stamp(cc::llvm_tool("clang")))
-                 .with(fs::current_path().string());
-  for (const char* variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
-    const char* value = std::getenv(variable);
-    key = key.with(value != nullptr ? value : "");
-  }
-  Words paths;
-  for (const cc::Input& input : options.inputs) {
-    paths.push_back(input.path);
-    key = key.with(cc::shell_line(cc::host_command(options, input)));
-    for (const cc::Architecture& architecture : cc::embedded_architectures(options.architectures)) {
-      key = key.with(cc::shell_line(cc::device_command(options, input, architecture)));
-    }
-  }
-  return key.with(cc::shell_line(cc::link_command(options, paths)));
 }
 
 /// Adds the entries of `folder` that have one of these names, and those of such folders in it.
@@ -68,12 +45,12 @@ void find_names(const fs::path& folder, const std::set<fs::path>& names, int dep
 }
 
 /// The user's files that could stand in for one that was read, by coming earlier in the search.
-std::set<fs::path> namesakes(const cc::Options& options, const Words& files) {
+std::set<fs::path> namesakes(const Options& options, const Words& files) {
   std::set<fs::path> names;
   for (const fs::path file : files) names.insert(file.begin(), file.end());
   Words folders = options.include_folders;
-  cc::append(folders, options.system_include_folders);
-  for (const cc::Input& input : options.inputs) {
+  append(folders, options.system_include_folders);
+  for (const Input& input : options.inputs) {
     folders.push_back(fs::absolute(input.path).parent_path());
   }
   std::set<fs::path> found;
@@ -81,7 +58,7 @@ std::set<fs::path> namesakes(const cc::Options& options, const Words& files) {
   return found;
 }
 
-Hash program_key(Hash key, const cc::Options& options, const Words& files) {
+Hash program_key(Hash key, const Options& options, const Words& files) {
   for (const std::string& file : files) {
     const std::optional<std::string> bytes = support::read_file(file);
     key = key.with(file).with(bytes ? "holds" : "is missing").with(bytes.value_or(""));
@@ -100,16 +77,24 @@ bool any_changed_since(const Words& files, fs::file_time_type time) {
 
 }  // namespace
 
-std::string cached_program(const cc::Options& options) {
-  const Hash command = command_key(options);
+std::string cached_build(Hash command, const Options& options,
+                         const std::function<Program()>& build) {
+  command = command.with(ANYWARP_VERSION)
+                .with(stamp(os::locate_code(reinterpret_cast<const void*>(&cached_build)).image))
+                .with(stamp(llvm_tool("clang")))
+                .with(fs::current_path().string());
+  for (const char* variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
+    const char* value = std::getenv(variable);
+    command = command.with(value != nullptr ? value : "");
+  }
   if (const std::optional<std::string> list = support::load(kInputsKind, command)) {
-    const std::vector<std::string_view> lines = cc::split_lines(*list);
+    const std::vector<std::string_view> lines = split_lines(*list);
     const Hash key = program_key(command, options, Words(lines.begin(), lines.end()));
     if (std::optional<std::string> image = support::load(kProgramKind, key)) return *image;
   }
 
   const fs::file_time_type start = fs::file_time_type::clock::now();
-  const cc::Program program = cc::build_program(options);
+  const Program program = build();
   const Hash key = program_key(command, options, program.files_read);
   // A file that was saved during the build may not hold what the compiler saw.
   if (!any_changed_since(program.files_read, start)) {
@@ -119,4 +104,4 @@ std::string cached_program(const cc::Options& options) {
   return program.image;
 }
 
-}  // namespace anywarp::cli
+}  // namespace anywarp::cc
