@@ -15,7 +15,7 @@ module = SourceModule("__global__ void twice(int* x) { x[blockIdx.x * 256 + thre
 module.get_function("twice")(x, block=(256, 1, 1), grid=(numbers.size // 256, 1))
 assert ((x + 1).get() == 2 * numbers + 1).all()
 
-ElementwiseKernel("int* x, int n", "x[i] = x[i] / 2 + n")(x, 3)
+ElementwiseKernel("int* x, int k", "x[i] = x[i] / 2 + k")(x, 3)
 assert (x.get() == numbers + 3).all()
 
 norm = ReductionKernel(numpy.int64, "0", "a + b", "x[i] * x[i]", "int* x")

@@ -55,9 +55,9 @@ Words common_flags(const Options& options, Language language) {
   if (language != Language::kC) flags.push_back("-std=" + options.standard);
   if (support::errors_go_to_terminal()) flags.emplace_back("-fcolor-diagnostics");
   // What GCC and nvcc let pass, and their flags that Clang lacks.
-  append(flags,
-         {"-Wno-error=c++11-narrowing", "-Wno-register", "-Wno-vla-cxx-extension",
-          "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument", "-Wno-pass-failed"});
+  append(flags, {"-Wno-error=c++11-narrowing", "-Wno-register", "-Wno-invalid-constexpr",
+                 "-Wno-vla-cxx-extension", "-Wno-unknown-warning-option",
+                 "-Wno-ignored-optimization-argument", "-Wno-pass-failed"});
   append(flags, include_flags(options));
   // GCC's value, which stands for OpenMP 4.5.
   if (uses_openmp(options.host_flags)) append(flags, {"-U_OPENMP", "-D_OPENMP=201511"});
@@ -190,6 +190,9 @@ Words device_command(const Options& options, const Input& input, const Architect
   // nvcc does not tell accesses apart by type, and kernels copy floats as int4.
   command.emplace_back("-fno-strict-aliasing");
   if (!options.relocatable) append(command, {"-mllvm", "-anywarp-whole-program"});
+  const bool is_for_driver = options.goal == Goal::kPtx || options.goal == Goal::kCubin ||
+                             options.goal == Goal::kFatBinary;
+  if (is_for_driver && !options.relocatable) append(command, {"-mllvm", "-anywarp-plain-names"});
   if (options.device_debug && !options.optimize_debug_code) {
     append(command, {"-O0", "-g"});
   } else {

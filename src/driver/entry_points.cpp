@@ -56,6 +56,8 @@ ANYWARP_REVISION(cuDevicePrimaryCtxRelease, (CUdevice device), cuDevicePrimaryCt
 ANYWARP_REVISION(cuDevicePrimaryCtxReset, (CUdevice device), cuDevicePrimaryCtxReset(device))
 ANYWARP_REVISION(cuDevicePrimaryCtxSetFlags, (CUdevice device, unsigned flags),
                  cuDevicePrimaryCtxSetFlags(device, flags))
+ANYWARP_REVISION(cuMemHostRegister, (void* pointer, size_t bytes, unsigned flags),
+                 cuMemHostRegister(pointer, bytes, flags))
 ANYWARP_REVISION(cuIpcOpenMemHandle, (CUdeviceptr * address, CUipcMemHandle handle, unsigned flags),
                  cuIpcOpenMemHandle(address, handle, flags))
 ANYWARP_REVISION(cuLinkCreate,

@@ -10,6 +10,8 @@
 #include <cmath>
 #include <map>
 
+#include "ptx/layout.h"
+
 namespace anywarp::lower {
 namespace {
 
@@ -194,7 +196,7 @@ bool is_unharmed(const Words& words, llvm::function_ref<bool()> stays_normal) {
 }  // namespace
 
 FlushVerdict judge_flush_mode(const ptx::Module& module, const ptx::Function& kernel) {
-  const auto functions = reachable_functions(module, kernel);
+  const auto functions = ptx::reachable_functions(module, kernel);
   const auto flushes_floats = [](const ptx::Instruction& instruction) {
     const StringRef opcode = instruction.opcode;
     return opcode.contains(".ftz") && opcode.contains(".f32");

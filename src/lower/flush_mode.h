@@ -17,8 +17,4 @@ struct FlushVerdict {
 /// Of the kernel and every function that it may call.
 FlushVerdict judge_flush_mode(const ptx::Module& module, const ptx::Function& kernel);
 
-/// Those functions.
-std::vector<const ptx::Function*> reachable_functions(const ptx::Module& module,
-                                                      const ptx::Function& kernel);
-
 }  // namespace anywarp::lower

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "lower/flush_mode.h"
 #include "lower/syntax.h"
 #include "ptx/layout.h"
 
@@ -124,7 +123,7 @@ TextureShape shape_of_fetch(const ptx::Instruction& instruction) {
 TextureUses find_texture_uses(const ptx::Module& module, const ptx::Function& kernel) {
   TextureUses uses;
   std::optional<Tracer> tracer;
-  for (const ptx::Function* function : reachable_functions(module, kernel)) {
+  for (const ptx::Function* function : ptx::reachable_functions(module, kernel)) {
     for (const ptx::Instruction& instruction : function->instructions) {
       uses.has_objects |= uses_object(instruction);
       if (!is_fetch(instruction)) continue;

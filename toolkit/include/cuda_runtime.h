@@ -26,6 +26,7 @@
    such as uint64_t in their own way. */
 #ifdef __CUDACC_RTC__
 #include <assert.h>
+typedef long clock_t;
 #else
 #include <ctype.h>
 #include <limits.h>

@@ -6,6 +6,7 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "abi/thread_ir.h"
 #include "cc/plugin/debug_marks.h"
@@ -21,6 +22,8 @@ namespace {
 
 llvm::cl::opt<bool> whole_program("anywarp-whole-program",
                                   llvm::cl::desc("No other file calls this one's functions"));
+llvm::cl::opt<bool> plain_names("anywarp-plain-names",
+                                llvm::cl::desc("The host finds variables by their names"));
 llvm::cl::opt<bool> device_debug("anywarp-device-debug",
                                  llvm::cl::desc("Device code is built for a debugger"));
 
@@ -61,6 +64,24 @@ struct DefineSizedShared : llvm::PassInfoMixin<DefineSizedShared> {
         variable.setLinkage(llvm::GlobalValue::InternalLinkage);
       }
     }
+    return llvm::PreservedAnalyses::none();
+  }
+};
+
+/// With nvcc, cuModuleGetGlobal finds a static variable of the file by the name in the source.
+struct UnmangleStatics : llvm::PassInfoMixin<UnmangleStatics> {
+  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
+    llvm::SmallVector<llvm::GlobalValue*> found;
+    for (llvm::GlobalVariable& variable : module.globals()) {
+      llvm::StringRef name = variable.getName();
+      unsigned length = 0;
+      if (variable.isExternallyInitialized() && name.consume_front("_ZL") &&
+          !name.consumeInteger(10, length) && length == name.size()) {
+        variable.setName(name.str());
+        found.push_back(&variable);
+      }
+    }
+    llvm::appendToCompilerUsed(module, found);
     return llvm::PreservedAnalyses::none();
   }
 };
@@ -119,6 +140,7 @@ void add_passes(llvm::PassBuilder& builder) {
     passes.addPass(AdjustRegistration());
     passes.addPass(LowerManagedVariables());
     passes.addPass(ModernizeNestedLaunches());
+    if (plain_names) passes.addPass(UnmangleStatics());
     if (!whole_program) return;
     passes.addPass(DefineSizedShared());
     passes.addPass(HideFunctions());
