@@ -66,6 +66,7 @@ struct Site {
   bool copies = false;       ///< part of a cp.async
   bool lacks_value = false;  ///< a store whose event gives only the address
   bool in_cub = false;
+  bool in_openmp_runtime = false;
   const char* file = "";
   const char* name = "";  ///< of a local array, if known
 };

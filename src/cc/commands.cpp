@@ -192,7 +192,7 @@ Words device_command(const Options& options, const Input& input, const Architect
   if (!options.relocatable) append(command, {"-mllvm", "-anywarp-whole-program"});
   const bool is_for_driver = options.goal == Goal::kPtx || options.goal == Goal::kCubin ||
                              options.goal == Goal::kFatBinary;
-  if (is_for_driver && !options.relocatable) append(command, {"-mllvm", "-anywarp-plain-names"});
+  if (is_for_driver) append(command, {"-mllvm", "-anywarp-for-driver"});
   if (options.device_debug && !options.optimize_debug_code) {
     append(command, {"-O0", "-g"});
   } else {

@@ -16,6 +16,14 @@ unsigned first_thread(unsigned warp, std::uint32_t lanes) {
   return (warp * kWarpSize) + std::countr_zero(lanes);
 }
 
+bool share_address(std::uint32_t lanes, const abi::LaneValues& addresses) {
+  bool same = true;
+  for_each_lane(lanes, [&](unsigned lane) {
+    same = same && addresses[lane] == addresses[std::countr_zero(lanes)];
+  });
+  return same;
+}
+
 }  // namespace
 
 Block::Block(SharedState& state, Launch& launch)
@@ -72,6 +80,7 @@ void Block::hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
     case EventKind::kLoad:
     case EventKind::kStore:
     case EventKind::kAtomic:
+      if (launch_.warps_are_threads && share_address(lanes, operands[0])) lanes &= -lanes;
       return access(site, warp, lanes, operands);
     case EventKind::kArrive:
       return arrive(site, warp, lanes, operands);

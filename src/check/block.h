@@ -22,6 +22,9 @@ struct Launch {
   std::vector<SharedArray> shared_arrays;  ///< in ascending order; the last is the dynamic one
   std::size_t state_bytes = 0;
   std::size_t parameter_bytes = 0;
+  /// As in GCC's OpenMP, where a warp is one thread: its lanes stay in step, and outside SIMD loops
+  /// all do the same.
+  bool warps_are_threads = false;
   std::vector<SiteId> site_ids;  ///< by Site::index; 0 until first needed
 };
 

@@ -51,7 +51,9 @@ void Block::check_initialized(const Access& access) {
   const abi::Site& site = access.site;
   Region& region = access.region;
   // CUB reads ahead in its tiles, and drops what it finds past their ends.
-  if (site.is_merged || (site.in_cub && region.kind == Region::Kind::kShared)) return;
+  if (site.is_merged || site.in_openmp_runtime ||
+      (site.in_cub && region.kind == Region::Kind::kShared))
+    return;
   const auto has_value = [&](std::uint64_t start, unsigned size) {
     bool any = false;
     for_each_word(start, size, [&](std::uint64_t offset, unsigned bytes) {
@@ -126,6 +128,8 @@ std::optional<Gap> Block::conflict(const Access& access, Record earlier, const T
   const bool in_block = turn.block == number();
   const bool in_warp = in_block && earlier.warp() == access.thread / kWarpSize;
 
+  if ((in_warp && launch_.warps_are_threads) || site.in_openmp_runtime || other.in_openmp_runtime)
+    return std::nullopt;
   if (is_strong(site) && is_strong(other)) {
     if (!in_block && turn.block != Turn::kUnknownBlock && (site.block_scope || other.block_scope))
       return Gap::kScope;

@@ -52,9 +52,9 @@ class Checker final : public cpu::Observer {
     state_.reports.flush();
   }
 
-  /// A program that has failed is not expected to tidy up.
+  /// A program that has failed is not expected to tidy up, and Python frees when it pleases.
   void report_leak(const Region& region) {
-    if (region.may_leak && !state_.has_failed) state_.reports.leak(region);
+    if (region.may_leak && !state_.has_failed && !os::runs_python()) state_.reports.leak(region);
   }
 
   void call_starts() override {

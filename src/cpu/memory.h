@@ -25,6 +25,9 @@ enum class MemoryKind : std::uint8_t {
   kHeap
 };
 
+/// A flag of kVariables: some of them are managed.
+constexpr unsigned kHasManagedVariables = 1;
+
 class Device;
 
 struct Allocation {
@@ -41,9 +44,11 @@ struct Allocation {
   [[nodiscard]] bool is_on_host() const {
     return kind == MemoryKind::kPinned || kind == MemoryKind::kRegistered;
   }
-  [[nodiscard]] bool is_device_only() const {
-    return !is_on_host() && kind != MemoryKind::kManaged;
+  [[nodiscard]] bool is_managed() const {
+    return kind == MemoryKind::kManaged ||
+           (kind == MemoryKind::kVariables && flags == kHasManagedVariables);
   }
+  [[nodiscard]] bool is_device_only() const { return !is_on_host() && !is_managed(); }
 };
 
 /// Nothing comes from malloc, so a kernel that overruns a buffer cannot damage the host's heap.

@@ -74,7 +74,12 @@ std::string demangle(const std::string& name) {
   if (!name.starts_with("_Z")) return name;
   const std::unique_ptr<char, decltype(&std::free)> demangled(
       __cxxabiv1::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &std::free);
-  return demangled != nullptr ? demangled.get() : name;
+  std::string readable = demangled != nullptr ? demangled.get() : name;
+  // Numba's tags are a hundred letters long.
+  for (std::size_t at = 0; (at = readable.find("[abi:")) != std::string::npos;) {
+    readable.erase(at, std::min(readable.find(']', at), readable.size()) + 1 - at);
+  }
+  return readable;
 }
 
 const jit::Kernel& Function::code(const jit::Specialization& specialization) {
@@ -100,9 +105,10 @@ unsigned Function::resident_blocks(unsigned threads, std::size_t dynamic_shared_
                                 kMultiprocessorSharedBytes / shared_bytes});
 }
 
-Module::Arena::Arena(Memory& memory, std::size_t bytes) : memory_(memory) {
+Module::Arena::Arena(Memory& memory, std::size_t bytes, bool is_managed) : memory_(memory) {
   if (bytes == 0) return;
-  allocation_ = memory.allocate(bytes + abi::kArenaAlignment, MemoryKind::kVariables);
+  allocation_ = memory.allocate(bytes + abi::kArenaAlignment, MemoryKind::kVariables,
+                                is_managed ? kHasManagedVariables : 0);
   const auto address = reinterpret_cast<std::uintptr_t>(allocation_);
   start_ = allocation_ + (round_up(address, abi::kArenaAlignment) - address);
   if (observer == nullptr || observer->needs.variable_gap == 0) std::memset(start_, 0, bytes);
@@ -116,7 +122,8 @@ Module::Module(Device& device, std::string_view text)
     : device_(device),
       syntax_(parse_for_device(text)),
       layout_(ptx::module_layout(*syntax_)),
-      globals_(device.memory(), layout_.global_bytes),
+      globals_(device.memory(), layout_.global_bytes,
+               std::ranges::any_of(syntax_->variables, &ptx::Variable::is_managed)),
       constants_(device.memory(), layout_.constant_bytes),
       program_(syntax_, *syntax_->text, services(), compiler_options()) {
   check_size("the module", "__constant__ variables", constant_bytes(), kConstantBytes);

@@ -87,7 +87,7 @@ class Module : public std::enable_shared_from_this<Module> {
   /// Zeroed device memory.
   class Arena {
    public:
-    Arena(Memory& memory, std::size_t bytes);
+    Arena(Memory& memory, std::size_t bytes, bool is_managed = false);
     Arena(const Arena&) = delete;
     Arena& operator=(const Arena&) = delete;
     ~Arena();

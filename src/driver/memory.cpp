@@ -52,7 +52,7 @@ void describe(CUpointer_attribute attribute, void* value, void* pointer,
     case CU_POINTER_ATTRIBUTE_HOST_POINTER:
       return give(allocation.is_device_only() ? nullptr : pointer, pointer);
     case CU_POINTER_ATTRIBUTE_IS_MANAGED:
-      return give(allocation.kind == MemoryKind::kManaged ? 1U : 0U);
+      return give(allocation.is_managed() ? 1U : 0U);
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
       return give(found ? allocation.owner->ordinal() : 0, CU_DEVICE_INVALID);
     case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:

@@ -118,6 +118,8 @@ ANYWARP_REFERENCE(cuTexRefGetFormat)
 ANYWARP_REFERENCE(cuSurfRefSetArray)
 ANYWARP_REFERENCE(cuSurfRefGetArray)
 
+ANYWARP_REFUSE(cuMemcpyDtoDAsync, "32-bit pointers")
+
 ANYWARP_GRAPHICS(cuGraphicsUnregisterResource)
 ANYWARP_GRAPHICS(cuGraphicsSubResourceGetMappedArray)
 ANYWARP_GRAPHICS(cuGraphicsResourceGetMappedPointer_v2)

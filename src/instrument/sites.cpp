@@ -46,6 +46,12 @@ std::uint32_t Sites::add(abi::Site site, const Instruction& source) {
     site.line = place->getLine();
     site.in_cub =
         place->getColumn() == abi::debug::kCubColumn || path.str().contains(abi::debug::kCubFolder);
+    const StringRef folder = sys::path::parent_path(path);
+    site.in_openmp_runtime = folder.ends_with("/libgomp") || folder.contains("/libgomp/config/");
+    site.aligned = site.aligned && !site.in_openmp_runtime;
+    // It builds its locks and barriers from plain accesses and fences.
+    if (site.in_openmp_runtime && site.order == abi::Order::kPlain)
+      site.order = abi::Order::kVolatile;
     site.column = place->getColumn() == abi::debug::kCubColumn ? 0 : place->getColumn();
   }
   sites_.push_back(site);

@@ -1,6 +1,7 @@
 #include "jit/pipeline.h"
 
 #include <fmt/format.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include "instrument/instrument.h"
 #include "jit/compilation.h"
@@ -45,6 +46,18 @@ void on_each_function(llvm::Module& module, Pass pass) {
   for (llvm::Function& function : module) {
     if (!function.isDeclaration()) pass(function);
   }
+}
+
+/// LLVM takes minutes over a thousand of them in a row.
+bool has_too_many_masked_stores(const llvm::Function& function) {
+  constexpr int kMostInBlock = 200;
+  const auto is_masked_store = [](const llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+    return call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::masked_store;
+  };
+  return llvm::any_of(function, [&](const llvm::BasicBlock& block) {
+    return llvm::count_if(block, is_masked_store) > kMostInBlock;
+  });
 }
 
 Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target, bool flush_mode,
@@ -111,12 +124,14 @@ Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target, b
   run.pass("matrix-routines", [&] { simt::write_matrix_routines(module); });
   if (flush_mode) run.pass("flush-mode", [&] { switch_flush_mode(*block.function); });
 
-  return {.facts = {.state_bytes = state.size(),
-                    .may_yield = block.may_yield ? 1U : 0U,
-                    .width = target.width,
-                    .debuggable = debuggable ? 1U : 0U},
-          .object = run.emit_object(shares_callees ? Compilation::Effort::kLeast
-                                                   : Compilation::Effort::kUsual)};
+  return {
+      .facts = {.state_bytes = state.size(),
+                .may_yield = block.may_yield ? 1U : 0U,
+                .width = target.width,
+                .debuggable = debuggable ? 1U : 0U},
+      .object = run.emit_object(shares_callees || llvm::any_of(module, has_too_many_masked_stores)
+                                    ? Compilation::Effort::kLeast
+                                    : Compilation::Effort::kUsual)};
 }
 
 }  // namespace

@@ -27,12 +27,16 @@ Value* as_result(IRBuilder<>& builder, Value* value, Type* type) {
                                    value->getType()->isIntegerTy(1) ? 1 : 0);
 }
 
-/// The mode need not be a constant until the program is optimised, so the body is a switch.
-void define_by_mode(Function& function, ArrayRef<Intrinsic::NVVMIntrinsics> modes,
-                    std::optional<unsigned> mode_argument) {
+void make_definition(Function& function) {
   function.setName(("__" + function.getName()).str());
   function.setLinkage(GlobalValue::InternalLinkage);
   function.addFnAttr(Attribute::AlwaysInline);
+}
+
+/// The mode need not be a constant until the program is optimised, so the body is a switch.
+void define_by_mode(Function& function, ArrayRef<Intrinsic::NVVMIntrinsics> modes,
+                    std::optional<unsigned> mode_argument) {
+  make_definition(function);
   SmallVector<Value*> arguments;
   for (Argument& argument : function.args()) {
     if (argument.getArgNo() != mode_argument) arguments.push_back(&argument);
@@ -67,6 +71,13 @@ void define_intrinsic(Function& function) {
     return define_by_mode(function, Intrinsic::nvvm_match_all_sync_i32p, {});
   if (is("llvm.nvvm.match.all.sync.i64", 2))
     return define_by_mode(function, Intrinsic::nvvm_match_all_sync_i64p, {});
+  if (is("llvm.cuda.syncthreads", 0)) {
+    make_definition(function);
+    IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", &function));
+    builder.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all, builder.getInt32(0));
+    builder.CreateRetVoid();
+    return;
+  }
   // LLVM would make it a call to a function that nothing defines.
   throw Failure(NVVM_ERROR_INVALID_IR,
                 ("anywarp does not provide the intrinsic " + function.getName()).str());
@@ -80,12 +91,26 @@ void narrow_scope(Atomic& atomic) {
   }
 }
 
+/// Numba clears a local array with one store, which LLVM would write out element by element.
+void clear_in_a_loop(StoreInst& store) {
+  constexpr std::uint64_t kMostUnrolledBytes = 256;
+  const std::uint64_t bytes =
+      store.getDataLayout().getTypeStoreSize(store.getValueOperand()->getType());
+  if (!isa<ConstantAggregateZero>(store.getValueOperand()) || bytes <= kMostUnrolledBytes) return;
+  IRBuilder<> builder(&store);
+  builder.CreateMemSet(store.getPointerOperand(), builder.getInt8(0), bytes, store.getAlign(),
+                       store.isVolatile());
+  store.eraseFromParent();
+}
+
 void upgrade_instruction(Instruction& instruction) {
   if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
     narrow_scope(*update);
     update->setOrdering(AtomicOrdering::Monotonic);
   } else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
     narrow_scope(*exchange);
+  } else if (auto* store = dyn_cast<StoreInst>(&instruction)) {
+    clear_in_a_loop(*store);
   } else if (auto* call = dyn_cast<CallInst>(&instruction);
              call != nullptr && call->getCalledFunction() == nullptr) {
     call->setConvergent();
@@ -104,7 +129,8 @@ void upgrade_dialect(Module& module) {
     if (!function.isIntrinsic() && !function.getName().starts_with("__nv_")) {
       function.setConvergent();
     }
-    for (Instruction& instruction : instructions(function)) upgrade_instruction(instruction);
+    for (Instruction& instruction : make_early_inc_range(instructions(function)))
+      upgrade_instruction(instruction);
   }
 }
 

@@ -80,7 +80,8 @@ std::unique_ptr<TargetMachine> make_machine(const Settings& settings) {
   const Triple triple("nvptx64-nvidia-cuda");
   std::string error;
   TargetOptions options;
-  options.AllowFPOpFusion = settings.contract ? FPOpFusion::Fast : FPOpFusion::Strict;
+  options.AllowFPOpFusion =
+      settings.contract && settings.optimize ? FPOpFusion::Fast : FPOpFusion::Strict;
   return std::unique_ptr<TargetMachine>(
       TargetRegistry::lookupTarget(triple, error)
           ->createTargetMachine(

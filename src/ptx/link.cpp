@@ -40,8 +40,12 @@ struct Choice {
 bool agree(const Choice& a, const Choice& b) {
   if (a.is_function() != b.is_function()) return false;
   if (!a.is_function()) return a.variable().space == b.variable().space;
-  return same_signature(a.unit->module.functions[a.declaration->symbol.index],
-                        b.unit->module.functions[b.declaration->symbol.index]);
+  const Function& first = a.unit->module.functions[a.declaration->symbol.index];
+  const Function& second = b.unit->module.functions[b.declaration->symbol.index];
+  // Clang declares another unit's kernel as a function.
+  if (first.is_kernel != second.is_kernel && !(first.is_kernel ? second : first).is_defined)
+    return true;
+  return same_signature(first, second);
 }
 
 std::string_view spelling_of(const Declaration& declaration) {

@@ -50,6 +50,8 @@ class ModuleParser {
       if (target.starts_with("sm_") || target.starts_with("compute_")) {
         std::from_chars(&target[target.find('_')] + 1, target.data() + target.size(),
                         module_.architecture);
+      } else if (target == "map_f64_to_f32" && module_.text->find(".f64") == std::string::npos) {
+        // It has nothing to map.
       } else if (target != "debug" && !target.starts_with("texmode_")) {
         lexer_.fail(fmt::format("the target '{}' is not supported", target));
       }

@@ -154,7 +154,9 @@ class Reservation {
   std::size_t size_;
 };
 
-/// Return addresses, innermost first.
+/// Whether the process is an interpreter, whose stacks and frees are not the user's own.
+bool runs_python();
+/// Return addresses, innermost first. Empty in Python.
 std::vector<const void*> call_stack();
 
 struct CodePlace {

@@ -33,7 +33,13 @@ void Reservation::discard(std::byte* start, std::size_t bytes) {
   madvise(start, bytes, MADV_DONTNEED);
 }
 
+bool runs_python() {
+  static const bool found = dlsym(RTLD_DEFAULT, "Py_IsInitialized") != nullptr;
+  return found;
+}
+
 std::vector<const void*> call_stack() {
+  if (runs_python()) return {};
   std::array<void*, 64> frames{};
   std::vector<const void*> stack;
   stack.assign(frames.begin(), frames.begin() + backtrace(frames.data(), frames.size()));

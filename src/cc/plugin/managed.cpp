@@ -240,6 +240,20 @@ void lower_for_host(llvm::GlobalVariable& variable) {
 
 }  // namespace
 
+void mark_managed_variables(llvm::Module& module) {
+  llvm::LLVMContext& context = module.getContext();
+  for (llvm::GlobalVariable& variable : module.globals()) {
+    if (variable.getSection() != kSection) continue;
+    variable.setSection("");
+    variable.setExternallyInitialized(true);
+    module.getOrInsertNamedMetadata("nvvm.annotations")
+        ->addOperand(llvm::MDNode::get(
+            context,
+            {llvm::ValueAsMetadata::get(&variable), llvm::MDString::get(context, "managed"),
+             llvm::ValueAsMetadata::get(llvm::IRBuilder<>(context).getInt32(1))}));
+  }
+}
+
 void lower_managed_variables(llvm::Module& module, bool relocatable) {
   Variables managed;
   for (llvm::GlobalVariable& variable : module.globals()) {

@@ -11,4 +11,7 @@ namespace anywarp::cc {
 /// down. `relocatable` says that the device code will be linked with other files'.
 void lower_managed_variables(llvm::Module& module, bool relocatable);
 
+/// For code that no runtime loads: leaves them to the driver, as PTX's `.attribute(.managed)`.
+void mark_managed_variables(llvm::Module& module);
+
 }  // namespace anywarp::cc

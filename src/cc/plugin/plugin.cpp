@@ -22,8 +22,8 @@ namespace {
 
 llvm::cl::opt<bool> whole_program("anywarp-whole-program",
                                   llvm::cl::desc("No other file calls this one's functions"));
-llvm::cl::opt<bool> plain_names("anywarp-plain-names",
-                                llvm::cl::desc("The host finds variables by their names"));
+llvm::cl::opt<bool> for_driver("anywarp-for-driver",
+                               llvm::cl::desc("The driver API loads this, with no runtime"));
 llvm::cl::opt<bool> device_debug("anywarp-device-debug",
                                  llvm::cl::desc("Device code is built for a debugger"));
 
@@ -75,9 +75,10 @@ struct UnmangleStatics : llvm::PassInfoMixin<UnmangleStatics> {
     for (llvm::GlobalVariable& variable : module.globals()) {
       llvm::StringRef name = variable.getName();
       unsigned length = 0;
-      if (variable.isExternallyInitialized() && name.consume_front("_ZL") &&
-          !name.consumeInteger(10, length) && length == name.size()) {
+      if (!variable.isDeclaration() && variable.getAddressSpace() != abi::kSharedSpace &&
+          name.consume_front("_ZL") && !name.consumeInteger(10, length) && length == name.size()) {
         variable.setName(name.str());
+        variable.setExternallyInitialized(true);
         found.push_back(&variable);
       }
     }
@@ -104,7 +105,11 @@ struct AdjustRegistration : llvm::PassInfoMixin<AdjustRegistration> {
 
 struct LowerManagedVariables : llvm::PassInfoMixin<LowerManagedVariables> {
   static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
-    lower_managed_variables(module, !whole_program);
+    if (for_driver) {
+      mark_managed_variables(module);
+    } else {
+      lower_managed_variables(module, !whole_program);
+    }
     return llvm::PreservedAnalyses::none();
   }
 };
@@ -140,8 +145,8 @@ void add_passes(llvm::PassBuilder& builder) {
     passes.addPass(AdjustRegistration());
     passes.addPass(LowerManagedVariables());
     passes.addPass(ModernizeNestedLaunches());
-    if (plain_names) passes.addPass(UnmangleStatics());
     if (!whole_program) return;
+    if (for_driver) passes.addPass(UnmangleStatics());
     passes.addPass(DefineSizedShared());
     passes.addPass(HideFunctions());
     passes.addPass(llvm::GlobalDCEPass());
