@@ -32,6 +32,11 @@ Value fused(const Op& op, Sources x) {
   return multiply_add(x[0], x[1], x[2], type == Type::kBf16 ? Rounding::kOdd : op.rounding());
 }
 
+Value fused_in_first_ptx(const Op& op, Sources x) {
+  if (op.kernel().source().architecture >= 20) op.fail("it needs a rounding mode");
+  return fused(op, x);
+}
+
 /// Sums need none of this, as the tiny ones are exact.
 template <FloatFunction function>
 Value flushing(const Op& op, Sources x) {
@@ -83,6 +88,7 @@ void add_float_forms(Family family) {
     family.pure(name + "(rnd){.ftz}{.sat}.f32", "T, T, T, T", elementwise<flushing<fused>>);
     family.pure(name + "(rnd).f64", "T, T, T, T", elementwise<flushing<fused>>);
   }
+  family.pure("mad{.ftz}{.sat}.f32", "T, T, T, T", elementwise<flushing<fused_in_first_ptx>>);
   family.pure("fma.rn{.ftz}{.sat|.relu}(.f16|.f16x2)", "T, T, T, T", elementwise<flushing<fused>>);
   family.pure("fma.rn{.relu}(.bf16|.bf16x2)", "T, T, T, T", elementwise<flushing<fused>>);
 
