@@ -1,6 +1,6 @@
 # Thrust, CUB and libcu++, unmodified, from their makers' Apache-licensed package. It has CCCL 3.2
 # as of September 2025. In 3.0, four headers may only be used with NVIDIA's GPUs; the releases since
-# open NVIDIA's driver by its file name, and so cannot reach the CPU device.
+# open NVIDIA's driver by its file name, so only `anywarp run` would lead them to the CPU device.
 set(cccl_package cuda-cccl==0.2.1)
 set(cccl_sha256 51e7e9c3f73e4410fe9fa0216798cd23a9c26ad8bdb601c5a1cb9b6cde96d291)
 set(ANYWARP_CCCL_WHEEL "" CACHE FILEPATH "A copy of the wheel ${cccl_package}, to build offline")

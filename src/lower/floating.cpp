@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lower/float_operands.h"
+#include "lower/kernel.h"
 #include "lower/rounding.h"
 
 namespace anywarp::lower {
