@@ -8,7 +8,9 @@ from numba import cuda, int32
 scaled = cuda.declare_device(
     "scaled",
     "int32(int32)",
-    link=cuda.CUSource('extern "C" __device__ int scaled(int* out, int x) { *out = 3 * x; return 0; }'),
+    link=cuda.CUSource(
+        'extern "C" __device__ int scaled(int* out, int x) { *out = 3 * x; return 0; }'
+    ),
 )
 
 
