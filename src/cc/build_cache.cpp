@@ -58,10 +58,31 @@ std::set<fs::path> namesakes(const Options& options, const Words& files) {
   return found;
 }
 
+/// A header that `__has_include` did not find is not among the files read, but may appear later.
+Hash with_probed_headers(Hash key, const Options& options, const std::string& file,
+                         std::string_view text) {
+  constexpr std::string_view kProbe = "__has_include";
+  for (std::size_t at = text.find(kProbe); at != std::string_view::npos;
+       at = text.find(kProbe, at + 1)) {
+    const std::size_t open = text.find_first_of("<\"\n", at);
+    if (open == std::string_view::npos || text[open] == '\n') continue;
+    const std::string_view name =
+        text.substr(open + 1, text.find_first_of(">\"\n", open + 1) - open - 1);
+    Words folders{fs::path(file).parent_path(), "/usr/include", "/usr/local/include"};
+    append(folders, options.include_folders);
+    append(folders, options.system_include_folders);
+    std::error_code ignored;
+    for (const fs::path folder : folders)
+      key = key.with(fs::exists(folder / name, ignored) ? "found" : "absent");
+  }
+  return key;
+}
+
 Hash program_key(Hash key, const Options& options, const Words& files) {
   for (const std::string& file : files) {
     const std::optional<std::string> bytes = support::read_file(file);
     key = key.with(file).with(bytes ? "holds" : "is missing").with(bytes.value_or(""));
+    if (bytes) key = with_probed_headers(key, options, file, *bytes);
   }
   for (const fs::path& path : namesakes(options, files)) key = key.with(path.string());
   return key;

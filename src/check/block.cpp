@@ -80,7 +80,7 @@ void Block::hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
     case EventKind::kLoad:
     case EventKind::kStore:
     case EventKind::kAtomic:
-      if (launch_.warps_are_threads && share_address(lanes, operands[0])) lanes &= -lanes;
+      if (launch_.simd_flags) return access_as_openmp_thread(site, warp, lanes, operands);
       return access(site, warp, lanes, operands);
     case EventKind::kArrive:
       return arrive(site, warp, lanes, operands);
@@ -109,6 +109,19 @@ void Block::hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
     default:
       return;
   }
+}
+
+void Block::access_as_openmp_thread(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+                                    const abi::Operands& operands) {
+  const auto* in_simd_loop =
+      reinterpret_cast<const std::uint32_t*>(context_->shared + launch_.simd_flags.value_or(0));
+  const bool is_split = in_simd_loop[warp] != 0;
+  if (is_split != ((warps_in_simd_loops_ >> warp & 1) != 0)) {
+    warps_in_simd_loops_ ^= 1U << warp;
+    order_.sync_lanes(warp, order_.lanes_of(warp));
+  }
+  if (!is_split && share_address(lanes, operands[0])) lanes &= -lanes;
+  access(site, warp, lanes, operands);
 }
 
 void Block::arrive(const abi::Site& site, unsigned warp, std::uint32_t lanes,

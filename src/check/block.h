@@ -22,9 +22,9 @@ struct Launch {
   std::vector<SharedArray> shared_arrays;  ///< in ascending order; the last is the dynamic one
   std::size_t state_bytes = 0;
   std::size_t parameter_bytes = 0;
-  /// As in GCC's OpenMP, where a warp is one thread: its lanes stay in step, and outside SIMD loops
-  /// all do the same.
-  bool warps_are_threads = false;
+  /// In GCC's OpenMP a warp is one thread, whose lanes all do the same outside SIMD loops. This is
+  /// the offset in shared memory of a word for each warp, which is 0 outside them.
+  std::optional<std::size_t> simd_flags;
   std::vector<SiteId> site_ids;  ///< by Site::index; 0 until first needed
 };
 
@@ -64,6 +64,9 @@ class Block final : public cpu::BlockObserver {
   };
 
   SiteId identify(const abi::Site& site);
+
+  void access_as_openmp_thread(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+                               const abi::Operands& operands);
 
   // Where accesses go (block_addresses.cpp)
   void access(const abi::Site& site, unsigned warp, std::uint32_t lanes,
@@ -152,6 +155,7 @@ class Block final : public cpu::BlockObserver {
     unsigned caller = 0;
   };
   std::array<Absence, abi::kMaxBlockThreads / abi::kWarpSize> absences_;
+  std::uint32_t warps_in_simd_loops_ = 0;
   unsigned last_warp_ = 0;
 };
 

@@ -128,7 +128,8 @@ std::optional<Gap> Block::conflict(const Access& access, Record earlier, const T
   const bool in_block = turn.block == number();
   const bool in_warp = in_block && earlier.warp() == access.thread / kWarpSize;
 
-  if ((in_warp && launch_.warps_are_threads) || site.in_openmp_runtime || other.in_openmp_runtime)
+  if ((in_warp && access.region.name.starts_with("__nvptx_")) || site.in_openmp_runtime ||
+      other.in_openmp_runtime)
     return std::nullopt;
   if (is_strong(site) && is_strong(other)) {
     if (!in_block && turn.block != Turn::kUnknownBlock && (site.block_scope || other.block_scope))

@@ -25,8 +25,9 @@ class Grid final : public cpu::GridObserver {
         launch_.shared_arrays.push_back({offset, array.size, std::string(array.name)});
     }
     launch_.shared_arrays.push_back({layout.dynamic_shared_offset, shape.dynamic_shared_bytes, ""});
-    launch_.warps_are_threads =
-        std::ranges::count(launch_.shared_arrays, "__nvptx_uni", &Launch::SharedArray::name) != 0;
+    for (const Launch::SharedArray& array : launch_.shared_arrays) {
+      if (array.name == "__nvptx_uni") launch_.simd_flags = array.offset;
+    }
     launch_.state_bytes = code.state_bytes;
     launch_.parameter_bytes = layout.parameter_bytes;
   }

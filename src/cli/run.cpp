@@ -1,6 +1,8 @@
 // anywarp run: builds and runs source files, or runs any command with anywarp found first.
 #include "cli/run.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -48,6 +50,14 @@ void separate_numba_cache() {
                         fmt::format("{}/numba-anywarp-{}-{}", parent.empty() ? "." : parent,
                                     ANYWARP_VERSION, tool != nullptr ? tool : "run"));
   if (tool != nullptr) support::prepend_search_path("PYTHONPATH", cc::toolkit_path("python"));
+}
+
+/// PyCUDA runs nvcc with these flags, which are also in the key of its cache.
+void pass_flags_to_pycuda(const Words& flags) {
+  if (flags.empty()) return;
+  const char* own = std::getenv("PYCUDA_DEFAULT_NVCC_FLAGS");
+  support::set_variable("PYCUDA_DEFAULT_NVCC_FLAGS",
+                        fmt::format("{} {}", own != nullptr ? own : "", fmt::join(flags, " ")));
 }
 
 void name_the_toolkit() {
@@ -115,6 +125,7 @@ Program prepare_program(const Words& arguments, const Words& flags) {
   name_the_toolkit();
   stand_in_for_driver();
   separate_numba_cache();
+  pass_flags_to_pycuda(flags);
   return {.command = command};
 }
 

@@ -60,9 +60,18 @@ bool has_too_many_masked_stores(const llvm::Function& function) {
   });
 }
 
+/// LLVM would take a device function called memset or sinf for the host's, and also call it so.
+void hide_c_names(llvm::Module& module) {
+  on_each_function(module, [](llvm::Function& function) {
+    if (function.hasLocalLinkage() && !function.getName().starts_with("_Z"))
+      function.setName(function.getName() + ".device");
+  });
+}
+
 Code run_passes(Compilation& run, llvm::Function& kernel, simt::Target target, bool flush_mode,
                 abi::Tool tool) {
   llvm::Module& module = run.module();
+  hide_c_names(module);
   if (flush_mode) on_each_function(module, assume_flush_mode);
   simt::Arena frame;
   simt::Arena state = simt::new_block_state();

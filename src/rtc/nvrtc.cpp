@@ -115,12 +115,20 @@ nvrtcResult compile_program(_nvrtcProgram& program, const cc::Words& arguments) 
   }
   cc::Options& options = parsed.compiler;
   options.include_folders.push_back(fs::absolute(program.name).parent_path());
-  const std::string source = whole_source(program, parsed.device_by_default);
+  const std::string source = parsed.definitions + whole_source(program, parsed.device_by_default);
   support::Hash key =
       support::hash(source).with(cc::shell_line(arguments)).with(options.for_check ? "check" : "");
-  for (const auto& [name, text] : program.headers) key = key.with(name).with(text);
-  const std::string image =
-      cc::cached_build(key, options, [&] { return run_clang(program, source, options); });
+  // The cache follows what files probe for, but these texts are no files.
+  const auto probes = [](const std::string& text) {
+    return text.find("__has_include") != std::string::npos;
+  };
+  bool may_cache = parsed.may_cache && !probes(source);
+  for (const auto& [name, text] : program.headers) {
+    key = key.with(name).with(text);
+    may_cache = may_cache && !probes(text);
+  }
+  const auto build = [&] { return run_clang(program, source, options); };
+  const std::string image = may_cache ? cc::cached_build(key, options, build) : build().image;
 
   program.log = image.substr(0, image.rfind('\0'));
   std::string ptx = cc::repair_static_names(image.substr(program.log.size() + 1));

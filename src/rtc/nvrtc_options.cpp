@@ -10,26 +10,19 @@ namespace anywarp::rtc {
 namespace {
 
 /// They tune what anywarp's compiler does not do.
-constexpr auto kWithoutEffect = std::to_array<std::string_view>({"builtin-move-forward",
-                                                                 "builtin-initializer-list",
-                                                                 "minimal",
-                                                                 "device-int128",
-                                                                 "device-float128",
-                                                                 "no-source-include",
-                                                                 "no-cache",
-                                                                 "no-display-error-number",
-                                                                 "no-err-no",
-                                                                 "pch",
-                                                                 "create-pch",
-                                                                 "use-pch",
-                                                                 "pch-dir",
-                                                                 "pch-verbose",
-                                                                 "pch-messages",
-                                                                 "instantiate-templates-in-pch",
-                                                                 "time",
-                                                                 "fdevice-time-trace",
-                                                                 "version-ident",
-                                                                 "dQ"});
+constexpr auto kWithoutEffect = std::to_array<std::string_view>(
+    {"builtin-move-forward", "builtin-initializer-list", "minimal", "device-int128",
+     "device-float128", "no-source-include",
+
+     "no-display-error-number", "no-err-no", "pch", "create-pch", "use-pch", "pch-dir",
+     "pch-verbose", "pch-messages", "instantiate-templates-in-pch", "time", "fdevice-time-trace",
+     "version-ident", "dQ"});
+
+std::string as_directive(const std::string& flag) {
+  const std::size_t equals = flag.find('=');
+  return fmt::format("#define {} {}\n", flag.substr(2, equals - 2),
+                     equals == std::string::npos ? "1" : flag.substr(equals + 1));
+}
 
 }  // namespace
 
@@ -37,6 +30,7 @@ NvrtcOptions parse_nvrtc_options(const cc::Words& arguments) {
   NvrtcOptions options;
   cc::Words words;
   cc::Words macros;
+  bool needs_macros_first = false;
   for (std::string word : arguments) {
     // One option may hold a flag and its value, as in "-I folder".
     const std::size_t end = word.find_first_of(" =");
@@ -49,6 +43,8 @@ NvrtcOptions parse_nvrtc_options(const cc::Words& arguments) {
     if (word.empty() || std::ranges::count(kWithoutEffect, name) != 0) continue;
     if (name == "default-device" || name == "device-as-default-execution-space") {
       options.device_by_default = true;
+    } else if (name == "no-cache") {
+      options.may_cache = false;
     } else if (name == "dc" || name == "device-c" || name == "dlto" || name == "dlink-time-opt") {
       words.emplace_back("-rdc=true");
     } else if (name == "dw" || name == "device-w") {
@@ -59,6 +55,8 @@ NvrtcOptions parse_nvrtc_options(const cc::Words& arguments) {
     } else if (word.starts_with("-D") && word.size() > 2) {
       macros.push_back(word);
     } else {
+      needs_macros_first |= word.starts_with("-U") || name == "undefine-macro" ||
+                            name == "include" || name == "pre-include";
       words.push_back(word);
     }
   }
@@ -68,6 +66,11 @@ NvrtcOptions parse_nvrtc_options(const cc::Words& arguments) {
   if (options.compiler.inputs.size() > 1) {
     throw cc::Error("'{}' is no option", options.compiler.inputs.front().path);
   }
+  std::erase_if(macros, [&](const std::string& flag) {
+    if (needs_macros_first || flag.starts_with("-D_") || flag.starts_with("-DNDEBUG")) return false;
+    options.definitions += as_directive(flag);
+    return true;
+  });
   options.compiler.common_flags.insert(options.compiler.common_flags.begin(), macros.begin(),
                                        macros.end());
   cc::append(options.compiler.common_flags,

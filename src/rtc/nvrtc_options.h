@@ -7,7 +7,10 @@ namespace anywarp::rtc {
 
 struct NvrtcOptions {
   cc::Options compiler;
+  /// Macros come after our headers, which NVRTC does not have and a macro named T would break.
+  std::string definitions;
   bool device_by_default = false;
+  bool may_cache = true;
 };
 
 /// Throws cc::Error.

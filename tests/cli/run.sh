@@ -43,3 +43,14 @@ find "$ANYWARP_CACHE_DIR" -name '*.program' -exec truncate -s 1000 {} +
 prints 'early 1' run
 ANYWARP_CACHE_DIR=/dev/null/cache prints 'early 1' run
 no_temporary_files
+
+cat >probe.cu <<'END_OF_SOURCE'
+#if __has_include("later.h")
+int main() { return 4; }
+#else
+int main() { return 3; }
+#endif
+END_OF_SOURCE
+prints 3 status_of anywarp run probe.cu
+touch later.h
+prints 4 status_of anywarp run probe.cu

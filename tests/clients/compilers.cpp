@@ -107,7 +107,8 @@ TEST(Nvrtc, NamesHeadersAndVariables) {
       template <class T, int k> __global__ void fill(T* out) {
         out[threadIdx.x] = twice(k) + PICK(0, offset) + n::base + shared_with_host + sqrtf(4);
       })",
-      {"--gpu-architecture=compute_75", "-DPICK(a,b)=b", "-I /nowhere", "--std=c++20"},
+      {"--gpu-architecture=compute_75", "-DPICK(a,b)=b", "-DT=Element", "-I /nowhere",
+       "--std=c++20"},
       {"fill<int, 7>", "&n::base"});
   ASSERT_EQ(compiled.status, NVRTC_SUCCESS) << compiled.log;
   EXPECT_EQ(compiled.names[1], "_ZN1n4baseE");

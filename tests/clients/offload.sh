@@ -33,3 +33,29 @@ for model in openacc openmp; do
   has '^race.c:6.*race between blocks' findings
   lacks libgomp findings
 done
+
+# The runtime's memset stays a function of its own here, and must not be taken for the host's.
+cat >lanes.c <<'END'
+#include <math.h>
+int main(int count, char** words) {
+  int cells[65] = {0};
+  double most = 0;
+  if (count > 1) {
+#pragma omp target teams distribute parallel for simd reduction(max : most) map(most)
+    for (int i = 0; i < 1000; i++) most = fmax(most, sqrt(i));
+  }
+#pragma omp target parallel map(cells) num_threads(2)
+  {
+#pragma omp critical
+    ++cells[0];
+#pragma omp barrier
+#pragma omp single
+#pragma omp simd
+    for (int i = 0; i < 64; ++i) cells[i + 1] = cells[i] + 1;
+  }
+}
+END
+build -fopenmp -foffload-options=-lm lanes.c -lm
+if anywarp check ./program 2>findings; then fail "no race among SIMD lanes"; fi
+has '^lanes.c:16.*race' findings
+lacks 'lanes.c:12|illegal' findings
