@@ -23,7 +23,7 @@ refuses "undefined.cu:2:39: error: .*'elsewhere\(int\)'.*-rdc=true" anywarp-cc -
 refuses 'undefined.*elsewhere\(int\)' anywarp-cc -rdc=true undefined.cu
 
 echo '__managed__ int number; __device__ int* pointer = &number;' >managed.cu
-refuses "managed.cu: .*'number' has no constant address" anywarp-cc -ptx managed.cu
+refuses "managed.cu: .*'number' has no constant address" anywarp-cc -c managed.cu
 
 echo '__global__ void kernel() { int unused; }' >warning.cu
 refuses 'error: unused variable' anywarp-cc -c -Xcompiler -Wall -Werror all-warnings warning.cu

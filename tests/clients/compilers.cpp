@@ -118,6 +118,19 @@ TEST(Nvrtc, NamesHeadersAndVariables) {
   EXPECT_EQ(loaded.run(compiled.names[0])[31], 21116);
 }
 
+TEST(Driver, MadNeedsNoRoundingInTheFirstPtx) {
+  Loaded loaded(R"(.version 1.4
+    .target sm_13
+    .entry k(.param .u64 out) {
+      .reg .u64 p; .reg .f32 x; .reg .s32 n;
+      ld.param.u64 p, [out];
+      mad.f32 x, 3.0, 4.0, 5.0;
+      cvt.rzi.s32.f32 n, x;
+      st.global.s32 [p], n;
+    })");
+  EXPECT_EQ(loaded.run("k")[0], 17);
+}
+
 TEST(Nvrtc, ErrorsNameTheirCause) {
   const Compiled broken = compile_cuda("\nint x = y;");
   EXPECT_EQ(broken.status, NVRTC_ERROR_COMPILATION);

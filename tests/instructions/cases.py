@@ -13,6 +13,8 @@ from written_cases import WRITTEN_CASES
 
 # These need objects, so tests/runtime/textures.cu runs them.
 TEXTURES = "Textures and surfaces"
+# This form needs a target of sm_1x, so tests/clients/compilers.cpp runs it.
+FIRST_MAD = "mad{.ftz}{.sat}.f32"
 
 
 def operand_types(row: Row, modifiers: list[str]) -> list[list[str]]:
@@ -138,7 +140,7 @@ def cases_for(row: Row) -> Iterator[Case]:
         return matrix_cases(row)
     if row.name in ("cp", "mbarrier"):
         return asynchronous_cases(row)
-    if row.family == TEXTURES:
+    if row.family == TEXTURES or row.pattern == FIRST_MAD:
         return iter(())
     if row.family == "Video":
         return video_cases(row)
@@ -156,8 +158,9 @@ def all_cases(table: Table) -> list[Case]:
     cases: dict[str, Case] = {}
     for row in table.rows:
         made = {case.name: case for case in cases_for(row)}
+        runs_elsewhere = row.family == TEXTURES or row.pattern == FIRST_MAD
         # These two would end the kernel that holds the other cases.
-        if not made and row.family != TEXTURES and row.name not in ("trap", "brkpt"):
+        if not made and not runs_elsewhere and row.name not in ("trap", "brkpt"):
             assert re.search(rf"\b{row.name}\b", written), f"no case runs {row.pattern}"
         cases |= made
     return [*cases.values(), *WRITTEN_CASES]

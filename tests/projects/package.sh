@@ -8,12 +8,12 @@ anywarp info | grep '^Clang */usr/lib/llvm' >/dev/null || exit 77
 
 cpack --config "$(dirname "$(command -v anywarp)")/../CPackConfig.cmake" -B "$PWD"
 dpkg-deb --field anywarp_*.deb Depends >depends
-for package in clang-22 lld-22 libllvm22 'libstdc\+\+6'; do has "(^| )${package}[ ,]" depends; done
+for package in clang-22 lld-22 libllvm22 zlib1g libzstd1 'libstdc\+\+6'; do has "(^| )${package}[ ,]" depends; done
 
 dpkg-deb --extract anywarp_*.deb root
 # Those packages hold all that the programs load.
 readelf -d root/usr/bin/* root/usr/lib/*.so root/usr/lib/anywarp/*.so | grep NEEDED >libraries
-if grep -vE '\[(ld-linux|lib(c|m|gcc_s|stdc\+\+|LLVM|clang-cpp)\.so)' libraries; then
+if grep -vE '\[(ld-linux|lib(c|m|gcc_s|stdc\+\+|z|zstd|LLVM|clang-cpp)\.so)' libraries; then
   fail "the package does not depend on these"
 fi
 prints '' find root -type f,l -not -path '*anywarp*'
