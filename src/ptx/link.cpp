@@ -177,8 +177,14 @@ class Linker {
       version = std::max(version, unit.module.version);
       architecture = std::max(architecture, unit.module.architecture);
     }
-    text_ = fmt::format(".version {}.{}\n.target sm_{}\n.address_size 64\n", version / 10,
-                        version % 10, architecture);
+    // sm_100a has all the instructions of sm_100f, which has those of sm_100.
+    std::string_view suffix;
+    for (const Unit& unit : units_) {
+      const std::string_view own = unit.module.architecture_suffix;
+      if (unit.module.architecture == architecture && (suffix.empty() || own == "a")) suffix = own;
+    }
+    text_ = fmt::format(".version {}.{}\n.target sm_{}{}\n.address_size 64\n", version / 10,
+                        version % 10, architecture, suffix);
     std::map<std::string_view, std::size_t> numbers;
     for (Unit& unit : units_) {
       for (const auto& [number, path] : unit.module.files) {

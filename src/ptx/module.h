@@ -152,6 +152,7 @@ struct Module {
   std::vector<std::shared_ptr<const std::string>> made_names;  ///< or into one of these
   unsigned version = 0;                                        ///< 85 for `.version 8.5`
   unsigned architecture = 0;                                   ///< 80 for `.target sm_80`
+  std::string_view architecture_suffix;                        ///< "a" for `.target sm_90a`
 
   /// All .global, .const and .shared variables, also those declared inside functions.
   std::vector<Variable> variables;

@@ -48,8 +48,10 @@ class ModuleParser {
     do {
       const std::string_view target = lexer_.expect_name();
       if (target.starts_with("sm_") || target.starts_with("compute_")) {
-        std::from_chars(&target[target.find('_')] + 1, target.data() + target.size(),
-                        module_.architecture);
+        const char* end = target.data() + target.size();
+        const auto number =
+            std::from_chars(&target[target.find('_')] + 1, end, module_.architecture);
+        module_.architecture_suffix = {number.ptr, end};
       } else if (target == "map_f64_to_f32" && module_.text->find(".f64") == std::string::npos) {
         // It has nothing to map.
       } else if (target != "debug" && !target.starts_with("texmode_")) {
@@ -214,11 +216,20 @@ class ModuleParser {
       } else if (lexer_.accept(".pragma")) {
         parse_pragma(lexer_);
       } else if (lexer_.peek().text.find("cluster") != std::string_view::npos) {
-        lexer_.fail(fmt::format("'{}' is not supported: it needs sm_90", lexer_.peek().text));
+        skip_cluster_directive();
       } else {
         return;
       }
     }
+  }
+
+  /// Only the linker has use for such a module, on its way to a GPU.
+  void skip_cluster_directive() {
+    if (module_.architecture < 90)
+      lexer_.fail(fmt::format("'{}' is not supported: it needs sm_90", lexer_.peek().text));
+    if (lexer_.accept(".explicitcluster") || lexer_.accept(".blocksareclusters")) return;
+    if (!lexer_.accept(".maxclusterrank")) lexer_.expect(".reqnctapercluster");
+    parse_shape();
   }
 
   Function::Shape parse_shape() {

@@ -291,6 +291,16 @@ TEST(Link, JoinsCallsAndKeepsSourceLines) {
   EXPECT_EQ(module.debug_strings.at(body.locations.at(1).function_label), "f");
 }
 
+TEST(Link, KeepsWhatOnlyAGpuRuns) {
+  const std::string kernel = ".entry k() .explicitcluster .reqnctapercluster 2, 1 { ret; }";
+  const std::string special = ".version 8.0 .target sm_90a .address_size 64 " + kernel;
+  const std::string plain = ".version 8.0 .target sm_90 .address_size 64";
+  const std::string text =
+      link(std::vector<LinkInput>{{kHeader, "a"}, {special, "b"}, {plain, "c"}}).text;
+  EXPECT_THAT(text, HasSubstr(".target sm_90a\n"));
+  EXPECT_THAT(text, HasSubstr(".explicitcluster .reqnctapercluster 2, 1"));
+}
+
 TEST(Link, RefusesClashes) {
   EXPECT_THAT([] { linked(".visible .func f() {}", ".visible .func f() {}"); },
               ThrowsMessage<Error>(HasSubstr("'f' is defined both in a.ptx and in b.ptx")));
