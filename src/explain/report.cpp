@@ -1,10 +1,7 @@
 #include "explain/report.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
 
 #include <algorithm>
 #include <array>
@@ -22,14 +19,6 @@ constexpr std::array kSpreadNames{"uniform", "strided", "varying"};
 constexpr unsigned kMaxGap = 3;
 constexpr std::size_t kMaxQuotedBytes = 400;
 constexpr StringRef kByteOrderMark = "\xEF\xBB\xBF";
-
-std::string short_path(const std::string& path) {
-  llvm::SmallString<0> folder;
-  if (llvm::sys::fs::current_path(folder)) return path;
-  StringRef rest = path;
-  if (!rest.consume_front(folder) || !rest.consume_front("/")) return path;
-  return llvm::sys::path::remove_leading_dotslash(rest).str();
-}
 
 /// As wide as the text before a column, which counts bytes from 1.
 std::string indent_to(StringRef line, unsigned column) {
@@ -50,7 +39,7 @@ std::string indent_to(StringRef line, unsigned column) {
 std::string Place::seen_from(const Place& viewer) const {
   if (line == 0) return "an unknown line";
   if (file == viewer.file) return fmt::format("line {}", line);
-  return fmt::format("{}:{}", short_path(file), line);
+  return fmt::format("{}:{}", support::short_path(file), line);
 }
 
 void Report::mark(const Place& place, Spread spread) {
@@ -74,7 +63,7 @@ std::string Report::text_of(const std::string& file, const Lines& lines) {
   const auto source_line = [&](unsigned number) {
     return number <= source.size() ? source[number - 1].rtrim().take_front(kMaxQuotedBytes) : "";
   };
-  std::string text = short_path(file) + "\n";
+  std::string text = support::short_path(file) + "\n";
   const auto row = [&](const std::string& number, std::string_view spread, StringRef content) {
     content.consume_front(kByteOrderMark);
     text += StringRef(fmt::format("{:>5} {:7} | {}", number, spread, content.str())).rtrim();

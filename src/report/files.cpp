@@ -59,12 +59,6 @@ const std::vector<std::string>& source_lines(const std::string& path) {
   return file->second;
 }
 
-std::string short_path(const std::string& path) {
-  const fs::path normal = fs::path(path).lexically_normal();
-  const fs::path relative = normal.lexically_relative(fs::current_path());
-  return relative.empty() || *relative.begin() == ".." ? normal : relative;
-}
-
 bool is_library_file(const std::string& path) {
   const std::string normal = fs::path(path).lexically_normal();
   return normal.starts_with("/usr/include/") || normal.starts_with("/usr/lib/") ||

@@ -19,8 +19,6 @@ void write_output(const std::string& path, std::string_view bytes);
 
 /// Without line ends and byte order mark; none if the file cannot be read.
 const std::vector<std::string>& source_lines(const std::string& path);
-/// Relative to the current folder, if it lies in that.
-std::string short_path(const std::string& path);
 /// Whether it is a header of the toolkit or of the system.
 bool is_library_file(const std::string& path);
 

@@ -105,7 +105,7 @@ Finding finding_of(const Json& record, const Symbols& symbols) {
       location.is_culprit = true;
     }
     blames_user |= location.is_culprit && location.line != 0 && !is_library_file(location.file);
-    if (!location.file.empty()) location.file = short_path(location.file);
+    if (!location.file.empty()) location.file = support::short_path(location.file);
     finding.locations.push_back(std::move(location));
   }
   std::ranges::stable_partition(finding.locations, &Location::is_culprit);

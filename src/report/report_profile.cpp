@@ -52,7 +52,7 @@ Json gather_kernels(const std::string& folder) {
       for (const Json& line : kernel.value("lines", Json::array()))
         lines[{line["file"], line["line"]}] = line;
       for (const Json& line : record["lines"]) {
-        const std::string file = short_path(line["file"]);
+        const std::string file = support::short_path(line["file"]);
         Json& known = lines[{file, line["line"]}];
         if (known.is_null())
           known = {{"file", file}, {"line", line["line"]}, {"samples", line["samples"]}};

@@ -26,11 +26,7 @@ SetVector<const Instruction*> inputs_of_branch(const BasicBlock& block, const Lo
 
 }  // namespace
 
-bool may_poll(const Loop& loop, const Flow& flow) {
-  if (none_of(loop.blocks(),
-              [](const BasicBlock* block) { return any_of(*block, observes_progress); }))
-    return false;
-
+bool ends_by_counting(const Loop& loop, const DominatorTree& dominators) {
   const auto is_counter = [&](const Instruction* input) {
     return isa<PHINode>(input) && input->getParent() == loop.getHeader();
   };
@@ -38,17 +34,30 @@ bool may_poll(const Loop& loop, const Flow& flow) {
     return is_counter(input) || is_pure(*input) || is_block_constant(*input) ||
            is_call_to(*input, abi::kThread);
   };
-  bool ends_by_counting = false;
+  SmallVector<BasicBlock*> exiting;
+  loop.getExitingBlocks(exiting);
+  SmallVector<BasicBlock*> latches;
+  loop.getLoopLatches(latches);
+  return any_of(exiting, [&](const BasicBlock* block) {
+    const auto inputs = inputs_of_branch(*block, loop);
+    return all_of(latches, [&](BasicBlock* latch) { return dominators.dominates(block, latch); }) &&
+           any_of(inputs, is_counter) && all_of(inputs, only_counts);
+  });
+}
+
+bool may_poll(const Loop& loop, const Flow& flow) {
+  if (none_of(loop.blocks(),
+              [](const BasicBlock* block) { return any_of(*block, observes_progress); }))
+    return false;
+
   SmallVector<BasicBlock*> exiting;
   loop.getExitingBlocks(exiting);
   for (const BasicBlock* block : exiting) {
     const auto inputs = inputs_of_branch(*block, loop);
     if (any_of(make_pointee_range(inputs), observes_progress)) return true;
-    ends_by_counting |= flow.dominators().dominates(block, loop.getLoopLatch()) &&
-                        any_of(inputs, is_counter) && all_of(inputs, only_counts);
   }
   // What was read may decide the exit by way of a branch, or of memory.
-  return !ends_by_counting;
+  return !ends_by_counting(loop, flow.dominators());
 }
 
 }  // namespace anywarp::simt

@@ -5,6 +5,9 @@
 
 namespace anywarp::simt {
 
+/// Whether some exit is tried in every iteration, on counters and arithmetic alone.
+bool ends_by_counting(const llvm::Loop& loop, const llvm::DominatorTree& dominators);
+
 /// A wrong yes costs a little time; a wrong no is a hang.
 bool may_poll(const llvm::Loop& loop, const Flow& flow);
 

@@ -6,6 +6,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "simt/operations.h"
+#include "simt/polling.h"
 
 namespace anywarp::simt {
 
@@ -26,29 +27,10 @@ void add_operands(Slice& slice, Instruction& user, const Loop& loop) {
   }
 }
 
-/// Whether the exit is tried in every iteration, on counters and arithmetic alone.
-bool exits_by_counting(BasicBlock& exiting, const Loop& loop, const DominatorTree& dominators) {
-  SmallVector<BasicBlock*> latches;
-  loop.getLoopLatches(latches);
-  if (!all_of(latches, [&](BasicBlock* latch) { return dominators.dominates(&exiting, latch); }))
-    return false;
-  Slice slice;
-  add_operands(slice, *exiting.getTerminator(), loop);
-  bool has_counter = false;
-  for (std::size_t next = 0; next < slice.size(); ++next) {
-    Instruction& input = *slice[next];
-    const bool is_counter = isa<PHINode>(input) && input.getParent() == loop.getHeader();
-    const bool is_getter = isa<CallInst>(input) && !input.mayReadOrWriteMemory();
-    if (!is_counter && !is_pure(input) && !is_getter && !is_block_constant(input)) return false;
-    has_counter |= is_counter;
-    add_operands(slice, input, loop);
-  }
-  return has_counter;
-}
-
 /// All in the loop that may decide whether it ends: by value, by a branch or by the block's memory.
-Slice deciders(const Loop& loop, ArrayRef<BasicBlock*> exiting, const LoopInfo& loops,
-               const DominatorTree& dominators) {
+Slice deciders(const Loop& loop, const LoopInfo& loops, const DominatorTree& dominators) {
+  SmallVector<BasicBlock*> exiting;
+  loop.getExitingBlocks(exiting);
   Slice slice;
   for (BasicBlock* block : exiting) slice.insert(block->getTerminator());
   SmallDenseSet<unsigned> spaces_followed{abi::kGlobalSpace, abi::kReadOnlySpace};
@@ -81,12 +63,8 @@ void order_polling_loads(Function& function) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
   for (const Loop* loop : loops.getLoopsInPreorder()) {
-    SmallVector<BasicBlock*> exiting;
-    loop->getExitingBlocks(exiting);
-    if (any_of(exiting,
-               [&](BasicBlock* block) { return exits_by_counting(*block, *loop, dominators); }))
-      continue;
-    for (Instruction* input : deciders(*loop, exiting, loops, dominators)) {
+    if (ends_by_counting(*loop, dominators)) continue;
+    for (Instruction* input : deciders(*loop, loops, dominators)) {
       if (is_uncached(*input)) cast<LoadInst>(input)->setAtomic(AtomicOrdering::Monotonic);
     }
   }

@@ -1,7 +1,7 @@
-// Whole files as strings.
 #include "support/files.h"
 
 #include <cstdio>
+#include <filesystem>
 
 namespace anywarp::support {
 
@@ -25,6 +25,13 @@ bool write_file(const std::string& path, std::string_view bytes) {
   if (file == nullptr) return false;
   const bool complete = std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
   return std::fclose(file) == 0 && complete;
+}
+
+std::string short_path(const std::string& path) {
+  namespace fs = std::filesystem;
+  const fs::path normal = fs::path(path).lexically_normal();
+  const fs::path relative = normal.lexically_relative(fs::current_path());
+  return relative.empty() || *relative.begin() == ".." ? normal : relative;
 }
 
 }  // namespace anywarp::support

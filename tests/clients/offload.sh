@@ -34,6 +34,27 @@ for model in openacc openmp; do
   lacks libgomp findings
 done
 
+# Lanes may read what others wrote in an earlier vector loop, but not in the same one.
+cat >vectors.c <<'END'
+int main(void) {
+  int a[64], b[65] = {0};
+#pragma acc parallel num_gangs(1) create(a) copy(b)
+  {
+#pragma acc loop vector
+    for (int i = 0; i < 64; ++i) a[i] = i;
+#pragma acc loop vector
+    for (int i = 0; i < 64; ++i) b[i] = a[63 - i];
+    b[64] = b[5];
+#pragma acc loop vector
+    for (int i = 0; i < 63; ++i) b[i + 1] += b[i];
+  }
+}
+END
+build -fopenacc vectors.c
+if anywarp check ./program 2>findings; then fail "no race among vector lanes"; fi
+has '^vectors.c:11.*race' findings
+lacks '^vectors.c:[689]' findings
+
 # The runtime's memset stays a function of its own here, and must not be taken for the host's.
 cat >lanes.c <<'END'
 #include <math.h>
