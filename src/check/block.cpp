@@ -124,6 +124,13 @@ void Block::access_as_openmp_thread(const abi::Site& site, unsigned warp, std::u
   access(site, warp, lanes, operands);
 }
 
+bool Block::holds_openmp_stacks(const Region& region) const {
+  if (!launch_.stack_pointers) return false;
+  const auto* tops =
+      reinterpret_cast<const std::uint64_t*>(context_->shared + *launch_.stack_pointers);
+  return region.holds(tops[0], 0);
+}
+
 void Block::arrive(const abi::Site& site, unsigned warp, std::uint32_t lanes,
                    const abi::Operands& operands) {
   const unsigned lane = std::countr_zero(lanes);

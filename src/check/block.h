@@ -25,6 +25,8 @@ struct Launch {
   /// In GCC's OpenMP a warp is one thread, whose lanes all do the same outside SIMD loops. This is
   /// the offset in shared memory of a word for each warp, which is 0 outside them.
   std::optional<std::size_t> simd_flags;
+  /// Likewise of its stack pointers, which lead into one device allocation.
+  std::optional<std::size_t> stack_pointers;
   std::vector<SiteId> site_ids;  ///< by Site::index; 0 until first needed
 };
 
@@ -67,6 +69,7 @@ class Block final : public cpu::BlockObserver {
 
   void access_as_openmp_thread(const abi::Site& site, unsigned warp, std::uint32_t lanes,
                                const abi::Operands& operands);
+  [[nodiscard]] bool holds_openmp_stacks(const Region& region) const;
 
   // Where accesses go (block_addresses.cpp)
   void access(const abi::Site& site, unsigned warp, std::uint32_t lanes,

@@ -70,6 +70,8 @@ void Block::check_initialized(const Access& access) {
     const std::uint64_t first = offset - (offset % kMaxAlignment);
     if (only_copies && first < offset && has_value(first, static_cast<unsigned>(offset - first)))
       continue;
+    // GCC copies private variables that have no value yet.
+    if (holds_openmp_stacks(region)) return;
     state_.reports.uninitialized(actor(access.id, access.thread), offset, region);
     return;
   }

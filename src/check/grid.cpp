@@ -27,6 +27,7 @@ class Grid final : public cpu::GridObserver {
     launch_.shared_arrays.push_back({layout.dynamic_shared_offset, shape.dynamic_shared_bytes, ""});
     for (const Launch::SharedArray& array : launch_.shared_arrays) {
       if (array.name == "__nvptx_uni") launch_.simd_flags = array.offset;
+      if (array.name == "__nvptx_stacks") launch_.stack_pointers = array.offset;
     }
     launch_.state_bytes = code.state_bytes;
     launch_.parameter_bytes = layout.parameter_bytes;

@@ -19,7 +19,7 @@ std::vector<std::vector<Json>> read_results(const std::string& folder) {
   if (files.empty()) {
     throw cc::Error(
         "nothing used anywarp's CPU device, so there is nothing to report; was the program built "
-        "by anywarp-cc?");
+        "by anywarp-cc, or does it load libcuda.so.1?");
   }
   std::vector<std::vector<Json>> processes;
   for (const auto& [time, path] : files) {

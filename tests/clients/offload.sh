@@ -55,6 +55,19 @@ if anywarp check ./program 2>findings; then fail "no race among vector lanes"; f
 has '^vectors.c:11.*race' findings
 lacks '^vectors.c:[689]' findings
 
+cat >private.c <<'END'
+#include <stdio.h>
+int main(void) {
+  int a[100], twice;
+#pragma omp target map(from : a, twice)
+#pragma omp teams distribute parallel for lastprivate(twice)
+  for (int i = 0; i < 100; i++) a[i] = twice = 2 * i;
+  printf("%d\n", twice);
+}
+END
+build -fopenmp private.c
+prints 198 anywarp check ./program
+
 # The runtime's memset stays a function of its own here, and must not be taken for the host's.
 cat >lanes.c <<'END'
 #include <math.h>
