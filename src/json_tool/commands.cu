@@ -3,6 +3,7 @@
 #include <anywarp/json/select.cuh>
 #include <anywarp/json/write.cuh>
 
+#include "json_tool/advice.h"
 #include "json_tool/files.h"
 #include "json_tool/request.h"
 
@@ -61,15 +62,67 @@ void write_rows(const json::document& parsed, const json::pointer& path, const w
   write_output(out);
 }
 
-std::string with_advice(const json::parse_error& error, const Request& request) {
-  std::string message = error.what();
-  if (error.cause == json::cause::trailing_content && error.line > 1 && !request.lines) {
-    message += "; for JSON Lines, pass --lines";
+Fault fault_of(const json::parse_error& error) {
+  using Remedy = Fault::Remedy;
+  Fault fault{error.without_advice(), error.offset, error.line};
+  if (error.remedy == json::remedy::allow_nan) fault.remedy = Remedy::kAllowNan;
+  if (error.remedy == json::remedy::big_integers_as_doubles)
+    fault.remedy = Remedy::kRoundBigIntegers;
+  if (error.cause == json::cause::trailing_content) fault.remedy = Remedy::kOtherLayout;
+  return fault;
+}
+
+/// Only validates, if there is no `write`. Returns the fault that stopped it, which a bad line does
+/// if there is no `on_bad_line`.
+std::optional<Fault> read_text(InputFile& file, const Dialect& dialect,
+                               const json::parser::batch_handler& write = {},
+                               const json::parser::error_handler& on_bad_line = {}) {
+  const json::input text([&](char* to, std::size_t room) { return file.read(to, room); },
+                         file.size());
+  json::options settings;
+  settings.big_integers_as_doubles = dialect.big_integers_as_doubles;
+  settings.allow_nan = dialect.allow_nan;
+  json::parser parser(settings);
+  std::optional<json::parse_error> error;
+  try {
+    switch (dialect.layout) {
+      case Layout::kSingle:
+        if (write) {
+          write(parser.parse(text));
+        } else {
+          error = parser.validate(text);
+        }
+        break;
+      case Layout::kLines:
+        if (write) {
+          parser.parse_lines(text, write, on_bad_line);
+        } else {
+          parser.validate_lines(text, on_bad_line);
+        }
+        break;
+      case Layout::kConcatenated:
+        if (write) {
+          parser.parse_concatenated(text, write);
+        } else {
+          error = parser.validate_concatenated(text);
+        }
+        break;
+    }
+  } catch (const json::parse_error& thrown) {
+    error = thrown;
   }
-  if (error.cause == json::cause::number_out_of_range && !request.big_integers_as_doubles) {
-    message += "; --round-big-integers reads long integers as doubles";
+  if (!error) return std::nullopt;
+  return fault_of(*error);
+}
+
+/// Advice needs the text a second time. A single document has to be in memory anyway, and records
+/// wait for their first megabyte.
+void keep_for_advice(InputFile& file, Layout layout) {
+  file.read_ahead(layout == Layout::kSingle ? json::kMostBytes + 1 : 1 << 20);
+  if (layout == Layout::kSingle && file.size() < 0) {
+    const json::parse_error error(json::cause::too_large, json::kMostBytes, 0);
+    throw invalid_input(file.name() + ": " + error.what());
   }
-  return message;
 }
 
 }  // namespace
@@ -77,39 +130,48 @@ std::string with_advice(const json::parse_error& error, const Request& request) 
 int carry_out(const Request& request) {
   const json::pointer path(request.pointer);
   InputFile file(request.path);
-  const json::input text([&](char* to, std::size_t room) { return file.read(to, room); },
-                         file.size());
-  json::options settings;
-  settings.big_integers_as_doubles = request.big_integers_as_doubles;
-  json::parser parser(settings);
-  const workspace work;
+  keep_for_advice(file, request.dialect.layout);
+  const bool can_reread = file.size() >= 0;
+  const Trial trial = [&](const Dialect& dialect) {
+    file.rewind();
+    return read_text(file, dialect);
+  };
+  const auto say = [&](const char* label, const std::string& message) {
+    file.erase_progress();
+    std::fprintf(stderr, "anywarp: %s: %s: %s\n", label, file.name().c_str(), message.c_str());
+  };
 
-  bool failed = false;
-  const auto report = [&](const json::parse_error& error) {
-    file.erase_progress();
-    std::fprintf(stderr, "anywarp: %s: %s: %s\n", request.skip_bad ? "skipped" : "error",
-                 file.name().c_str(), with_advice(error, request).c_str());
-    failed = !request.skip_bad;
-  };
-  const auto write = [&](const json::document& parsed) {
-    file.erase_progress();
-    write_rows(parsed, path, work);
-  };
-  const bool validates = request.command == Request::Command::kValidate;
-  try {
-    if (request.lines && validates) {
-      parser.validate_lines(text, report);
-    } else if (request.lines) {
-      parser.parse_lines(text, write, report);
-    } else if (!validates) {
-      write(parser.parse(text));
-    } else if (const auto error = parser.validate(text)) {
-      throw *error;
+  bool has_bad_line = false;
+  bool may_be_concatenated = false;
+  const auto on_bad_line = [&](const json::parse_error& error) {
+    const Fault fault = fault_of(error);
+    say(request.skip_bad ? "skipped" : "error", fault.message + advise_on_token(fault));
+    has_bad_line = true;
+    if (error.cause == json::cause::trailing_content ||
+        error.cause == json::cause::unexpected_end) {
+      may_be_concatenated = true;
     }
-  } catch (const json::parse_error& error) {
-    throw invalid_input(file.name() + ": " + with_advice(error, request));
+  };
+  const workspace work;
+  json::parser::batch_handler write;
+  if (request.command != Request::Command::kValidate) {
+    write = [&](const json::document& parsed) {
+      file.erase_progress();
+      write_rows(parsed, path, work);
+    };
   }
-  return failed ? 1 : 0;
+
+  if (const std::optional<Fault> fault = read_text(file, request.dialect, write, on_bad_line)) {
+    say("error", fault->message + (can_reread ? advise_on_text(*fault, request.dialect, trial)
+                                              : advise_on_token(*fault)));
+    return 1;
+  }
+  if (!has_bad_line || request.skip_bad) return 0;
+  if (may_be_concatenated && can_reread) {
+    const std::string advice = advise_against_lines(request.dialect, trial);
+    if (!advice.empty()) say("note", advice);
+  }
+  return 1;
 }
 
 }  // namespace anywarp::json_tool

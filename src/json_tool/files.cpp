@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cassert>
 #include <cerrno>
 #include <filesystem>
 #include <system_error>
@@ -35,6 +36,34 @@ InputFile::InputFile(const std::string& path)
 }
 
 std::size_t InputFile::read(char* to, std::size_t room) {
+  if (!all_ahead_ && ahead_given_ == ahead_.size()) return read_file(to, room);
+  const std::size_t size = ahead_.copy(to, room, ahead_given_);
+  ahead_given_ += size;
+  return size;
+}
+
+void InputFile::read_ahead(std::int64_t most) {
+  assert(done_ == 0);
+  constexpr std::int64_t kStep = 1 << 18;
+  while (size_ < 0 && done_ < most) {
+    const std::int64_t before = done_;
+    const std::int64_t room = std::min(kStep, most - before);
+    ahead_.resize(before + room);
+    ahead_.resize(before + read_file(ahead_.data() + before, room));
+    all_ahead_ = done_ < before + room;
+    if (all_ahead_) size_ = done_;
+  }
+}
+
+void InputFile::rewind() {
+  assert(size_ >= 0);
+  ahead_given_ = 0;
+  if (all_ahead_) return;
+  if (std::fseek(opened_.get(), 0, SEEK_SET) != 0) fail_to("read " + name_ + " again");
+  done_ = 0;
+}
+
+std::size_t InputFile::read_file(char* to, std::size_t room) {
   std::FILE* file = opened_ ? opened_.get() : stdin;
   constexpr std::size_t kBetweenReports = 16 << 20;
   const std::size_t size = std::fread(to, 1, std::min(room, kBetweenReports), file);

@@ -22,6 +22,11 @@ class InputFile {
   /// -1 unless it is known beforehand.
   [[nodiscard]] std::int64_t size() const { return size_; }
   std::size_t read(char* to, std::size_t room);
+  /// Before any `read`: takes up to `most` bytes of a pipe into memory. If that is all it has, its
+  /// size is known from then on.
+  void read_ahead(std::int64_t most);
+  /// Only if the size is known.
+  void rewind();
   /// Before anything else is written to the terminal.
   void erase_progress();
 
@@ -30,12 +35,16 @@ class InputFile {
     void operator()(std::FILE* file) const { std::fclose(file); }
   };
 
+  std::size_t read_file(char* to, std::size_t room);
   void show_progress();
 
   std::string name_;
   std::unique_ptr<std::FILE, Close> opened_;
   std::int64_t size_ = -1;
   std::int64_t done_ = 0;
+  std::string ahead_;
+  std::size_t ahead_given_ = 0;
+  bool all_ahead_ = false;
   std::chrono::steady_clock::time_point next_progress_;
   bool progress_stands_ = false;
 };

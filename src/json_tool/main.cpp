@@ -11,6 +11,8 @@ int run(int argc, char** argv) {
   CLI::App app("Parse JSON on the device.", "anywarp json");
   app.require_subcommand(1);
   Request request;
+  bool by_lines = false;
+  bool concatenated = false;
   const auto add = [&](const char* name, const char* purpose, Request::Command which) {
     CLI::App* command = app.add_subcommand(name, purpose);
     command->callback([&request, which] { request.command = which; });
@@ -18,10 +20,15 @@ int run(int argc, char** argv) {
       command->add_option("POINTER", request.pointer, "Such as /users/*/name")->required();
     }
     command->add_option("FILE", request.path, "A file, or - for standard input")->required();
-    CLI::Option* lines = command->add_flag("--lines", request.lines, "Each line is a record");
-    command->add_flag("--skip-bad", request.skip_bad, "Report bad records, and still succeed")
-        ->needs(lines);
-    command->add_flag("--round-big-integers", request.big_integers_as_doubles,
+    CLI::Option* lines = command->add_flag(kLinesOption, by_lines, "Each line is a record");
+    CLI::Option* in_a_row = command->add_flag(
+        kConcatenatedOption, concatenated, "Each document in a row is a record, as jq writes them");
+    command->add_flag("--skip-bad", request.skip_bad, "Report bad lines, and still succeed")
+        ->needs(lines)
+        ->excludes(in_a_row);
+    command->add_flag(kAllowNanOption, request.dialect.allow_nan,
+                      "Read NaN, Infinity and -Infinity, as Python writes them");
+    command->add_flag(kRoundBigIntegersOption, request.dialect.big_integers_as_doubles,
                       "Read integers past 64 bits as doubles");
   };
   add("validate", "Report the first error, or each bad line", Request::Command::kValidate);
@@ -32,6 +39,10 @@ int run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 1;
   }
+  // With both, the wider one holds, so that an advised option can be added to any command.
+  request.dialect.layout = concatenated ? Layout::kConcatenated
+                           : by_lines   ? Layout::kLines
+                                        : Layout::kSingle;
   return carry_out(request);
 }
 

@@ -153,6 +153,35 @@ const BadText kBadTexts[] = {
     {"18446744073709551616", 0, cause::number_out_of_range},
     {"-9223372036854775809", 0, cause::number_out_of_range},
     {"0." + string(json::kLongestNumber, '1'), 0, cause::number_too_long},
+    {R"({"a":NaN})", 5, cause::not_a_number},
+    {"[1,Infinity]", 3, cause::infinity},
+    {"-Infinity", 0, cause::negative_infinity},
+    {"[NaN// c", 1, cause::not_a_number},
+    {"[nan]", 1, cause::misspelled_non_finite},
+    {"[-inf]", 1, cause::misspelled_non_finite},
+    {"[-NaN]", 1, cause::misspelled_non_finite},
+    {"[+Infinity]", 1, cause::misspelled_non_finite},
+    {"[NaNs]", 1, cause::invalid_token},
+    {"[Infinity1]", 1, cause::invalid_token},
+    {"[-Infinit]", 1, cause::invalid_number},
+    {"{NaN:1}", 1, cause::expected_key},
+    {"// it's \"open\n[1]", 0, cause::comment},
+    {R"(/* ]} "\ */ [1])", 0, cause::comment},
+    {"[1, // ]]\n2]", 4, cause::comment},
+    {"[1 /* , */ ]", 3, cause::comment},
+    {"[1.5e3/* \xff */]", 6, cause::comment},
+    {"[true//\n]", 5, cause::comment},
+    {R"(["/*"/**/])", 5, cause::comment},
+    {R"({/* "a": */})", 1, cause::comment},
+    {R"({"a"/**/:1})", 4, cause::comment},
+    {R"({"a":/**/1})", 5, cause::comment},
+    {"{\"a\":1,// {\n}", 7, cause::comment},
+    {"{} // end", 3, cause::comment},
+    {"[1] /*", 4, cause::comment},
+    {"[1/2]", 1, cause::invalid_number},
+    {"[1.// c", 1, cause::invalid_number},
+    {"[/]", 1, cause::invalid_token},
+    {"[1,,// c", 3, cause::repeated_separator},
 };
 
 TEST(Errors, NameTheirByteLineAndCauseAnywhere) {
@@ -229,6 +258,40 @@ TEST(Numbers, IntegersAreExactOrRefused) {
   }
   json::parser rounding({nullptr, 1 << 20, true});
   EXPECT_EQ(*rounding.parse("100000000000000000001").to_host().root().as_double(), 1e20);
+}
+
+TEST(Numbers, NanAndInfinityOnRequest) {
+  json::options settings;
+  settings.allow_nan = true;
+  json::parser parser(settings);
+  const string text = R"([NaN,Infinity,-Infinity,"NaN",1.7976931348623157e+308])";
+  for (int before = 0; before <= 24; before += rounds(1000) < 1000 ? 12 : 1) {
+    const string padded = string(kTileBytes - before, ' ') + text;
+    EXPECT_FALSE(parser.validate(padded));
+    EXPECT_EQ(json::to_text(parser.parse(padded).to_host().root()), text);
+  }
+  const auto column = json::extract<double>(parser.parse(text), "/*", json::on_mismatch::null);
+  const std::vector<double> numbers = column.values.to_host();
+  EXPECT_TRUE(std::isnan(numbers[0]));
+  EXPECT_EQ(numbers[1], INFINITY);
+  EXPECT_EQ(numbers[2], -INFINITY);
+  EXPECT_EQ(column.validity.to_host()[0], 0b10111U);
+  EXPECT_FALSE(parser.parse("Infinity").to_host().root().as_int64());
+
+  EXPECT_EQ(parser.validate("[nan]")->cause, cause::misspelled_non_finite);
+  EXPECT_EQ(parser.validate("[1e999]")->cause, cause::number_out_of_range);
+  EXPECT_STREQ(parser.validate("[-Infinity/**/]")->what(),
+               "byte 10, line 1: a comment starts here, and JSON has no comments");
+}
+
+TEST(Errors, AdviseOnlyAnOptionThatHelps) {
+  json::parser parser;
+  EXPECT_STREQ(parser.validate("[NaN]")->what(),
+               "byte 1, line 1: NaN is not a JSON number; to read it, set the option allow_nan");
+  EXPECT_EQ(parser.validate(string(308, '9'))->remedy, json::remedy::big_integers_as_doubles);
+  for (const string& text : {string(309, '9'), string("1e999"), string("nan"), string("//")}) {
+    EXPECT_EQ(parser.validate(text)->remedy, json::remedy::none) << text;
+  }
 }
 
 TEST(Documents, NestAtAnyDepth) {
@@ -341,6 +404,126 @@ TEST(Lines, StreamInBoundedMemory) {
   EXPECT_EQ(bytes_after(8000), for_few);
   EXPECT_TRUE(
       throws<json::parse_error>("byte 5, line 2", [&] { parser.validate_lines("1\n[2,]"); }));
+}
+
+/// Each record's line and dump, and last the error, if there is one.
+std::vector<string> read_concatenated(json::parser& parser, const json::input& text) {
+  std::vector<string> found;
+  try {
+    parser.parse_concatenated(text, [&](const json::document& batch) {
+      const json::host_document copy = batch.to_host();
+      for (int64_t i = 0; i < copy.record_count(); ++i) {
+        EXPECT_FALSE(copy.record(i).parent().exists() || copy.record(i).next_sibling().exists());
+        found.push_back(std::to_string(copy.line_of(i)) + dump(copy.record(i)));
+      }
+    });
+    EXPECT_FALSE(parser.validate_concatenated(text));
+  } catch (const json::parse_error& error) {
+    found.emplace_back(error.what());
+    EXPECT_STREQ(parser.validate_concatenated(text).value().what(), error.what());
+  }
+  return found;
+}
+
+/// Where the document that starts there ends, if it is a good one.
+std::size_t end_of_document(const string& text, std::size_t at) {
+  if (string("[{\"").find(text[at]) == string::npos) {
+    return std::min(text.find_first_of(" \t\r\n\",:[]{}", at), text.size());
+  }
+  bool in_string = false;
+  int depth = 0;
+  do {
+    const char byte = text[at++];
+    if (in_string && byte == '\\') ++at;
+    if (byte == '"') in_string = !in_string;
+    if (!in_string) depth += byte == '[' || byte == '{' ? 1 : byte == ']' || byte == '}' ? -1 : 0;
+  } while (at < text.size() && (in_string || depth > 0));
+  return std::min(at, text.size());
+}
+
+TEST(Concatenated, AgreeWithSimdjsonWhereverChunksEnd) {
+  json::parser whole;
+  for (unsigned seed = 0; seed < rounds(40); ++seed) {
+    RandomText random(seed);
+    string text = seed % 4 == 0 ? "\xef\xbb\xbf" : "    ";
+    const std::size_t first = text.size();
+    for (int i = 0; i < (seed % 8 < 6 ? 12 : 150); ++i) {
+      const string next = random.document(i == 70 ? 900 : 1 + static_cast<int>(random.below(6)));
+      if (std::isalnum(text.back()) != 0 && end_of_document(next, 0) > 0) text += ' ';
+      text += seed % 2 == 1 && random.below(12) == 0 ? random.damage(next) : next;
+    }
+
+    std::vector<string> wanted;
+    std::size_t at = first;
+    while ((at = text.find_first_not_of(" \t\r\n", at)) != string::npos) {
+      const std::size_t end = end_of_document(text, at);
+      const auto values = reference_dump(text.substr(at, end - at));
+      if (!values) break;
+      wanted.push_back(std::to_string(std::count(text.data(), &text[at], '\n') + 1) + *values);
+      at = end;
+    }
+    if (at != string::npos) {
+      const auto error = whole.validate_concatenated(text);
+      ASSERT_TRUE(error) << "seed " << seed;
+      EXPECT_GE(error->offset, static_cast<int64_t>(at)) << "seed " << seed;
+      EXPECT_EQ(std::count(text.data(), &text[error->offset], '\n') + 1, error->line);
+      wanted.emplace_back(error->what());
+    }
+    ASSERT_TRUE(same(read_concatenated(whole, text), wanted)) << "seed " << seed;
+    json::parser parser = chunked(4 + static_cast<int64_t>(text.size() / (2 + random.below(12))));
+    ASSERT_TRUE(same(read_concatenated(parser, text), wanted)) << "seed " << seed;
+    const buffer<char> on_device(std::vector<char>(text.begin(), text.end()));
+    ASSERT_TRUE(same(read_concatenated(parser, on_device), wanted)) << "seed " << seed;
+  }
+}
+
+TEST(Concatenated, KnownAnswersWhereverChunksEnd) {
+  const std::pair<string, std::vector<string>> cases[] = {
+      {"", {}},
+      {"\xef\xbb\xbf \r\n     ", {}},
+      {"12345 678\n-9", {"1i12345 ", "1i678 ", "2i-9 "}},
+      {"{}[]\"a\"\"b\"1\"c\"true[\r\nnull\r\n]false",
+       {"1{}", "1[]", "1s1:a", "1s1:b", "1i1 ", "1s1:c", "1t", "1[n]", "3f"}},
+      {"[1] [2] , [3]", {"1[i1 ]", "1[i2 ]", "byte 8, line 1: expected a value"}},
+      {"[1]\n[2]] [3]", {"1[i1 ]", "2[i2 ]", "byte 7, line 2: expected a value"}},
+      {"1 [\n2,\n", {"1i1 ", "byte 7, line 3: the text ends inside an array or object"}},
+      {"1 truefalse", {"1i1 ", "byte 2, line 1: this is no string, number, true, false or null"}},
+      {"[1]\n// \"[\n[2]",
+       {"1[i1 ]", "byte 4, line 2: a comment starts here, and JSON has no comments"}},
+  };
+  for (int64_t chunk = 4; chunk <= 16; chunk += rounds(1000) < 1000 ? 12 : 1) {
+    json::parser parser = chunked(chunk);
+    for (const auto& [text, wanted] : cases) {
+      ASSERT_TRUE(same(read_concatenated(parser, text), wanted)) << text << " by " << chunk;
+    }
+  }
+}
+
+TEST(Concatenated, StreamInBoundedMemoryAndStopAtAFault) {
+  json::parser parser = chunked(4096);
+  string text;
+  const auto bytes_after = [&](int documents) {
+    text.clear();
+    for (int i = 0; i < documents; ++i) text += "{\n  \"n\": " + std::to_string(i % 10) + "\n}";
+    int64_t sum = 0;
+    parser.parse_concatenated(text, [&](const json::document& batch) {
+      for (const int64_t n : json::extract<int64_t>(batch, "/n").values.to_host()) sum += n;
+    });
+    EXPECT_EQ(sum, documents / 10 * 45);
+    return parser.bytes();
+  };
+  const int64_t for_few = bytes_after(1000);
+  EXPECT_EQ(bytes_after(5000), for_few);
+
+  // A bracket that is never closed must not draw the whole input into memory.
+  text.insert(0, "[");
+  std::size_t taken = 0;
+  const json::input counted([&, read = json::detail::reader_of(text)](char* to, std::size_t room) {
+    taken += room;
+    return read(to, room);
+  });
+  EXPECT_EQ(parser.validate_concatenated(counted)->offset, 13);
+  EXPECT_LT(taken, text.size() / 4);
 }
 
 TEST(Columns, HaveArrowsLayout) {

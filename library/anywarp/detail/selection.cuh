@@ -56,4 +56,17 @@ selection select_indices(int64_t count, Chosen chosen, scratch& memory) {
   return {words, before_word, sizes_to_offsets(before_word, word_count, memory.work())};
 }
 
+/// The same where `mask_of(word)` tells of 32 indices at once. It has no bits from `count` on.
+template <class MaskOf>
+selection select_by_words(int64_t count, MaskOf mask_of, scratch& memory) {
+  const int64_t word_count = count / kWarp + 1;
+  auto* words = memory.take<unsigned>(word_count);
+  auto* before_word = memory.take<int64_t>(word_count + 1);
+  for_each_index(word_count, memory.stream(), [=] __device__(int64_t word) {
+    words[word] = mask_of(word);
+    before_word[word] = __popc(words[word]);
+  });
+  return {words, before_word, sizes_to_offsets(before_word, word_count, memory.work())};
+}
+
 }  // namespace anywarp::detail

@@ -20,7 +20,7 @@ struct tape_sizes {
 
 }  // namespace detail
 
-/// A single document is one record. A batch of JSON Lines has one for each good line.
+/// A single document is one record. A batch has one for each good line, or each document in a row.
 class document_view {
  public:
   document_view(const detail::tape& tape, const int64_t* roots, const int64_t* lines,
@@ -32,7 +32,7 @@ class document_view {
     return {tape_, index >= 0 && index < records_ ? roots_[index] : -1};
   }
   [[nodiscard]] __host__ __device__ value root() const { return record(0); }
-  /// In JSON Lines, the record's line in the whole input, from 1.
+  /// In a batch, the line of the whole input in which the record starts, from 1.
   [[nodiscard]] __host__ __device__ int64_t line_of(int64_t record) const { return lines_[record]; }
   /// The value with that `id()`.
   [[nodiscard]] __host__ __device__ value with_id(int64_t id) const { return {tape_, id}; }
@@ -82,6 +82,7 @@ class document {
   }
   void view() && = delete;
   [[nodiscard]] int64_t record_count() const { return sizes().records; }
+  /// Whether it is a batch of records, of JSON Lines or of documents in a row.
   [[nodiscard]] bool is_lines() const { return is_lines_; }
   /// All ids are below this.
   [[nodiscard]] int64_t id_count() const { return sizes().items; }

@@ -13,6 +13,7 @@ constexpr int kLongestNumber = 4096;
 /// Where two fit one byte, the earlier in this list is reported.
 enum class cause : unsigned char {
   none,
+  comment,
   unclosed_string,
   unexpected_end,
   empty,
@@ -35,12 +36,21 @@ enum class cause : unsigned char {
   number_too_long,
   utf16,
   too_large,
+  not_a_number,
+  infinity,
+  negative_infinity,
+  misspelled_non_finite,
 };
+
+/// The member of `options` with which a refused token would be read.
+enum class remedy : unsigned char { none, allow_nan, big_integers_as_doubles };
 
 inline std::string describe(cause why) {
   switch (why) {
     case cause::none:
       break;
+    case cause::comment:
+      return "a comment starts here, and JSON has no comments";
     case cause::unclosed_string:
       return "a string is not closed";
     case cause::unexpected_end:
@@ -85,21 +95,45 @@ inline std::string describe(cause why) {
       return "the text is in UTF-16 or UTF-32; save it as UTF-8";
     case cause::too_large:
       return "a document may have at most " + std::to_string(kMostBytes >> 30) + " GiB";
+    case cause::not_a_number:
+      return "NaN is not a JSON number";
+    case cause::infinity:
+      return "Infinity is not a JSON number";
+    case cause::negative_infinity:
+      return "-Infinity is not a JSON number";
+    case cause::misspelled_non_finite:
+      return "this is not a JSON number, nor Python's spelling of NaN, Infinity or -Infinity";
   }
   return "no error";
 }
 
 struct parse_error : invalid_input {
-  parse_error(json::cause cause, int64_t offset, int64_t line)
-      : invalid_input("byte " + std::to_string(offset) +
-                      (line > 0 ? ", line " + std::to_string(line) : "") + ": " + describe(cause)),
+  parse_error(json::cause cause, int64_t offset, int64_t line,
+              json::remedy remedy = json::remedy::none)
+      : invalid_input(state(cause, offset, line) + advise(remedy)),
         cause(cause),
         offset(offset),
-        line(line) {}
+        line(line),
+        remedy(remedy) {}
+
+  /// For programs that have their own names for the options.
+  [[nodiscard]] std::string without_advice() const { return state(cause, offset, line); }
 
   json::cause cause;
   int64_t offset;  // from 0, at the start of the input
   int64_t line;    // from 1, or 0 if the text was refused unread
+  json::remedy remedy;
+
+ private:
+  static std::string state(json::cause why, int64_t offset, int64_t line) {
+    return "byte " + std::to_string(offset) + (line > 0 ? ", line " + std::to_string(line) : "") +
+           ": " + describe(why);
+  }
+  static std::string advise(json::remedy option) {
+    if (option == json::remedy::none) return "";
+    return std::string("; to read it, set the option ") +
+           (option == json::remedy::allow_nan ? "allow_nan" : "big_integers_as_doubles");
+  }
 };
 
 }  // namespace anywarp::json

@@ -1,4 +1,4 @@
-// Validates and parses JSON (RFC 8259) and JSON Lines on the device.
+// Validates and parses JSON (RFC 8259), JSON Lines and documents in a row on the device.
 #pragma once
 
 #include <optional>
@@ -6,6 +6,7 @@
 
 #include "detail/line_chunks.cuh"
 #include "detail/passes.cuh"
+#include "detail/window.cuh"
 
 namespace anywarp::json {
 
@@ -30,10 +31,12 @@ class input {
 
 struct options {
   cudaStream_t stream = nullptr;
-  /// How much text is copied at a time, and so about the size of a batch of lines.
+  /// How much text is copied at a time, and so about the size of a batch of records.
   int64_t chunk_bytes = 32 << 20;
   /// Round integers that do not fit 64 bits, instead of refusing them.
   bool big_integers_as_doubles = false;
+  /// Read NaN, Infinity and -Infinity as doubles, as Python's json module does.
+  bool allow_nan = false;
 };
 
 /// It keeps its device memory and pinned buffers, so only its first call pays for them. Every call
@@ -45,7 +48,7 @@ class parser {
 
   explicit parser(const options& settings = {})
       : chunk_bytes_(settings.chunk_bytes),
-        passes_(settings.stream, settings.big_integers_as_doubles) {
+        passes_(settings.stream, settings.big_integers_as_doubles, settings.allow_nan) {
     if (chunk_bytes_ < kHeadBytes || chunk_bytes_ > kMostBytes) {
       throw invalid_input("chunk_bytes must lie between 4 and " + std::to_string(kMostBytes));
     }
@@ -53,12 +56,7 @@ class parser {
 
   /// Returns the first error, if there is one.
   [[nodiscard]] std::optional<parse_error> validate(const input& text) {
-    try {
-      read_document(text, own_, false);
-    } catch (const parse_error& error) {
-      return error;
-    }
-    return std::nullopt;
+    return error_of([&] { read_document(text, own_, false); });
   }
 
   /// Throws the first `parse_error`.
@@ -80,6 +78,18 @@ class parser {
   }
   void validate_lines(const input& text, const error_handler& on_error = {}) {
     read_lines(text, {}, on_error);
+  }
+
+  /// Hands over documents in a row, as jq writes them, in batches like those of `parse_lines`.
+  /// Nothing tells where a bad document ends, so the first error is thrown, after all the documents
+  /// before it.
+  void parse_concatenated(const input& text, const batch_handler& on_batch) {
+    if (!on_batch) throw invalid_input("parse_concatenated needs a function for the batches");
+    read_concatenated(text, on_batch);
+  }
+  /// Returns the first error, if there is one.
+  [[nodiscard]] std::optional<parse_error> validate_concatenated(const input& text) {
+    return error_of([&] { read_concatenated(text, {}); });
   }
 
   /// The device memory that it holds.
@@ -107,6 +117,15 @@ class parser {
   };
 
   [[nodiscard]] cudaStream_t stream() const { return passes_.work().stream(); }
+
+  static std::optional<parse_error> error_of(const std::function<void()>& read) {
+    try {
+      read();
+    } catch (const parse_error& error) {
+      return error;
+    }
+    return std::nullopt;
+  }
 
   static cudaMemoryType place_of(const input& text) {
     if (text.read_ || text.size_ == 0) return cudaMemoryTypeUnregistered;
@@ -163,7 +182,7 @@ class parser {
     }
     if (const auto faults = passes_.finish(); !faults.empty()) {
       throw parse_error(faults[0].why, faults[0].position - origin,
-                        passes_.line_of(faults[0].position));
+                        passes_.line_of(faults[0].position), faults[0].cure);
     }
   }
 
@@ -231,7 +250,7 @@ class parser {
 
       const std::vector<detail::fault> faults = passes_.finish(line);
       for (const detail::fault& found : faults) {
-        const parse_error error(found.why, offset + found.position, line + found.line);
+        const parse_error error(found.why, offset + found.position, line + found.line, found.cure);
         if (!on_error) throw error;
         on_error(error);
       }
@@ -244,6 +263,42 @@ class parser {
       if (on_batch && own_.record_count() > 0) on_batch(own_);
       offset += std::exchange(size, next_size);
       line += passes_.line_count() - 1;
+    }
+  }
+
+  /// Only parsing tells where a document ends, so each round starts at the one that the last round
+  /// cut off. It takes at least twice that much text, which keeps the total work linear.
+  void read_concatenated(const input& text, const batch_handler& on_batch) {
+    const call_guard guard(*this);
+    const bool in_place = place_of(text) != cudaMemoryTypeUnregistered;
+    const reader read = reader_for(text);
+    passes_.work().wait();
+    detail::pinned_buffer& staging = uploads_.staging(0);
+    detail::window rest =
+        in_place ? detail::window(text.data_, text.size_) : detail::window(read, staging);
+    for (int64_t line = 1; rest.more_follows();) {
+      if (rest.size() > kMostBytes) {
+        throw parse_error(cause::too_large, rest.offset() + kMostBytes, 0);
+      }
+      const int64_t usual =
+          in_place ? chunk_bytes_
+                   : detail::next_chunk_size(chunk_bytes_, rest.offset(), staging.size());
+      rest.widen_to(std::min(std::max(usual, 2 * rest.size()), kMostBytes + 1));
+      detail::reserve(copies_[0], rest.size());
+      detail::copy_async(copies_[0].data(), rest.data(), rest.size(), stream());
+      const int mark =
+          rest.offset() == 0 ? check_device_encoding(copies_[0].data(), rest.size()) : 0;
+      passes_.start({bytes_of(copies_[0]), mark, rest.size(), false}, own_, on_batch != nullptr);
+      passes_.advance(rest.size());
+
+      const auto [whole, fault] = passes_.finish_concatenated(line, rest.more_follows());
+      if (on_batch && whole.count > 0) on_batch(own_);
+      if (fault) {
+        throw parse_error(fault->why, rest.offset() + fault->position,
+                          line - 1 + passes_.line_of(fault->position), fault->cure);
+      }
+      line += whole.newlines;
+      rest.drop(whole.end);
     }
   }
 

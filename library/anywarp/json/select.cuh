@@ -22,7 +22,7 @@ struct list_level {
   buffer<unsigned> validity;  // a bit for each list, which is 0 if it is null
 };
 
-/// In JSON Lines there is a row for each record, and each `*` makes a level of lists. In a single
+/// In a batch there is a row for each record, and each `*` makes a level of lists. In a single
 /// document, the first `*` makes the rows; with none there is one row.
 struct matches {
   [[nodiscard]] int64_t row_count() const { return lists.empty() ? ids.size() : lists[0].size(); }

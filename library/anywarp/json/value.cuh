@@ -54,8 +54,8 @@ __host__ __device__ constexpr bool opens(item which) {
 }
 __host__ __device__ constexpr bool closes(item which) { return which >= array_end; }
 
-/// The text's keys, values and closing brackets, in order. Each record stands between two
-/// `end_of_record` items.
+/// The text's keys, values and closing brackets, in order. The first and the last item are an
+/// `end_of_record`, and in JSON Lines so is the end of each line.
 struct tape {
   unsigned char* tags;
   /// A number's bits, a string's index, or the position of a bracket's partner.

@@ -38,9 +38,18 @@ void append_number(std::string& out, Number number) {
     out += ".0";
 }
 
+/// It goes by the bits, because -ffast-math lets a compiler take every double for finite.
+inline void append_double(std::string& out, const value& real) {
+  constexpr std::uint64_t kInfinityWithoutSign = std::uint64_t{0x7ff} << 53;
+  const std::uint64_t bits = real.tape().payloads[real.id()];
+  if (bits << 1 < kInfinityWithoutSign) return append_number(out, *real.as_double());
+  out += bits << 1 > kInfinityWithoutSign ? "NaN" : bits >> 63 != 0 ? "-Infinity" : "Infinity";
+}
+
 }  // namespace detail
 
-/// Doubles read back the same. A missing value is written as null.
+/// Doubles read back the same; those that `allow_nan` let in need it again. A missing value is
+/// written as null.
 inline void append_text(std::string& out, const value& root) {
   using namespace detail;
   if (!root.exists()) out += "null";
@@ -65,7 +74,7 @@ inline void append_text(std::string& out, const value& root) {
         append_number(out, *own.as_uint64());
         break;
       case real_item:
-        append_number(out, *own.as_double());
+        append_double(out, own);
         break;
       case string_item:
         append_string(out, own.as_string()->view());

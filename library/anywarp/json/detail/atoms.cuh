@@ -9,14 +9,22 @@
 namespace anywarp::json::detail {
 
 struct atom {
+  __device__ static atom refused(cause why, int sound_bytes = 0) {
+    return {null_item, static_cast<uint64_t>(sound_bytes), why};
+  }
+  /// Of a refused atom: the length of a whole value that it starts with, or 0.
+  [[nodiscard]] __device__ int sound_bytes() const { return static_cast<int>(bits); }
+
   item type;
   uint64_t bits;
   cause fault;
+  remedy cure = remedy::none;
 };
 
 struct number_rules {
   const power_of_five* powers;
   bool big_integers_as_doubles;
+  bool allow_nan;
 };
 
 class atom_reader {
@@ -31,7 +39,7 @@ class atom_reader {
   __device__ atom read(const number_rules& rules) {
     if (byte_ == '-' || at_digit()) return number<kValues>(rules);
     if (byte_ == 0xef && size_ >= 3 && bytes_[1] == 0xbb && bytes_[2] == 0xbf)
-      return refuse(cause::byte_order_mark);
+      return atom::refused(cause::byte_order_mark);
     // In the order of the bytes in memory.
     constexpr uint64_t kTrue = 0x65757274;
     constexpr uint64_t kFalse = 0x65736c6166;
@@ -39,7 +47,9 @@ class atom_reader {
     const uint64_t expected = byte_ == 't' ? kTrue : byte_ == 'f' ? kFalse : kNull;
     uint64_t rest = expected;
     for (; rest != 0 && byte_ == (rest & 0xff); rest >>= 8) advance();
-    if (rest != 0 || !is_delimiter(byte_)) return refuse(cause::invalid_token);
+    if (rest != 0 || !is_delimiter(byte_)) {
+      return atom::refused(cause::invalid_token, rest == 0 ? place_ : 0);
+    }
     return {expected == kNull ? null_item : boolean_item, expected == kTrue ? 1U : 0U, cause::none};
   }
 
@@ -51,7 +61,6 @@ class atom_reader {
     advance();
     return true;
   }
-  __device__ static atom refuse(cause why) { return {null_item, 0, why}; }
 
   /// Returns how many there were. The sum may wrap.
   __device__ int take_digits(uint64_t& sum) {
@@ -84,10 +93,11 @@ class atom_reader {
       }
       if (small) parts.exponent = -parts.exponent;
     }
-    if (place_ > kLongestNumber) return refuse(cause::number_too_long);
-    if (!sound || !is_delimiter(byte_)) return refuse(cause::invalid_number);
+    if (place_ > kLongestNumber) return atom::refused(cause::number_too_long);
+    if (!sound || !is_delimiter(byte_)) {
+      return atom::refused(cause::invalid_number, sound ? place_ : 0);
+    }
 
-    constexpr uint64_t kSign = uint64_t{1} << 63;
     if (place_ == whole_end) {
       if (parts.whole < kExactDigits)
         return {int64_item, negative ? 0 - digits : digits, cause::none};
@@ -97,13 +107,17 @@ class atom_reader {
       if (exact && !negative)
         return {digits < kSign ? int64_item : uint64_item, digits, cause::none};
       if (exact && digits <= kSign) return {int64_item, 0 - digits, cause::none};
-      if (!rules.big_integers_as_doubles) return refuse(cause::number_out_of_range);
+      if (!rules.big_integers_as_doubles) {
+        const bool fits_double = parts.highest_power() < kGreatestPower;
+        return {null_item, 0, cause::number_out_of_range,
+                fits_double ? remedy::big_integers_as_doubles : remedy::none};
+      }
     }
     if (!kValues && parts.highest_power() < kGreatestPower) return {real_item, 0, cause::none};
     const uint64_t bits = kValues && parts.whole + parts.fractional <= kExactDigits
                               ? nearest_double(digits, parts.lowest_power(), rules.powers)
                               : nearest_double(parts, rules.powers);
-    if (bits == kInfinity) return refuse(cause::number_out_of_range);
+    if (bits == kInfinity) return atom::refused(cause::number_out_of_range);
     return {real_item, negative ? bits | kSign : bits, cause::none};
   }
 

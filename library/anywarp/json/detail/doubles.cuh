@@ -19,6 +19,8 @@ constexpr int kGreatestPower = 308;
 constexpr int kExactDigits = 19;
 constexpr int kFractionBits = 52;
 constexpr uint64_t kInfinity = uint64_t{0x7ff} << kFractionBits;
+constexpr uint64_t kQuietNan = kInfinity | uint64_t{1} << (kFractionBits - 1);
+constexpr uint64_t kSign = uint64_t{1} << 63;
 
 /// The first 128 bits of a power of five.
 struct alignas(16) power_of_five {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "../document.cuh"
-#include "atoms.cuh"
 #include "faults.cuh"
+#include "near_misses.cuh"
 #include "tokens.cuh"
 #include "utf8.cuh"
 
@@ -171,9 +171,14 @@ __global__ void __launch_bounds__(kThreads)
         target.lines.items[next] = first_item + index + 1;
       }
     } else if (byte != '"') {
-      const atom read = atom_reader(input, first_byte + place).read<kValues>(target.numbers);
+      const int64_t position = first_byte + place;
+      atom read = atom_reader(input, position).read<kValues>(target.numbers);
       if (read.fault != cause::none) {
-        target.faults.report(line_at(place), first_byte + place, read.fault);
+        read = reconsider(read, input, position, target.numbers.allow_nan);
+        if (read.fault != cause::none) {
+          const int shift = read.fault == cause::comment ? read.sound_bytes() : 0;
+          target.faults.report(line_at(place), position + shift, read.fault, read.cure);
+        }
       }
       type = read.type;
       if (kValues) target.to.payloads[first_item + index] = read.bits;

@@ -38,6 +38,8 @@ __device__ inline uint64_t tags_allowed(context last, bool lines) {
                                      : kValue | (lines ? kEnd : 0);
 }
 
+__device__ inline bool has_tag(uint64_t tags, unsigned tag) { return (tags >> tag & 1) != 0; }
+
 __device__ inline context context_after(const unsigned char* tags, int64_t index,
                                         const stack_state& stack) {
   const unsigned tag = tags[index];
@@ -66,7 +68,7 @@ void check_grammar(const tape& to, int64_t items, bool lines, context* faults, f
       [=] __device__(int64_t index, const stack_state& stack) {
         if (index + 1 < items) {
           const context last = context_after(to.tags, index, stack);
-          const bool allowed = (tags_allowed(last, lines) >> to.tags[index + 1] & 1) != 0;
+          const bool allowed = has_tag(tags_allowed(last, lines), to.tags[index + 1]);
           faults[index + 1] = allowed ? no_fault : last;
           if (!allowed) any.report(0);
         }
@@ -107,25 +109,46 @@ __device__ inline diagnosis diagnose(context last, unsigned tag) {
   return {before != wanted ? missing_separator : missing_item, false};
 }
 
-/// The tape has no positions, so a text with faults is read once more to place them.
-template <class Unused = void>
+/// An item or a separator in the text.
+struct token {
+  int64_t item;  // its own index on the tape, or for a separator, that of the next item
+  int64_t position;
+  int64_t line;  // as `fault_log` counts them
+  bool is_separator;
+};
+
+template <class Visit>
 __global__ void __launch_bounds__(kThreads)
-    locate_faults(text input, const tile_start* starts, const unsigned char* tags,
-                  const context* faults, fault_log log) {
+    visit_tile_tokens(text input, const tile_start* starts, Visit visit) {
   __shared__ tile_scans scans;
   const tile_start start = starts[blockIdx.x];
   const placed_word word(input, blockIdx.x, start, false, scans);
   const token_word& tokens = word.tokens;
   for (unsigned rest = tokens.items | tokens.separators; rest != 0; rest &= rest - 1) {
     const int bit = lowest_bit(rest);
-    const int64_t index =
-        kFirstItem + start.before.items + word.before.items + __popc(tokens.items & low_bits(bit));
-    if (faults[index] == no_fault) continue;
-    const diagnosis found = diagnose(faults[index], tags[index]);
-    if (found.at_separator != has_bit(tokens.separators, bit)) continue;
-    log.report(start.before.lines + word.before.lines + __popc(tokens.record_ends & low_bits(bit)),
-               word.position + bit, found.why);
+    visit(token{
+        kFirstItem + start.before.items + word.before.items + __popc(tokens.items & low_bits(bit)),
+        word.position + bit,
+        start.before.lines + word.before.lines + __popc(tokens.record_ends & low_bits(bit)),
+        has_bit(tokens.separators, bit)});
   }
+}
+
+/// The tape has no positions, so whatever needs them reads the text once more.
+template <class Visit>
+void visit_tokens(const text& input, int64_t tile_count, const tile_start* starts,
+                  cudaStream_t stream, Visit visit) {
+  launch(visit_tile_tokens<Visit>, tile_count, kThreads, stream, input, starts, visit);
+}
+
+inline void locate_faults(const text& input, int64_t tile_count, const tile_start* starts,
+                          const unsigned char* tags, const context* faults, fault_log log,
+                          cudaStream_t stream) {
+  visit_tokens(input, tile_count, starts, stream, [=] __device__(const token& own) {
+    if (faults[own.item] == no_fault) return;
+    const diagnosis found = diagnose(faults[own.item], tags[own.item]);
+    if (found.at_separator == own.is_separator) log.report(own.line, own.position, found.why);
+  });
 }
 
 }  // namespace anywarp::json::detail

@@ -24,6 +24,12 @@ inline chunk_source chunks_in_place(std::string_view text, int64_t chunk_bytes) 
   };
 }
 
+/// Pinning is slow, so a short input should not pay for a whole chunk.
+inline int64_t next_chunk_size(int64_t chunk_bytes, int64_t done, int64_t pinned) {
+  constexpr int64_t kFirstChunk = 1 << 20;
+  return std::min(chunk_bytes, std::max({kFirstChunk, 4 * done, pinned}));
+}
+
 class chunks_from_reader {
  public:
   chunks_from_reader(const reader& read, uploads& slots, int64_t chunk_bytes)
@@ -32,8 +38,7 @@ class chunks_from_reader {
   std::string_view operator()(int slot) {
     pinned_buffer& staging = slots_.staging(slot);
     auto size = static_cast<int64_t>(unfinished_.size());
-    // Pinning is slow, so a short input should not pay for a whole chunk.
-    int64_t room = std::min(chunk_bytes_, std::max({kFirstChunk, 4 * offset_, staging.size()}));
+    int64_t room = next_chunk_size(chunk_bytes_, offset_, staging.size());
     if (size >= room) room = 2 * size;
     staging.reserve(room);
     unfinished_.copy(staging.data(), size);
@@ -54,8 +59,6 @@ class chunks_from_reader {
   }
 
  private:
-  static constexpr int64_t kFirstChunk = 1 << 20;
-
   const reader& read_;
   uploads& slots_;
   int64_t chunk_bytes_;

@@ -1,9 +1,11 @@
 // Runs the passes over text that is in device memory, or on its way there.
 #pragma once
 
+#include <cassert>
 #include <optional>
 #include <string_view>
 
+#include "concatenated.cuh"
 #include "grammar.cuh"
 #include "records.cuh"
 #include "survey.cuh"
@@ -32,6 +34,7 @@ inline int check_encoding(std::string_view head) {
 
 struct fault {
   cause why;
+  remedy cure;
   int64_t position;  // in `text::bytes`
   int64_t line;      // from 0, and 0 in a single document
 };
@@ -41,8 +44,10 @@ class passes {
   /// How far past a tile the passes may read.
   static constexpr int kReadAhead = kLongestNumber + 1;
 
-  passes(cudaStream_t stream, bool big_integers_as_doubles)
-      : work_(stream), powers_(make_powers_of_five()), big_integers_(big_integers_as_doubles) {}
+  passes(cudaStream_t stream, bool big_integers_as_doubles, bool allow_nan)
+      : work_(stream),
+        powers_(make_powers_of_five()),
+        numbers_{powers_.data(), big_integers_as_doubles, allow_nan} {}
 
   [[nodiscard]] const workspace& work() const { return work_; }
   [[nodiscard]] int64_t bytes() const {
@@ -79,33 +84,52 @@ class passes {
 
   /// Returns the first fault of each line.
   std::vector<fault> finish(int64_t first_line = 1) {
-    const tally<int64_t> total = download(&starts_.data()[tile_count()].before, work_.stream());
-    const tape_sizes needed{kFirstItem + total.items, total.strings, total.characters, total.lines};
-    line_count_ = total.lines;
-    if (input_.lines || !fits(total, room(), with_values_)) {
-      make_room(needed);
-      emit(0, tile_count());
-    }
-    const tape to = into_->tape();
-    start_records(to, lines(), with_values_, work_.stream());
-
+    const tape_sizes written = complete_tape();
     scratch memory(work_);
-    auto* grammar_faults = memory.take<context>(needed.items);
-    (with_values_ ? check_grammar<true> : check_grammar<false>)(to, needed.items, input_.lines,
-                                                                grammar_faults, log().any, work_);
-    if (log().any.get(work_.stream()) >= 0) {
-      launch(locate_faults<>, tile_count(), kThreads, work_.stream(), input_, starts_.data(),
-             to.tags, grammar_faults, log());
-      return collect_faults();
-    }
+    const context* grammar_faults = check_order(written.items, log().any, memory);
+    if (std::vector<fault> found = find_faults(grammar_faults); !found.empty()) return found;
     if (with_values_) {
-      reserve(into_->roots_, total.lines);
-      reserve(into_->lines_, total.lines);
-      const int64_t records = list_records(to.tags, lines(), total.lines, first_line,
+      reserve(into_->roots_, line_count_);
+      reserve(into_->lines_, line_count_);
+      const int64_t records = list_records(into_->tags_.data(), lines(), line_count_, first_line,
                                            into_->roots_.data(), into_->lines_.data(), work_);
-      into_->sizes_ = {needed.items, needed.strings, needed.characters, records};
+      into_->sizes_ = {written.items, written.strings, written.characters, records};
     }
     return {};
+  }
+
+  struct concatenated_result {
+    whole_documents whole;
+    std::optional<fault> first_fault;
+  };
+
+  /// In place of `finish`, for documents in a row. The whole ones before any fault become the
+  /// records. With `more_follows`, a fault that more text might mend is not reported.
+  concatenated_result finish_concatenated(int64_t first_line, bool more_follows) {
+    assert(!input_.lines);
+    const tape_sizes written = complete_tape();
+    scratch memory(work_);
+    context* grammar_faults = check_order(written.items, first_position::make(memory), memory);
+    const document_starts starts =
+        find_document_starts(input_, tile_count(), starts_.data(), into_->tags_.data(),
+                             written.items, grammar_faults, log().any, memory);
+    const std::vector<fault> found = find_faults(grammar_faults);
+    const whole_documents whole =
+        find_whole_documents(input_, starts, written.items, found.empty() ? -1 : found[0].position,
+                             more_follows, memory);
+    if (with_values_) {
+      reserve(into_->roots_, whole.count);
+      reserve(into_->lines_, whole.count);
+      list_documents(into_->tape(), starts, whole, first_line, into_->roots_.data(),
+                     into_->lines_.data(), work_.stream());
+      work_.wait();
+      into_->sizes_ = {whole.end_item + 1, written.strings, written.characters, whole.count};
+      into_->is_lines_ = true;
+    }
+    if (found.empty() || (more_follows && found[0].position + kReadAhead >= input_.end)) {
+      return {whole, std::nullopt};
+    }
+    return {whole, found[0]};
   }
 
   /// After `finish`: with the text after the last newline, even if there is none.
@@ -151,27 +175,52 @@ class passes {
   }
 
   void emit(int64_t first_tile, int64_t count) {
-    const emit_target target{
-        into_->tape(), room(), lines(), log(), {powers_.data(), big_integers_}};
+    const emit_target target{into_->tape(), room(), lines(), log(), numbers_};
     launch(with_values_ ? emit_tiles<true> : emit_tiles<false>, count, kThreads, work_.stream(),
            input_, first_tile, starts_.data(), target);
   }
 
-  [[nodiscard]] std::vector<fault> collect_faults() const {
+  /// Writes what `advance` had no room for, and returns the tape's sizes.
+  tape_sizes complete_tape() {
+    const tally<int64_t> total = download(&starts_.data()[tile_count()].before, work_.stream());
+    const tape_sizes needed{kFirstItem + total.items, total.strings, total.characters, total.lines};
+    line_count_ = total.lines;
+    if (input_.lines || !fits(total, room(), with_values_)) {
+      make_room(needed);
+      emit(0, tile_count());
+    }
+    start_records(into_->tape(), lines(), with_values_, work_.stream());
+    return needed;
+  }
+
+  /// Returns the grammar's fault at each item.
+  context* check_order(int64_t items, first_position any, scratch& memory) {
+    auto* faults = memory.take<context>(items);
+    (with_values_ ? check_grammar<true> : check_grammar<false>)(into_->tape(), items, input_.lines,
+                                                                faults, any, work_);
+    return faults;
+  }
+
+  [[nodiscard]] std::vector<fault> find_faults(const context* grammar_faults) const {
+    if (log().any.get(work_.stream()) < 0) return {};
+    locate_faults(input_, tile_count(), starts_.data(), into_->tags_.data(), grammar_faults, log(),
+                  work_.stream());
     std::vector<fault> found;
     int64_t line = 0;
     for (const unsigned long long first : download(log().by_line, line_count_, work_.stream())) {
       if (first != fault_log::kClean) {
-        found.push_back({fault_log::cause_of(first), fault_log::position_of(first), line});
+        found.push_back({fault_log::cause_of(first), fault_log::remedy_of(first),
+                         fault_log::position_of(first), line});
       }
       ++line;
     }
+    if (found.empty()) throw error("internal error: a fault has no place in the text");
     return found;
   }
 
   workspace work_;
   buffer<power_of_five> powers_;
-  bool big_integers_;
+  number_rules numbers_;
   buffer<tile_start> starts_;
   buffer<unsigned long long> faults_;
   buffer<int64_t> line_positions_;
