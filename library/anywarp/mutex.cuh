@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <cuda/atomic>
 
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#if defined(__CUDA_ARCH__) && ANYWARP_ARCH < 700
 #error "anywarp's mutexes need compute capability 7.0"
 #endif
 

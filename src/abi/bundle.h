@@ -1,11 +1,12 @@
 // The bundle: one translation unit's device code, which the compiler embeds and the runtime loads.
 //
 //     header    8 bytes of magic, u32 version, u32 section count, u64 size of the whole bundle
-//     sections  each: u32 kind, u32 architecture, u32 flags, u32 zero, u64 size,
-//               then the bytes, then 1 to 8 zeros, up to a multiple of 8
+//     sections  each: u32 kind, u32 architecture, u8 flags, u8 reach, u8 purpose,
+//               u8 register limit, u32 zero, u64 size, then the bytes, then 1 to 8 zeros, up to a
+//               multiple of 8
 //
-// Numbers are little-endian. Readers skip sections of a kind that they do not know, so a new kind
-// needs no new version.
+// Numbers are little-endian. Readers skip sections of a kind that they do not know, and zero is
+// every field's default, so a new kind or field needs no new version.
 #pragma once
 
 #include <bit>
@@ -25,6 +26,23 @@ enum class SectionKind : std::uint32_t {
   kPtx = 1,
   /// What the PTX of the same architecture does not say: array extents, inline chains.
   kSideTable = 2,
+  /// Has no bytes. It says that nvcc would have turned the last PTX before it into machine code for
+  /// this architecture, which NVIDIA's driver prefers to any PTX.
+  kMachineCode = 3,
+};
+
+/// Which GPUs have an architecture's features, from the most to the fewest.
+enum class Reach : std::uint8_t {
+  kAllLater,  ///< sm_100
+  kFamily,    ///< sm_100f: later ones of the same major version
+  kExact,     ///< sm_100a
+};
+
+/// Why a bundle holds a PTX section.
+enum class Purpose : std::uint8_t {
+  kAskedFor,        ///< as with code=compute_80
+  kForMachineCode,  ///< only as with code=sm_80
+  kForCpu,          ///< the CPU device could run nothing that was asked for
 };
 
 struct Section {
@@ -32,6 +50,9 @@ struct Section {
   std::uint32_t architecture = 80;  ///< as in sm_80
   bool relocatable = false;         ///< built with -rdc, so linked with the others when loaded
   std::string_view bytes;           ///< in a bundle that was read, followed by a zero
+  Reach reach = Reach::kAllLater;
+  Purpose purpose = Purpose::kAskedFor;
+  std::uint8_t register_limit = 0;  ///< for each thread, from -maxrregcount; 0 if there is none
 };
 
 class BundleError : public std::runtime_error {
@@ -53,12 +74,17 @@ struct Header {
 struct SectionHeader {
   SectionKind kind;
   std::uint32_t architecture;
-  std::uint32_t flags;
+  std::uint8_t flags;
+  Reach reach;
+  Purpose purpose;
+  std::uint8_t register_limit;
   std::uint32_t reserved;
   std::uint64_t size;
 };
 
-constexpr std::uint32_t kRelocatable = 1;
+static_assert(sizeof(SectionHeader) == 24);
+
+constexpr std::uint8_t kRelocatable = 1;
 
 constexpr std::uint64_t padded(std::uint64_t size) { return (size + 8) / 8 * 8; }
 
@@ -86,9 +112,9 @@ inline std::string write_bundle(const std::vector<Section>& sections) {
   using namespace bundle_format;
   std::string body;
   for (const Section& section : sections) {
-    body +=
-        bytes_of(SectionHeader{section.kind, section.architecture,
-                               section.relocatable ? kRelocatable : 0, 0, section.bytes.size()});
+    body += bytes_of(SectionHeader{
+        section.kind, section.architecture, section.relocatable ? kRelocatable : std::uint8_t{0},
+        section.reach, section.purpose, section.register_limit, 0, section.bytes.size()});
     body += section.bytes;
     body.resize(padded(body.size()));
   }
@@ -135,7 +161,8 @@ inline std::vector<Section> read_bundle(std::string_view bytes) {
       throw BundleError("the device code is damaged");
     }
     sections.push_back({section.kind, section.architecture, (section.flags & kRelocatable) != 0,
-                        bytes.substr(0, section.size)});
+                        bytes.substr(0, section.size), section.reach, section.purpose,
+                        section.register_limit});
     bytes.remove_prefix(padded(section.size));
   }
   return sections;
@@ -150,16 +177,6 @@ inline std::vector<Section> read_embedded_bundle(const void* image) {
   }
   const auto* bytes = static_cast<const char*>(image);
   return read_bundle({bytes, bundle_format::load<Header>({bytes, sizeof(Header)}).size});
-}
-
-/// The newest PTX that a device of `architecture` can run, or null.
-inline const Section* best_ptx(const std::vector<Section>& sections, std::uint32_t architecture) {
-  const Section* best = nullptr;
-  for (const Section& section : sections) {
-    if (section.kind != SectionKind::kPtx || section.architecture > architecture) continue;
-    if (best == nullptr || section.architecture > best->architecture) best = &section;
-  }
-  return best;
 }
 
 }  // namespace anywarp::abi

@@ -1,15 +1,15 @@
-// GPU architectures, and which of them a program gets PTX for.
 #include "cc/architecture.h"
+
+#include <cuda.h>
 
 #include <algorithm>
 #include <array>
 
 #include "cc/error.h"
+#include "support/os.h"
 
 namespace anywarp::cc {
 namespace {
-
-constexpr unsigned kCpuArchitecture = 80;
 
 struct Known {
   unsigned number;
@@ -29,56 +29,78 @@ constexpr unsigned kFamilyPtxVersion = 88;
 /// The headers need this one; a request for an older one gets it.
 constexpr unsigned kOldestArchitecture = 50;
 
+std::string_view suffix_of(abi::Reach reach) {
+  if (reach == abi::Reach::kAllLater) return "";
+  return reach == abi::Reach::kFamily ? "f" : "a";
+}
+
+/// Null if there is none. Under `anywarp run`, the CPU device answers to its name.
+void* gpu_driver() {
+  std::string ignored;
+  void* library = os::load_library("libcuda.so.1", ignored);
+  const bool is_nvidias =
+      library != nullptr && os::find_symbol(library, "anywarp_cpu_info") == nullptr;
+  return is_nvidias ? library : nullptr;
+}
+
 }  // namespace
 
-std::string Architecture::name() const { return fmt::format("sm_{}{}", number, suffix); }
+std::string Architecture::name() const { return fmt::format("sm_{}{}", number, suffix_of(reach)); }
 
 unsigned Architecture::ptx_version() const {
   const unsigned version = std::ranges::find(kKnown, number, &Known::number)->ptx_version;
-  return suffix == "f" ? std::max(version, kFamilyPtxVersion) : version;
+  return reach == abi::Reach::kFamily ? std::max(version, kFamilyPtxVersion) : version;
 }
 
 Architecture parse_architecture(std::string_view name) {
-  if (name == "native" || name == "all" || name == "all-major") return {.number = kCpuArchitecture};
   for (const Known& known : kKnown) {
-    for (const char* prefix : {"sm", "compute", "lto"}) {
-      const std::string stem = fmt::format("{}_{}", prefix, known.number);
-      if (!name.starts_with(stem)) continue;
-      const std::string_view suffix = name.substr(stem.size());
-      if (suffix.size() <= 1 && known.suffixes.find(suffix) != std::string_view::npos) {
-        return {.number = std::max(known.number, kOldestArchitecture),
-                .suffix = std::string(suffix)};
+    for (const abi::Reach reach :
+         {abi::Reach::kAllLater, abi::Reach::kFamily, abi::Reach::kExact}) {
+      if (known.suffixes.find(suffix_of(reach)) == std::string_view::npos) continue;
+      for (const char* prefix : {"sm", "compute", "lto"}) {
+        if (name != fmt::format("{}_{}{}", prefix, known.number, suffix_of(reach))) continue;
+        return {.number = std::max(known.number, kOldestArchitecture), .reach = reach};
       }
     }
   }
   throw Error("unknown GPU architecture '{}'; write one such as sm_80 or compute_80", name);
 }
 
-std::string architecture_names(std::string_view prefix) {
-  constexpr unsigned kOldestListed = 75;
+std::vector<Architecture> current_architectures() {
   constexpr unsigned kRenamed = 101;
-  std::string names;
+  std::vector<Architecture> current;
   for (const Known& known : kKnown) {
-    if (known.number < kOldestListed || known.number == kRenamed) continue;
-    names += fmt::format("{}{}\n", prefix, known.number);
+    if (known.number >= kTuring.number && known.number != kRenamed)
+      current.push_back({known.number});
   }
-  return names;
+  return current;
 }
 
-std::vector<Architecture> embedded_architectures(const std::vector<Architecture>& requested) {
-  const Architecture cpu{.number = kCpuArchitecture};
-  if (requested.empty()) return {cpu};
-  const Architecture& highest = *std::ranges::max_element(requested);
-  if (highest.number > cpu.number) return {highest, cpu};
-  return {highest};
-}
+bool has_gpu_driver() { return gpu_driver() != nullptr; }
 
-Architecture image_architecture(const std::vector<Architecture>& requested) {
-  std::vector<Architecture> sorted = requested;
-  if (sorted.empty()) return {.number = kCpuArchitecture};
-  std::ranges::sort(sorted);
-  const auto above = std::ranges::upper_bound(sorted, kCpuArchitecture, {}, &Architecture::number);
-  return above == sorted.begin() ? sorted.front() : above[-1];
+std::vector<Architecture> architectures_of_gpus() {
+  void* driver = gpu_driver();
+  if (driver == nullptr) return {};
+  const auto start = reinterpret_cast<decltype(&cuInit)>(os::find_symbol(driver, "cuInit"));
+  const auto count_devices =
+      reinterpret_cast<decltype(&cuDeviceGetCount)>(os::find_symbol(driver, "cuDeviceGetCount"));
+  const auto ask = reinterpret_cast<decltype(&cuDeviceGetAttribute)>(
+      os::find_symbol(driver, "cuDeviceGetAttribute"));
+  int count = 0;
+  if (start == nullptr || count_devices == nullptr || ask == nullptr || start(0) != CUDA_SUCCESS ||
+      count_devices(&count) != CUDA_SUCCESS) {
+    return {};
+  }
+  std::vector<Architecture> found;
+  for (int device = 0; device < count; ++device) {
+    int major = 0;
+    int minor = 0;
+    ask(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+    ask(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+    const unsigned number = std::max<unsigned>(major * 10 + minor, kOldestArchitecture);
+    found.push_back({std::ranges::upper_bound(kKnown, number, {}, &Known::number)[-1].number});
+  }
+  return found;
 }
 
 }  // namespace anywarp::cc

@@ -1,4 +1,4 @@
-// GPU architectures, and which of them a program gets PTX for.
+// GPU architectures, by their names in nvcc's flags.
 #pragma once
 
 #include <compare>
@@ -6,28 +6,33 @@
 #include <string_view>
 #include <vector>
 
+#include "abi/bundle.h"
+
 namespace anywarp::cc {
 
 struct Architecture {
   unsigned number = 80;  ///< as in sm_80
-  std::string suffix;    ///< "a" or "f", for features that later GPUs may lack
+  abi::Reach reach = abi::Reach::kAllLater;
 
   [[nodiscard]] std::string name() const;
-  /// The PTX ISA version to write, times ten.
+  /// The oldest PTX ISA version that has it, times ten.
   [[nodiscard]] unsigned ptx_version() const;
   auto operator<=>(const Architecture&) const = default;
 };
 
-/// Reads sm_NN, compute_NN, lto_NN, native, all or all-major.
+constexpr Architecture kCpuArchitecture{.number = 80};
+/// The oldest that CUDA 13 serves.
+constexpr Architecture kTuring{.number = 75};
+
+/// Reads sm_NN, compute_NN or lto_NN.
 Architecture parse_architecture(std::string_view name);
 
-/// Those of CUDA 13.0, one to a line, each as its number after `prefix`.
-std::string architecture_names(std::string_view prefix);
+/// Those of CUDA 13.0, in ascending order.
+std::vector<Architecture> current_architectures();
 
-/// The highest one asked for, then the CPU device's if it cannot run that one.
-std::vector<Architecture> embedded_architectures(const std::vector<Architecture>& requested);
-
-/// For a file that holds one PTX: the highest that the CPU device runs, or else the lowest.
-Architecture image_architecture(const std::vector<Architecture>& requested);
+/// Whether NVIDIA's driver is installed. It does not start the driver, which is slow.
+bool has_gpu_driver();
+/// For each of this machine's GPUs, the newest architecture that it runs.
+std::vector<Architecture> architectures_of_gpus();
 
 }  // namespace anywarp::cc

@@ -132,14 +132,14 @@ void link(const Options& options, Steps& steps) {
   }
   const Objects objects = compile_objects(options, steps);
   Words command = link_command(options, objects.paths);
-  append(command, {"-o", program_path(options)});
+  append(command, {"-o", steps.output_for_llvm(program_path(options))});
   steps.run(command);
   write_rule_beside(options, steps, program_path(options), objects.files_read);
 }
 
 void archive(const Options& options, Steps& steps) {
   const std::string library = steps.temporary("library.a");
-  Words command = {llvm_tool("llvm-ar"), "qcsL", library};
+  Words command = {llvm_tool("llvm-ar"), "qcsL", steps.output_for_llvm(library)};
   append(command, compile_objects(options, steps).paths);
   steps.run(command);
   steps.write(output_path(options, "a.a"), steps.read(library));
@@ -180,7 +180,7 @@ Program build_program(const Options& given) {
   const std::string program = steps.temporary("program");
   const std::string rule = steps.temporary("rule");
   Words command = link_command(options, objects.paths);
-  append(command, {"-o", program, "-Xlinker", "--dependency-file=" + rule});
+  append(command, {"-o", steps.output_for_llvm(program), "-Xlinker", "--dependency-file=" + rule});
   steps.run(command);
 
   Words files_read = objects.files_read;

@@ -2,13 +2,15 @@
 #include "cc/commands.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <initializer_list>
+#include <set>
 
 #include "cc/host_compiler.h"
+#include "cc/host_view.h"
 #include "cc/installation.h"
 #include "cc/toolkit.h"
 #include "support/hash.h"
@@ -18,10 +20,6 @@ namespace anywarp::cc {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool starts_with_any(std::string_view word, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes, [&](auto prefix) { return word.starts_with(prefix); });
-}
 
 /// Makefiles often name NVIDIA's headers, which must come after ours and the stand-ins for those
 /// that we lack. Such a folder may hold other libraries too.
@@ -50,6 +48,14 @@ Words include_flags(const Options& options) {
   return flags;
 }
 
+/// See also plugin/undefined_behavior.h.
+Words leniency_flags() {
+  // Programs that work with nvcc and g++ reach the end of a function that should return a value,
+  // and pass unset variables, for example to a shuffle that reads another lane.
+  return {"-fno-strict-return", "-Xclang", "-no-enable-noundef-analysis",
+          "-fno-strict-float-cast-overflow", "-fpass-plugin=" + installed_path(kClangPlugin)};
+}
+
 Words common_flags(const Options& options, Language language) {
   Words flags = {llvm_tool("clang"), "-D__ANYWARP__=1", "-Qunused-arguments"};
   if (language != Language::kC) flags.push_back("-std=" + options.standard);
@@ -59,6 +65,7 @@ Words common_flags(const Options& options, Language language) {
                  "-Wno-vla-cxx-extension", "-Wno-unknown-warning-option",
                  "-Wno-ignored-optimization-argument", "-Wno-pass-failed"});
   append(flags, include_flags(options));
+  append(flags, leniency_flags());
   // GCC's value, which stands for OpenMP 4.5.
   if (uses_openmp(options.host_flags)) append(flags, {"-U_OPENMP", "-D_OPENMP=201511"});
   if (language == Language::kCuda) {
@@ -79,15 +86,28 @@ std::string unit_id(const Options& options, const Input& input) {
 
 /// As nvcc's, in ascending order. Libraries name namespaces after it, so all passes must agree.
 std::string architecture_list(const Options& options) {
-  std::string list;
-  for (const Architecture& architecture : embedded_architectures(options.architectures)) {
-    list = fmt::format("{}0{}{}", architecture.number, list.empty() ? "" : ",", list);
+  std::set<unsigned> numbers;
+  for (const Image& image : options.images) numbers.insert(image.architecture.number * 10);
+  return fmt::format("{}", fmt::join(numbers, ","));
+}
+
+/// Clang lacks these macros, which libraries test before they use what a suffix adds.
+Words suffix_macros(const Architecture& architecture) {
+  Words flags;
+  if (architecture.reach != abi::Reach::kAllLater) {
+    flags.push_back(fmt::format("-D__CUDA_ARCH_FAMILY_SPECIFIC__={}0", architecture.number));
   }
-  return list;
+  if (architecture.reach == abi::Reach::kExact) {
+    flags.push_back(fmt::format("-D__CUDA_ARCH_SPECIFIC__={}0", architecture.number));
+  }
+  return flags;
 }
 
 Words cuda_flags(const Options& options, const Input& input, const Architecture& architecture) {
-  Words flags = {"-x", "cuda", "--offload-arch=" + architecture.name(), "--no-offload-new-driver",
+  // Clang knows no families. Their features are used in inline PTX, which needs only the target.
+  const Architecture for_clang =
+      architecture.reach == abi::Reach::kFamily ? Architecture{architecture.number} : architecture;
+  Words flags = {"-x", "cuda", "--offload-arch=" + for_clang.name(), "--no-offload-new-driver",
                  fmt::format("--cuda-feature=+ptx{}", architecture.ptx_version()),
                  // Clang searches for a toolkit unless it is told where one is.
                  "--cuda-path=/dev/null", "-nocudainc", "-nocudalib",
@@ -97,11 +117,7 @@ Words cuda_flags(const Options& options, const Input& input, const Architecture&
                  "-D__CUDA_API_VER_MAJOR__=13", "-D__CUDA_API_VER_MINOR__=0", "-Xclang",
                  "-U__CUDA_ARCH_LIST__", "-Xclang",
                  "-D__CUDA_ARCH_LIST__=" + architecture_list(options)};
-  const std::string plugin = installed_path(kClangPlugin);
-  append(flags, {"-fplugin=" + plugin, "-fpass-plugin=" + plugin});
-  // Programs that work with nvcc reach the end of a function that should return a value, and pass
-  // unset variables, for example to a shuffle that reads another lane.
-  append(flags, {"-fno-strict-return", "-Xclang", "-no-enable-noundef-analysis"});
+  flags.push_back("-fplugin=" + installed_path(kClangPlugin));
   if (options.relocatable) {
     append(flags, {"-fgpu-rdc", "-D__CUDACC_RDC__", "-cuid=" + unit_id(options, input)});
   }
@@ -113,54 +129,12 @@ Words cuda_flags(const Options& options, const Input& input, const Architecture&
   return flags;
 }
 
-/// The host flags that change what source means or which warnings it gets, and so concern both
-/// sides.
-Words host_flags_for_device(const Words& host_flags) {
-  Words flags;
-  for (auto flag = host_flags.begin(); flag != host_flags.end(); ++flag) {
-    if (starts_with_any(*flag, {"-Wl,", "-Wa,", "-mllvm", "-mcmodel"})) continue;
-    const std::initializer_list<std::string_view> with_value = {
-        "-D", "-U", "-I", "-include", "-imacros", "-isystem", "-iquote", "-idirafter", "--sysroot"};
-    if (starts_with_any(*flag, with_value) || starts_with_any(*flag, {"-W",
-                                                                      "-w",
-                                                                      "-std",
-                                                                      "-m",
-                                                                      "-pthread",
-                                                                      "--gcc-",
-                                                                      "-fopenmp",
-                                                                      "-fsigned-char",
-                                                                      "-funsigned-char",
-                                                                      "-fshort-",
-                                                                      "-fpack-struct",
-                                                                      "-fms-",
-                                                                      "-fpermissive",
-                                                                      "-fno-exceptions",
-                                                                      "-fno-rtti",
-                                                                      "-fwrapv",
-                                                                      "-fno-strict-",
-                                                                      "-fchar8_t",
-                                                                      "-fno-char8_t",
-                                                                      "-fconstexpr-",
-                                                                      "-ftemplate-",
-                                                                      "-fbracket-depth",
-                                                                      "-fdiagnostics-",
-                                                                      "-ferror-limit",
-                                                                      "-fno-color-",
-                                                                      "-ffile-prefix-map",
-                                                                      "-fmacro-prefix-map"})) {
-      flags.push_back(*flag);
-      const bool value_follows = std::ranges::count(with_value, *flag) != 0;
-      if (value_follows && flag + 1 != host_flags.end()) flags.push_back(*++flag);
-    }
-  }
-  return flags;
-}
-
 Words float_flags(const FloatOptions& floats) {
   // Without -fmath-errno, Clang turns calls such as expf into intrinsics that NVPTX lacks.
   Words flags = {"-Xclang",      "-mlink-builtin-bitcode",
                  "-Xclang",      installed_path(kDeviceMath),
                  "-fmath-errno", floats.contract ? "-ffp-contract=fast" : "-ffp-contract=off"};
+  if (floats.contract) append(flags, {"-mllvm", "-anywarp-contract"});
   if (floats.flush_denormals.value_or(floats.fast_math)) {
     flags.emplace_back("-fgpu-flush-denormals-to-zero");
   }
@@ -185,10 +159,18 @@ bool is_toolkit_runtime(const std::string& library) {
 Words device_command(const Options& options, const Input& input, const Architecture& architecture) {
   Words command = common_flags(options, input.language);
   append(command, cuda_flags(options, input, architecture));
-  append(command, host_flags_for_device(flags_for_clang(options.host_flags)));
+  append(command, suffix_macros(architecture));
+  if (options.register_limit != 0) {
+    append(command, {"-mllvm", fmt::format("-anywarp-register-limit={}", options.register_limit)});
+  }
+  append(command, flags_for_device_pass(flags_for_clang(options.host_flags)));
   append(command, float_flags(options.floats));
   // nvcc does not tell accesses apart by type, and kernels copy floats as int4.
   command.emplace_back("-fno-strict-aliasing");
+  // A kernel's `new` gives null when the heap is full, and nvcc keeps every test for null.
+  append(command, {"-fcheck-new", "-fno-delete-null-pointer-checks"});
+  // There is no library for conversions between 128-bit integers and floating point.
+  append(command, {"-mllvm", "-expand-fp-convert-bits=64"});
   if (!options.relocatable) append(command, {"-mllvm", "-anywarp-whole-program"});
   const bool is_for_driver = options.goal == Goal::kPtx || options.goal == Goal::kCubin ||
                              options.goal == Goal::kFatBinary;
@@ -212,7 +194,7 @@ Words device_command(const Options& options, const Input& input, const Architect
 Words host_command(const Options& options, const Input& input) {
   Words command = common_flags(options, input.language);
   if (input.language == Language::kCuda) {
-    append(command, cuda_flags(options, input, embedded_architectures(options.architectures)[0]));
+    append(command, cuda_flags(options, input, options.images.back().architecture));
     command.emplace_back("--cuda-host-only");
   } else {
     append(command, {"-x", input.language == Language::kC ? "c" : "c++",

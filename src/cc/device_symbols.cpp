@@ -53,7 +53,8 @@ std::optional<Declaration> declaration(std::string_view line) {
 }
 
 bool device_supplies(const std::string& name, bool relocatable) {
-  const bool is_device_runtime = name.starts_with("cuda") || name.starts_with("__cuda");
+  // See cuda_device_runtime_api.h.
+  const bool is_device_runtime = name.starts_with("__cudaCDP2");
   return name == "cudaGraphSetConditional" || name == "vprintf" || name == "malloc" ||
          name == "free" || name == "__assertfail" || (relocatable && is_device_runtime);
 }

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <initializer_list>
+#include <thread>
 
 #include "cc/error.h"
 #include "cc/host_compiler.h"
@@ -104,21 +106,28 @@ void optimize(State& state, const Use& use) {
   state.host_flags.push_back("-O" + (beyond_clang ? "3" : use.value));
 }
 
-void check_codes(const Use& use) {
-  for (const std::string& code : split_words(use.value, "[], ")) parse_architecture(code);
+void real_architectures(State& state, const Use& use) {
+  for (const std::string& code : split_words(use.value, "[], ")) {
+    parse_architecture(code);
+    state.architecture_flags.plain.codes.push_back(code);
+  }
 }
 
 void generate_code(State& state, const Use& use) {
-  bool has_architecture = false;
+  ArchitectureFlags::Request request;
   for (const std::string& word : split_words(use.value, "[], ")) {
+    const std::string name = word.substr(word.find('=') + 1);
     if (word.starts_with("arch=")) {
-      state.architectures.push_back(parse_architecture(word.substr(word.find('=') + 1)));
-      has_architecture = true;
+      request.architecture = name;
     } else {
-      check_codes({.value = word.starts_with("code=") ? word.substr(word.find('=') + 1) : word});
+      // A list in quotes is still one word.
+      append(request.codes, split_words(name, "[], "));
     }
   }
-  if (!has_architecture) throw Error("{} needs arch=compute_NN, in '{}'", use.flag, use.value);
+  if (request.architecture.empty()) {
+    throw Error("{} needs arch=compute_NN, in '{}'", use.flag, use.value);
+  }
+  state.architecture_flags.generated.push_back(request);
 }
 
 void warnings_as_errors(State& state, const Use& use) {
@@ -143,10 +152,39 @@ void extended_lambda(State& state, const Use& /*use*/) {
   state.cuda_flags.emplace_back("-D__CUDACC_EXTENDED_LAMBDA__");
 }
 
-void count(State& /*state*/, const Use& use) {
-  if (use.value.find_first_not_of("0123456789") != std::string::npos) {
+unsigned number(const Use& use) {
+  unsigned value = 0;
+  const char* end = use.value.data() + use.value.size();
+  const auto [stop, error] = std::from_chars(use.value.data(), end, value);
+  if (stop != end || error != std::errc()) {
     throw Error("{} takes a number, not '{}'", use.flag, use.value);
   }
+  return value;
+}
+
+void count(State& /*state*/, const Use& use) { number(use); }
+
+void limit_registers(State& state, const Use& use) {
+  // No GPU gives a thread more, so a higher limit is none.
+  constexpr unsigned kMostRegisters = 255;
+  const bool is_number = use.value != "archmax" && use.value != "archmin";
+  const unsigned limit = is_number ? number(use) : 0;
+  state.register_limit = limit <= kMostRegisters ? limit : 0;
+}
+
+/// Only the limit on registers decides whether a launch works. The rest is the driver's to choose.
+void assembler_options(State& state, const Use& use) {
+  const Words words = split_words(use.value, ",= \t");
+  for (std::size_t i = 0; i + 1 < words.size(); ++i) {
+    if (words[i] == "-maxrregcount" || words[i] == "--maxrregcount") {
+      limit_registers(state, {.flag = words[i], .value = words[i + 1]});
+    }
+  }
+}
+
+void threads(State& state, const Use& use) {
+  const unsigned asked = number(use);
+  state.parallel_passes = asked != 0 ? asked : std::max(std::thread::hardware_concurrency(), 1U);
 }
 
 void ignore(State& /*state*/, const Use& /*use*/) {}
@@ -215,10 +253,14 @@ constexpr auto kFlags = std::to_array<Flag>({
   {"forward-unknown-opts", "forward-unknown-opts", "", enable<&State::forward_unknown>},
 
   {"arch", "gpu-architecture", "sm_NN",
-   [](State& s, const Use& u) { s.architectures.push_back(parse_architecture(u.value)); },
-   "The architecture to write PTX for. The default is sm_80."},
-  {"code", "gpu-code", "sm_NN,...", [](State&, const Use& u) { check_codes(u); }},
-  {"gencode", "generate-code", "arch=A,code=C", generate_code, "As -arch; the highest A counts."},
+   [](State& s, const Use& u) { s.architecture_flags.plain.architecture = u.value; },
+   "The architecture to write PTX for, or native, all or all-major. The default is sm_80, and sm_75\n"
+   "        where the source allows."},
+  {"code", "gpu-code", "sm_NN,...", real_architectures},
+  {"gencode", "generate-code", "arch=A,code=C", generate_code, "Add PTX for A, which a GPU of C prefers."},
+  {"t", "threads", "N", threads, "Compile for up to N architectures at once; 0 is one for each core."},
+  {"maxrregcount", "maxrregcount", "N", limit_registers, "The most registers for a thread on a GPU."},
+  {"Xptxas", "ptxas-options", "FLAG,...", assembler_options},
   {"rdc", "relocatable-device-code", "true|false",
    [](State& s, const Use& u) { s.relocatable = truth(u); },
    "Let device code call into other files and launch kernels."},
@@ -288,12 +330,9 @@ constexpr auto kFlags = std::to_array<Flag>({
   {"m", "machine", "64", [](State&, const Use& u) { choose(u, {"64"}); }},
   {"m64", "m64", "", ignore},
   {"allow-unsupported-compiler", "allow-unsupported-compiler", "", ignore},
-  {"Xptxas", "ptxas-options", "FLAG,...", ignore},
   {"Xnvlink", "nvlink-options", "FLAG,...", ignore},
   {"Xfatbin", "fatbin-options", "FLAG,...", ignore},
   {"Xcudafe", "cudafe-options", "FLAG,...", ignore},
-  {"maxrregcount", "maxrregcount", "N", count},
-  {"t", "threads", "N", count},
   {"split-compile", "split-compile", "N", count},
   {"cudadevrt", "cudadevrt", "KIND", ignore},
   {"dlto", "dlink-time-opt", "", ignore},

@@ -12,6 +12,7 @@ namespace anywarp::cc {
 
 /// The options so far, and the settings that only the parser needs.
 struct ParseState : Options {
+  ArchitectureFlags architecture_flags;
   std::optional<Language> forced_language;
   bool forward_unknown = false;
   Words option_files;  ///< named, and still to be read

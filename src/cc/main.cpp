@@ -35,8 +35,10 @@ void carry_out(const Options& options) {
     return;
   }
   if (options.goal == Goal::kRealArchitectures || options.goal == Goal::kVirtualArchitectures) {
-    fmt::print("{}",
-               architecture_names(options.goal == Goal::kRealArchitectures ? "sm_" : "compute_"));
+    const char* prefix = options.goal == Goal::kRealArchitectures ? "sm" : "compute";
+    for (const Architecture& architecture : current_architectures()) {
+      fmt::print("{}_{}\n", prefix, architecture.number);
+    }
     return;
   }
   if (options.goal == Goal::kSettings || options.verbose || options.dry_run) {

@@ -52,6 +52,7 @@ class Parser {
   }
 
   Options finish() {
+    state_.images = plan_images(state_.architecture_flags);
     if (is_question(state_.goal)) return state_;
     if (paths_ == Words{"__cmake_determine_cuda"}) return {.goal = Goal::kSettings};
     if (!unknown_flags_.empty() && !state_.forward_unknown) {

@@ -1,11 +1,12 @@
 // nvcc's command line, parsed.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "cc/architecture.h"
+#include "cc/images.h"
 #include "cc/words.h"
 
 namespace anywarp::cc {
@@ -71,7 +72,10 @@ struct Options {
   std::string host_compiler;  ///< if given, it links, and its headers are used
   DependencyOptions dependencies;
 
-  std::vector<Architecture> architectures;
+  std::vector<Image> images = plan_images({});
+  std::uint8_t register_limit = 0;  ///< 0 if there is none
+  /// A pass over heavy templates takes gigabytes, and builds already run several compilers at once.
+  unsigned parallel_passes = 2;
   FloatOptions floats;
   bool relocatable = false;
   bool device_debug = false;
@@ -91,7 +95,8 @@ struct Options {
   Words run_arguments;
 };
 
-/// Throws Error for what is unknown, unsupported or contradictory. Reads no input but option files.
+/// Throws Error for what is unknown, unsupported or contradictory. Reads no input but option files,
+/// and for -arch=native asks the GPU.
 Options parse_options(const Words& arguments);
 
 /// By its extension.

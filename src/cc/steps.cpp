@@ -2,16 +2,22 @@
 #include "cc/steps.h"
 
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <filesystem>
 
+#include "abi/nesting_limit.h"
 #include "cc/error.h"
 #include "support/files.h"
 
 namespace anywarp::cc {
 
 Steps::Steps(const Options& options)
-    : dry_(options.dry_run), verbose_(options.verbose || options.dry_run) {}
+    : dry_(options.dry_run), verbose_(options.verbose || options.dry_run) {
+  // Clang makes temporary files of its own there; see output_for_llvm.
+  const std::string folder = output_for_llvm(scratch_.file(""));
+  if (folder != scratch_.file("")) environment_ = {"env", "TMPDIR=" + folder};
+}
 
 std::string Steps::temporary(std::string_view name) {
   return scratch_.file(fmt::format("{}-{}", ++temporary_count_, name));
@@ -23,10 +29,19 @@ bool Steps::is_temporary(const std::string& path) const {
                                      ignored);
 }
 
+std::string Steps::output_for_llvm(const std::string& path) {
+  const std::filesystem::path output(path);
+  const std::string folder = output.parent_path();
+  if (dry_ || folder.find('%') == std::string::npos) return path;
+  return aliases_.emplace_back(folder).file(output.filename().string());
+}
+
 std::unique_ptr<support::Child> Steps::start(const Words& command,
                                              const support::Child::Streams& streams) const {
   if (verbose_) fmt::print(stderr, "#$ {}\n", shell_line(command));
-  return dry_ ? nullptr : std::make_unique<support::Child>(command, streams);
+  Words whole = environment_;
+  append(whole, command);
+  return dry_ ? nullptr : std::make_unique<support::Child>(whole, streams);
 }
 
 void Steps::run(const Words& command) const {
@@ -50,10 +65,15 @@ void Steps::write(const std::string& path, std::string_view bytes) const {
 }
 
 bool succeeds(const std::unique_ptr<support::Child>& step) {
-  constexpr int kFirstSignalStatus = 129;
+  constexpr int kSignalStatusBase = 128;
   const int status = step ? step->wait() : 0;
-  if (status >= kFirstSignalStatus) {
-    fmt::print(stderr, "anywarp-cc: a step of the build was killed, with status {}\n", status);
+  const int signal = status - kSignalStatusBase;
+  if (signal > 0) {
+    fmt::print(stderr, "anywarp-cc: error: a step of the build was ended by a signal: {}\n",
+               strsignal(signal));
+  }
+  if (signal == SIGSEGV) {
+    fmt::print(stderr, "anywarp-cc: note: one cause is that {}\n", abi::kNestingLimit);
   }
   return status == 0;
 }

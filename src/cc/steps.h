@@ -1,6 +1,7 @@
 // Runs the commands of one build, shows them if asked, and holds their temporary files.
 #pragma once
 
+#include <list>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -21,6 +22,10 @@ class Steps {
   std::string temporary(std::string_view name);
   [[nodiscard]] bool is_temporary(const std::string& path) const;
 
+  /// How to name an output to the linker or the archiver. They write a temporary file beside it,
+  /// and replace each % in that file's path by a random digit, also in the names of its folders.
+  std::string output_for_llvm(const std::string& path);
+
   /// Null in a dry run.
   std::unique_ptr<support::Child> start(const Words& command,
                                         const support::Child::Streams& streams) const;
@@ -34,6 +39,8 @@ class Steps {
  private:
   support::DeferredTermination termination_;
   support::ScratchFolder scratch_;
+  std::list<support::FolderAlias> aliases_;
+  Words environment_;  ///< goes before each command
   unsigned temporary_count_ = 0;
   bool dry_;
   bool verbose_;

@@ -39,8 +39,7 @@ std::string settings_text(const Options& options) {
       "#$ ARCHITECTURE=-arch compute_{}\n",
       toolkit_path("bin"), toolkit_path(),
       shell_line({"-I" + toolkit_path("include"), "-I" + toolkit_path("include/cccl")}),
-      shell_line({toolkit_library_flag()}),
-      embedded_architectures(options.architectures).front().number);
+      shell_line({toolkit_library_flag()}), options.images.back().architecture.number);
 }
 
 }  // namespace anywarp::cc

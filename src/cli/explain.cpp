@@ -66,8 +66,7 @@ cc::Options source_options(const Words& arguments) {
   if (!support::read_file(path)) {
     throw cc::Error("cannot read {}: {}", path, std::generic_category().message(errno));
   }
-  // Of the architectures that a program would hold, the CPU device runs the last.
-  options.architectures = {cc::embedded_architectures(options.architectures).back()};
+  options.images = {cc::image_for_cpu(options.images)};
   return options;
 }
 

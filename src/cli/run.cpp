@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 
 #include "abi/tool_request.h"
 #include "cc/build_cache.h"
@@ -80,6 +81,8 @@ cc::Options program_options(const Words& arguments) {
       options.keep_ptx || !options.output.empty() || rule.beside_output) {
     throw cc::Error("run leaves no files, and takes no flag that asks for one; use anywarp-cc");
   }
+  // The program runs only here, so code for a GPU that nobody named would be compiled in vain.
+  if (!cc::has_gpu_driver()) std::erase_if(options.images, std::mem_fn(&cc::Image::is_optional));
   return options;
 }
 
@@ -89,8 +92,9 @@ std::string cached_program(const cc::Options& options) {
   for (const cc::Input& input : options.inputs) {
     paths.push_back(input.path);
     key = key.with(cc::shell_line(cc::host_command(options, input)));
-    for (const cc::Architecture& architecture : cc::embedded_architectures(options.architectures)) {
-      key = key.with(cc::shell_line(cc::device_command(options, input, architecture)));
+    for (const cc::Image& image : options.images) {
+      key = key.with(cc::shell_line(cc::device_command(options, input, image.architecture)))
+                .with(abi::write_bundle(cc::sections_of(image, {})));
     }
   }
   return cc::cached_build(key.with(cc::shell_line(cc::link_command(options, paths))), options,

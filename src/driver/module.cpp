@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "abi/bundle.h"
+#include "abi/ptx_choice.h"
 #include "cpu/capability.h"
 #include "ptx/images.h"
 #include "support/files.h"
@@ -45,7 +46,8 @@ std::string_view ptx_in_image(const void* image) {
   abi::reject_foreign_image(image);
   if (!abi::is_bundle(image)) return static_cast<const char*>(image);
   const std::vector<abi::Section> bundle = abi::read_embedded_bundle(image);
-  const abi::Section* section = abi::best_ptx(bundle, cpu::kArchitecture);
+  const abi::Section* section =
+      abi::choose_ptx(bundle, {.architecture = cpu::kArchitecture, .is_cpu = true});
   require(section != nullptr, CUDA_ERROR_NO_BINARY_FOR_GPU);
   return section->bytes;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "abi/bundle.h"
+#include "abi/ptx_choice.h"
 #include "ptx/link.h"
 
 namespace anywarp::ptx {
@@ -76,7 +77,8 @@ void ImageLinker::add(std::string_view bytes, const std::string& name) {
   }
   for (; at != std::string_view::npos; at = bytes.find(abi::kBundleMagic, at + 1)) {
     const std::vector<abi::Section> sections = abi::read_bundle(bytes.substr(at));
-    const abi::Section* section = abi::best_ptx(sections, architecture_);
+    const abi::Section* section =
+        abi::choose_ptx(sections, {.architecture = architecture_, .is_cpu = true});
     if (section == nullptr) {
       throw abi::BundleError(fmt::format("{} has no code for sm_{}", name, architecture_));
     }

@@ -3,9 +3,19 @@
 
 #include <fmt/format.h>
 
+#include "abi/ptx_lines.h"
 #include "ptx/error.h"
 
 namespace anywarp::ptx {
+namespace {
+
+[[noreturn]] void fail_at(const Module& module, std::uint32_t line, std::string_view message,
+                          const std::string& source) {
+  throw Error(fmt::format("{}, PTX line {}: {}{}", module.name, line, message,
+                          source.empty() ? "" : " (at " + source + ")"));
+}
+
+}  // namespace
 
 const Function* Module::find_kernel(std::string_view kernel) const {
   const auto found = symbols.find(kernel);
@@ -22,7 +32,7 @@ const Variable* Module::find_variable(std::string_view variable) const {
 }
 
 void Module::fail(std::uint32_t line, std::string_view message) const {
-  throw Error(fmt::format("{}, PTX line {}: {}", name, line, message));
+  fail_at(*this, line, message, text ? abi::source_of_ptx_line(*text, line) : "");
 }
 
 void Module::fail(const Function& function, const Instruction& instruction,
@@ -32,13 +42,12 @@ void Module::fail(const Function& function, const Instruction& instruction,
     const Location& location = function.locations[at];
     const auto file = files.find(location.file);
     if (file != files.end() && location.line != 0) {
-      source += fmt::format("{} {}:{}", source.empty() ? "at" : ", inlined at", file->second,
+      source += fmt::format("{}{}:{}", source.empty() ? "" : ", inlined at ", file->second,
                             location.line);
     }
     at = location.inlined_at;
   }
-  fail(instruction.line, fmt::format("'{}': {}{}", instruction.opcode, message,
-                                     source.empty() ? "" : " (" + source + ")"));
+  fail_at(*this, instruction.line, fmt::format("'{}': {}", instruction.opcode, message), source);
 }
 
 }  // namespace anywarp::ptx

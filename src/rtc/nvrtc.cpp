@@ -14,6 +14,7 @@
 #include "cc/error.h"
 #include "cc/installation.h"
 #include "cc/make_rule.h"
+#include "cc/ptx_header.h"
 #include "rtc/nvrtc_options.h"
 #include "rtc/results.h"
 #include "support/files.h"
@@ -90,14 +91,16 @@ cc::Program run_clang(_nvrtcProgram& program, const std::string& source, cc::Opt
     write_input(folder, "include/" + name, fmt::format("#include <anywarp/../{}>\n", name));
   }
 
+  const cc::Image& image = cc::image_for_file(options.images);
   cc::Words command =
       cc::device_command(options, {write_input(folder, "program.cu", source), cc::Language::kCuda},
-                         cc::image_architecture(options.architectures));
+                         image.architecture);
   cc::append(command,
              {"-S", "-o", folder.file("ptx"), "-MD", "-MF", folder.file("rule"), "-MT", "target"});
   if (run_tool(command, folder, program.log) != 0) throw cc::StepFailed();
+  const std::string ptx = support::read_file(folder.file("ptx")).value_or("");
   cc::Program built{
-      .image = program.log + '\0' + support::read_file(folder.file("ptx")).value_or(""),
+      .image = program.log + '\0' + cc::with_header_for_file(ptx, options, image),
       .files_read = {cc::installed_path(cc::kDeviceMath), cc::installed_path(cc::kClangPlugin)}};
   cc::add_prerequisites(built.files_read, support::read_file(folder.file("rule")).value_or(""));
   std::erase_if(built.files_read,

@@ -9,6 +9,7 @@
 
 #include "abi/explanation.h"
 #include "runtime/backends.h"
+#include "runtime/registry.h"
 #include "support/os.h"
 
 // See anywarp/linkage.h.
@@ -85,6 +86,24 @@ Attempt open(const char* name, std::string& reason) {
   return {table};
 }
 
+bool can_run_program(const Driver& gpu) {
+  for (int device = 0; device < gpu.device_count; ++device) {
+    if (registry().has_use_for_gpu(architecture_of(gpu, device))) return true;
+  }
+  return false;
+}
+
+/// The CPU device, if it starts.
+Attempt instead_of(const Attempt& gpu) {
+  std::string reason;
+  const Attempt cpu = open(kCpuLibrary, reason);
+  if (cpu.error != cudaSuccess) return gpu;
+  const std::string name = "sm_" + std::to_string(architecture_of(gpu.driver, 0));
+  complain("running on the CPU, since the program has no code for this GPU, which is " + name +
+           "; to use it, rebuild with -arch=" + name);
+  return cpu;
+}
+
 Attempt choose() {
   os::on_fork_in_child([] { forked = true; });
   const char* setting = std::getenv("ANYWARP_DEVICE");
@@ -97,7 +116,9 @@ Attempt choose() {
   std::string reason;
   if (wanted != "cpu") {
     const Attempt gpu = open(kGpuLibrary, reason);
-    if (gpu.error == cudaSuccess && gpu.driver.is_gpu) return gpu;
+    if (gpu.error == cudaSuccess && gpu.driver.is_gpu) {
+      return wanted == "gpu" || can_run_program(gpu.driver) ? gpu : instead_of(gpu);
+    }
     if (gpu.error == cudaSuccess) reason = std::string(kGpuLibrary) + " is anywarp's own";
     if (wanted == "gpu") {
       complain("ANYWARP_DEVICE is gpu, but no GPU can be used: " + reason);
@@ -126,6 +147,14 @@ Function* cpu_function(const char* name) {
 
 void complain(const std::string& message) {
   std::fprintf(stderr, "anywarp: %s\n", message.c_str());
+}
+
+unsigned architecture_of(const Driver& cu, int device) {
+  int major = 0;
+  int minor = 0;
+  check(cu.cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device));
+  check(cu.cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
+  return major * 10 + minor;
 }
 
 bool is_forked_child() { return forked; }

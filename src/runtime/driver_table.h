@@ -32,6 +32,9 @@ inline void check(CUresult result) { require(result == CUDA_SUCCESS, to_runtime(
 
 void complain(const std::string& message);
 
+/// As in sm_80. Throws Failure.
+unsigned architecture_of(const Driver& cu, int device);
+
 /// Chooses and starts it on first use. Throws Failure if there is none, or in a forked child.
 const Driver& driver();
 bool is_forked_child();

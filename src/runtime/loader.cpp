@@ -3,16 +3,38 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstdlib>
 #include <fstream>
 #include <memory>
 #include <string>
 
-#include "abi/bundle.h"
+#include "abi/ptx_choice.h"
+#include "abi/ptx_lines.h"
 #include "runtime/call.h"
 
 namespace anywarp::runtime {
 namespace {
+
+/// The driver's compiler names lines of PTX, as in "ptxas application ptx input, line 27; error".
+std::string with_source_lines(std::string_view log, std::string_view ptx) {
+  constexpr std::string_view kLine = ", line ";
+  // The first mistakes are the ones that people read, and each look-up reads the whole text.
+  constexpr int kMostLookUps = 20;
+  std::string text;
+  for (int look_ups = 0; !log.empty();) {
+    const std::string_view message = log.substr(0, log.find('\n'));
+    log.remove_prefix(std::min(message.size() + 1, log.size()));
+    text.append(text.empty() ? "" : "\n").append(message);
+    const std::size_t at = message.find(kLine);
+    if (at == std::string_view::npos || ++look_ups > kMostLookUps) continue;
+    std::uint32_t line = 0;
+    std::from_chars(message.begin() + at + kLine.size(), message.end(), line);
+    const std::string source = abi::source_of_ptx_line(ptx, line);
+    if (!source.empty()) text += " (at " + source + ")";
+  }
+  return text;
+}
 
 /// Options that collect the errors of the driver's compiler.
 struct ErrorLog {
@@ -23,37 +45,25 @@ struct ErrorLog {
                                              CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   std::array<void*, kOptions> values{text.data(), to_pointer(text.size() - 1)};
 
-  void check(CUresult result) const {
-    if (result != CUDA_SUCCESS && text[0] != '\0') complain(text.substr(0, text.find('\0')));
+  /// `ptx` is what was compiled, if the messages can be about lines of it.
+  void check(CUresult result, std::string_view ptx = {}) const {
+    if (result != CUDA_SUCCESS && text[0] != '\0') complain(with_source_lines(text.c_str(), ptx));
     runtime::check(result);
   }
 };
 
 abi::Section ptx_for(const void* bundle, int device) {
-  int major = 0;
-  int minor = 0;
-  check(
-      driver().cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device));
-  check(
-      driver().cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
-  const int architecture = major * 10 + minor;
+  const abi::Chooser chooser{architecture_of(driver(), device), !driver().is_gpu};
   const std::vector<abi::Section> sections = abi::read_embedded_bundle(bundle);
-  if (const abi::Section* section = abi::best_ptx(sections, architecture)) return *section;
-  complain("the program was built for a newer GPU than this one; rebuild it with -arch=sm_" +
-           std::to_string(architecture));
+  if (const abi::Section* section = abi::choose_ptx(sections, chooser)) return *section;
+  complain("this kernel has no code that the GPU can run; rebuild it with -arch=sm_" +
+           std::to_string(chooser.architecture) + ", or run with ANYWARP_DEVICE=cpu");
   throw Failure{cudaErrorNoKernelImageForDevice};
 }
 
+/// See cuda_device_runtime_api.h for the names.
 bool calls_device_runtime(const abi::Section& section) {
-  constexpr std::string_view kDeclaration = ".extern .func";
-  const std::string_view text = section.bytes;
-  for (std::size_t at = text.find(kDeclaration); at != std::string_view::npos;
-       at = text.find(kDeclaration, at + 1)) {
-    const std::string_view line = text.substr(at, text.find('\n', at) - at);
-    if (line.find(") cuda") != std::string_view::npos) return true;
-    if (line.find(") __cuda") != std::string_view::npos) return true;
-  }
-  return false;
+  return section.bytes.find(") __cudaCDP2") != std::string_view::npos;
 }
 
 /// The file goes to NVIDIA's driver unread.
@@ -95,11 +105,12 @@ std::string with_kernels_declared(std::string_view ptx, const std::vector<abi::S
   return text;
 }
 
-CUmodule load_image(const void* image) {
+CUmodule load_image(const void* image, std::string_view ptx = {}) {
   ErrorLog log;
   CUmodule module = nullptr;
   log.check(driver().cuModuleLoadDataEx(&module, image, ErrorLog::kOptions, log.options.data(),
-                                        log.values.data()));
+                                        log.values.data()),
+            ptx);
   return module;
 }
 
@@ -112,8 +123,13 @@ CUmodule link_and_load(const std::vector<abi::Section>& sections) {
   for (std::size_t i = 0; i < sections.size(); ++i) {
     std::string text = with_kernels_declared(sections[i].bytes, sections);
     const std::string name = "unit " + std::to_string(i + 1);
+    // A kernel carries its own limit, but the functions that it calls in other units must keep it
+    // too.
+    CUjit_option limit = CU_JIT_MAX_REGISTERS;
+    void* registers = to_pointer(sections[i].register_limit);
     log.check(cu.cuLinkAddData(link, CU_JIT_INPUT_PTX, text.data(), text.size() + 1, name.c_str(),
-                               0, nullptr, nullptr));
+                               registers != nullptr ? 1 : 0, &limit, &registers),
+              text);
   }
   if (cu.is_gpu && std::ranges::any_of(sections, calls_device_runtime)) {
     log.check(cu.cuLinkAddFile(link, CU_JIT_INPUT_LIBRARY, device_runtime_library().c_str(), 0,
@@ -135,7 +151,7 @@ CUmodule load(const std::vector<const void*>& bundles, int device) {
   const bool stands_alone =
       sections.size() == 1 &&
       (!driver().is_gpu || (!first.relocatable && !calls_device_runtime(first)));
-  return stands_alone ? load_image(first.bytes.data()) : link_and_load(sections);
+  return stands_alone ? load_image(first.bytes.data(), first.bytes) : link_and_load(sections);
 }
 
 }  // namespace anywarp::runtime

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "abi/bundle.h"
+#include "abi/ptx_choice.h"
 #include "runtime/call.h"
 #include "runtime/loader.h"
 #include "support/os.h"
@@ -87,6 +87,24 @@ void Registry::forget_device(int device) {
     unit.by_device.erase(device);
     if (unit.managed && unit.managed->forget_device(device)) update_shadows(*unit.managed);
   }
+}
+
+bool Registry::has_use_for_gpu(unsigned architecture) {
+  const std::scoped_lock lock(mutex_);
+  // Units that are linked together run together or not at all.
+  std::map<const void*, bool> runs_by_group;
+  for (const Unit& unit : units_) {
+    try {
+      const std::vector<abi::Section> sections = abi::read_embedded_bundle(unit.bundle);
+      const void* group = is_relocatable(unit) ? os::image_of(unit.bundle) : unit.bundle;
+      runs_by_group.try_emplace(group, true).first->second &=
+          abi::choose_ptx(sections, {architecture}) != nullptr;
+    } catch (const abi::BundleError&) {
+      return true;  // no device runs it, and loading it says why
+    }
+  }
+  return units_.empty() ||
+         std::ranges::any_of(runs_by_group, [](const auto& group) { return group.second; });
 }
 
 void Registry::update_shadows(const ManagedVariables& managed) {

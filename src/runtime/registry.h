@@ -56,6 +56,9 @@ class Registry {
   /// For a device whose context is about to be destroyed.
   void forget_device(int device);
 
+  /// False if there is device code, and a GPU of this architecture can run none of it.
+  bool has_use_for_gpu(unsigned architecture);
+
   /// On the calling thread's device, whose context must be current. These throw Failure.
   Kernel kernel(const void* on_host);
   Variable variable(const void* on_host);

@@ -4,9 +4,11 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -82,9 +84,17 @@ Child::Child(const Command& command, const Streams& streams) {
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, streams.output_file.c_str(),
                                      O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
   }
+  // A program inherits its limit, and the system lays out its memory by that as it starts.
+  rlimit own_stack{};
+  getrlimit(RLIMIT_STACK, &own_stack);
+  const rlimit its_stack{std::min<rlim_t>(streams.stack_bytes, own_stack.rlim_max),
+                         own_stack.rlim_max};
+  const bool needs_more_stack = its_stack.rlim_cur > own_stack.rlim_cur;
+  if (needs_more_stack) setrlimit(RLIMIT_STACK, &its_stack);
   pid_t id = 0;
   const int error = posix_spawnp(&id, command.front().c_str(), &actions, nullptr,
                                  argument_vector(command).data(), environ);
+  if (needs_more_stack) setrlimit(RLIMIT_STACK, &own_stack);
   posix_spawn_file_actions_destroy(&actions);
 
   if (streams.piped_input) close(pipe_ends[0]);
@@ -106,6 +116,13 @@ void Child::feed(std::string_view bytes) {
   if (!write_all(input_, bytes) && errno != EPIPE) fail("cannot write to a pipe");
   close(input_);
   input_ = -1;
+}
+
+bool Child::has_ended() const {
+  throw_if_interrupted();
+  siginfo_t state{};
+  return id_ == 0 || waitid(P_PID, id_, &state, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+         state.si_pid != 0;
 }
 
 int Child::wait() {
@@ -141,6 +158,18 @@ ScratchFolder::~ScratchFolder() {
 
 std::string ScratchFolder::file(std::string_view name) const {
   return path_ + "/" + std::string(name);
+}
+
+FolderAlias::FolderAlias(const std::string& folder)
+    : descriptor_(open(folder.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)) {
+  if (descriptor_ < 0) fail("cannot open the folder " + folder);
+}
+
+FolderAlias::~FolderAlias() { close(descriptor_); }
+
+std::string FolderAlias::file(std::string_view name) const {
+  return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(descriptor_) + "/" +
+         std::string(name);
 }
 
 void become(const Command& command) {

@@ -2,6 +2,7 @@
 // of words and never meet a shell. Failures throw std::system_error.
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,8 @@ class Child {
     bool piped_input = false;  ///< standard input comes from `feed`
     std::string error_file;    ///< if given, standard error goes there
     std::string output_file;   ///< likewise for standard output
+    /// If more than this process may have. Not for processes with threads that start programs.
+    std::size_t stack_bytes = 0;
   };
 
   Child(const Command& command, const Streams& streams);
@@ -26,6 +29,8 @@ class Child {
 
   /// Writes all of the child's input. It need not read it.
   void feed(std::string_view bytes);
+  /// Whether `wait` has returned, or would at once.
+  [[nodiscard]] bool has_ended() const;
   /// The exit status, or 128 plus the signal that ended it.
   int wait();
 
@@ -56,6 +61,21 @@ class ScratchFolder {
 
  private:
   std::string path_;
+};
+
+/// Another path to a folder, made of nothing but digits and fixed words, while this lives. Other
+/// programs of the same user can use it too.
+class FolderAlias {
+ public:
+  explicit FolderAlias(const std::string& folder);
+  FolderAlias(const FolderAlias&) = delete;
+  FolderAlias& operator=(const FolderAlias&) = delete;
+  ~FolderAlias();
+
+  [[nodiscard]] std::string file(std::string_view name) const;
+
+ private:
+  int descriptor_;
 };
 
 /// Turns this process into `command`, which is looked up on PATH.

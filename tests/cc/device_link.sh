@@ -40,3 +40,24 @@ prints '2011 cudaSuccess' ./a.out
 
 echo '__device__ int compute(int) { return 0; }' >again.cu
 refuses 'duplicate symbol: compute\(int\)' anywarp-cc -rdc=true main.o {a,b}/part.o again.cu
+
+# Only the device runtime's own names are left for the driver to supply.
+echo '__device__ int cuda_scale = 7; __device__ int cudaTwice(int x) { return 2 * x; }' >scale.cu
+cat >user.cu <<'END'
+extern __device__ int cuda_scale;
+__device__ int cudaTwice(int x);
+__global__ void kernel() { printf("%d\n", cudaTwice(cuda_scale)); }
+int main() {
+  kernel<<<1, 1>>>();
+  return cudaDeviceSynchronize();
+}
+END
+# LLVM's tools take a percent sign in a path for a pattern.
+mkdir 'feature%2Fx' "$TMPDIR/100%"
+export TMPDIR=$TMPDIR/100%
+anywarp-cc -dc scale.cu -o 'feature%2Fx/scale.o'
+anywarp-cc -lib 'feature%2Fx/scale.o' -o 'feature%2Fx/libscale.a'
+anywarp-cc -rdc=true user.cu -L'feature%2Fx' -lscale -o 'feature%2Fx/100%'
+prints 14 'feature%2Fx/100%'
+prints 14 anywarp run -rdc=true user.cu scale.cu
+no_temporary_files

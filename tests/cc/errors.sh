@@ -39,6 +39,25 @@ refuses 'each of the 2 sources' anywarp-cc -c warning.cu bad.cu -o both.o
 refuses 'no/folder' anywarp-cc -c warning.cu -o no/folder/warning.o
 printf '\177ELF.nv_fatbin\0\x50\xed\x55\xba\x01\0' >foreign.o
 refuses "foreign.o holds device code from NVIDIA's compiler" anywarp-cc foreign.o
+# nested COUNT TEXT: a kernel with that many of the text before a variable.
+nested() { python3 -c "print('__global__ void kernel(int* x) {\n*x = ' + '$2' * $1 + '*x; }')" >deep.cu; }
+nested 10000 '~'
+anywarp-cc -w -ptx deep.cu
+nested 1000000 '~'
+refuses 'deep.cu:2:.*nests too deeply: the limit is' anywarp-cc -c deep.cu
+nested 3000 '('
+refuses 'deep.cu:2:.*maximum of 2048' anywarp-cc -c deep.cu
+
+cat >slip.cu <<'END'
+__global__ void kernel(int* x) {
+  asm("add.s32 %0, %1 1;" : "=r"(*x) : "r"(x[1]));
+}
+int main() {
+  kernel<<<1, 1>>>(nullptr);
+  return cudaGetLastError() == cudaErrorInvalidPtx;
+}
+END
+refuses "expected ';'.*slip.cu:2" anywarp run slip.cu
 echo @loop >loop
 refuses 'nest 16 deep' anywarp-cc @loop
 no_temporary_files

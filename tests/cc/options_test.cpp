@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include "abi/ptx_choice.h"
 #include "cc/commands.h"
 #include "cc/diagnostics.h"
 #include "cc/error.h"
@@ -21,8 +22,7 @@ Options parse(const std::string& line) { return parse_options(split_words(line +
 
 std::string device_line(const std::string& line) {
   const Options options = parse(line);
-  return shell_line(
-      device_command(options, options.inputs[0], embedded_architectures(options.architectures)[0]));
+  return shell_line(device_command(options, options.inputs[0], options.images.back().architecture));
 }
 
 std::string all_lines(const std::string& line) {
@@ -33,10 +33,24 @@ std::string all_lines(const std::string& line) {
 
 Words embedded(const std::string& line) {
   Words names;
-  for (const auto& architecture : embedded_architectures(parse(line).architectures)) {
-    names.push_back(architecture.name());
-  }
+  for (const Image& image : parse(line).images) names.push_back(image.architecture.name());
   return names;
+}
+
+/// The architecture of the PTX that a GPU gets, or "none".
+std::string chosen(const std::string& line, unsigned gpu) {
+  std::vector<abi::Section> sections;
+  for (const Image& image : parse(line).images) {
+    std::ranges::copy(sections_of(image, "text"), std::back_inserter(sections));
+  }
+  const std::string bundle = abi::write_bundle(sections);
+  sections = abi::read_bundle(bundle);
+  const abi::Section* section = abi::choose_ptx(sections, {gpu});
+  return section != nullptr ? Architecture{section->architecture, section->reach}.name() : "none";
+}
+
+std::string gencode(const std::string& architecture, const std::string& codes) {
+  return " -gencode arch=compute_" + architecture + ",code=[" + codes + "]";
 }
 
 TEST(Options, SpellingsAgree) {
@@ -49,10 +63,11 @@ TEST(Options, SpellingsAgree) {
       {"-Xcompiler -Wall,-fPIC", "-Xcompiler='-Wall -fPIC'", "--compiler-options -Wall,-fPIC",
        "-forward-unknown-to-host-compiler -Wall -fPIC"},
       {"-arch=sm_70", "-arch compute_70 -code sm_70,sm_75", "--gpu-architecture=sm_70",
-       "-gencode arch=compute_60,code=sm_60 -gencode=arch=compute_70,code=[sm_70,compute_70]",
+       "-arch=sm_60 -arch=sm_70", "-gencode=arch=compute_70,code=[sm_70,compute_70]",
        R"(--generate-code 'arch=compute_70,code="sm_70,compute_70"')"},
       {"-Werror all-warnings", "--Werror=all-warnings", "-Werror"},
       {"--use_fast_math", "-use_fast_math -ftz=true --prec-sqrt false --fmad=true"},
+      {"-maxrregcount=64", "--maxrregcount 64", "-Xptxas -O3,--maxrregcount=64"},
       {"-rdc=true -c", "-dc", "--relocatable-device-code true --compile"},
   };
   for (const Words& group : groups) {
@@ -62,7 +77,7 @@ TEST(Options, SpellingsAgree) {
 }
 
 TEST(Options, TuningOfOtherToolsChangesNothing) {
-  EXPECT_EQ(all_lines("-lineinfo -m64 -Xptxas -v,-O3 -maxrregcount=32 -t 0"), all_lines(""));
+  EXPECT_EQ(all_lines("-lineinfo -m64 -Xptxas -v,-O3 -t 0"), all_lines(""));
 }
 
 TEST(Options, EveryFlagHasItsOwnNames) {
@@ -78,14 +93,39 @@ TEST(Options, ProtectedCommasStayInTheirMacro) {
               ElementsAre("A=1,2", "F(x,y)=x", R"(S="a,b\n")"));
 }
 
-TEST(Options, PtxIsForTheHighestArchitectureAndForTheCpu) {
-  EXPECT_THAT(embedded(""), ElementsAre("sm_80"));
-  EXPECT_THAT(embedded("-arch=native"), ElementsAre("sm_80"));
+TEST(Options, PtxIsForEachArchitectureAndForTheCpu) {
+  EXPECT_THAT(embedded(""), ElementsAre("sm_75", "sm_80"));
+  EXPECT_THAT(embedded("-arch=all-major"),
+              ElementsAre("sm_75", "sm_80", "sm_90", "sm_100", "sm_110", "sm_120"));
   EXPECT_THAT(embedded("-arch=sm_60"), ElementsAre("sm_60"));
   EXPECT_THAT(embedded("-arch=sm_35"), ElementsAre("sm_50"));
-  EXPECT_THAT(embedded("-arch=sm_90a"), ElementsAre("sm_90a", "sm_80"));
-  EXPECT_THAT(embedded("-gencode arch=compute_120,code=sm_120 -gencode arch=compute_75,code=sm_75"),
-              ElementsAre("sm_120", "sm_80"));
+  EXPECT_THAT(embedded("-arch=sm_90a"), ElementsAre("sm_80", "sm_90", "sm_90a"));
+  EXPECT_THAT(embedded(gencode("120f", "sm_120") + gencode("75", "sm_75") + gencode("89", "sm_89")),
+              ElementsAre("sm_75", "sm_89", "sm_120f"));
+}
+
+TEST(Options, GpuChoosesAsNvidiasDriverWould) {
+  const std::string several =
+      gencode("80", "sm_80") + gencode("90", "sm_90") + gencode("120", "sm_120,compute_120");
+  EXPECT_EQ(chosen(several, 75), "none");
+  EXPECT_EQ(chosen(several, 89), "sm_80");
+  EXPECT_EQ(chosen(several, 90), "sm_90");
+  EXPECT_EQ(chosen(several, 130), "sm_120");
+  // NVIDIA's would find nothing here.
+  EXPECT_EQ(chosen(several, 100), "sm_90");
+
+  EXPECT_EQ(chosen("-arch=sm_90a", 86), "none");
+  EXPECT_EQ(chosen("-arch=sm_90a", 90), "sm_90a");
+  EXPECT_EQ(chosen("-arch=sm_90a", 100), "sm_90");
+  const std::string family = gencode("100f", "sm_100") + gencode("100a", "sm_100a");
+  EXPECT_EQ(chosen(family, 100), "sm_100a");
+  EXPECT_EQ(chosen(family, 103), "sm_100f");
+  EXPECT_EQ(chosen(family, 120), "none");
+
+  // Machine code goes before PTX, and PTX before machine code of another major version.
+  EXPECT_EQ(chosen(gencode("80", "sm_80") + gencode("86", "compute_86"), 86), "sm_80");
+  EXPECT_EQ(chosen(gencode("75", "sm_90") + gencode("80", "compute_80"), 90), "sm_75");
+  EXPECT_EQ(chosen(gencode("80", "compute_80") + gencode("90", "sm_90"), 120), "sm_80");
 }
 
 TEST(Options, HostCodeGenerationStaysOffTheDevice) {

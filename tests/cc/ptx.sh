@@ -21,7 +21,7 @@ __global__ void count(int* totals, const float4* in, float4* out) {
 END
 
 anywarp-cc -O0 -ptx k.cu
-has '^\.target sm_80$' k.ptx
+has '^\.target sm_75$' k.ptx
 has 'fma\.rn\.f32' k.ptx
 has 'div\.rn\.f32' k.ptx
 has 'sqrt\.rn\.f32' k.ptx
@@ -71,8 +71,25 @@ anywarp-cc -ptx casts.cu
 has 'st\.shared\.v' casts.ptx
 lacks '\.b16' casts.ptx
 
+cat >limits.cu <<'END'
+struct Table { int values[2048]; };
+extern "C" {
+__global__ void by_flag(Table) {}
+__global__ void __maxnreg__(56) by_attribute() {}
+__global__ void __launch_bounds__(64) by_bounds() {}
+__global__ void waits(const int* flag, int* out) {
+  while (*flag == 0) {}
+  *out = 1;
+}
+}
+END
+anywarp-cc -maxrregcount=40 -ptx limits.cu
+has '^\.version 8\.1$' limits.ptx
+prints $'.maxnreg 40\n.maxnreg 56\n.maxntid 64\n.maxnreg 40' grep -E '^\.max' limits.ptx
+has 'bra' limits.ptx
+
 anywarp-cc -G -ptx k.cu -o debug.ptx
-has '^\.target sm_80, debug$' debug.ptx
+has '^\.target sm_75, debug$' debug.ptx
 
 echo 'is __CUDA_ARCH__ of __CUDA_ARCH_LIST__ by __NVCC__' >macros.cu
 anywarp-cc -E -arch=sm_120 macros.cu >macros.ii

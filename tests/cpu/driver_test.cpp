@@ -5,7 +5,7 @@
 #include <array>
 #include <thread>
 
-#include "abi/bundle.h"
+#include "abi/ptx_choice.h"
 
 namespace anywarp {
 namespace {
@@ -34,13 +34,25 @@ TEST(Bundle, ReadsWhatWasWrittenAndPicksTheNewestPtxThatRuns) {
                                                {abi::SectionKind::kPtx, 80, true, "old"}});
   const std::vector<abi::Section> sections = abi::read_embedded_bundle(bytes.data());
   ASSERT_EQ(sections.size(), 3);
-  EXPECT_EQ(abi::best_ptx(sections, 100)->bytes, "12345678");
-  EXPECT_EQ(abi::best_ptx(sections, 89)->bytes, "old");
-  EXPECT_TRUE(abi::best_ptx(sections, 80)->relocatable);
-  EXPECT_EQ(abi::best_ptx(sections, 75), nullptr);
+  EXPECT_EQ(abi::choose_ptx(sections, {100})->bytes, "12345678");
+  EXPECT_EQ(abi::choose_ptx(sections, {89})->bytes, "old");
+  EXPECT_TRUE(abi::choose_ptx(sections, {80})->relocatable);
+  EXPECT_EQ(abi::choose_ptx(sections, {75}), nullptr);
   for (std::size_t size = 0; size < bytes.size(); ++size) {
     EXPECT_THROW(abi::read_bundle(bytes.substr(0, size)), abi::BundleError);
   }
+}
+
+TEST(Bundle, OpensAsTheFirstReleaseWroteIt) {
+  using namespace std::string_literals;
+  const std::string bytes =
+      "\177ANYWARP\1\0\0\0\2\0\0\0\130\0\0\0\0\0\0\0"
+      "\1\0\0\0\132\0\0\0\1\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0new\0\0\0\0\0"
+      "\1\0\0\0\120\0\0\0\1\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0old\0\0\0\0\0"s;
+  const std::vector<abi::Section> sections = abi::read_bundle(bytes);
+  EXPECT_EQ(abi::choose_ptx(sections, {120})->bytes, "new");
+  EXPECT_EQ(abi::choose_ptx(sections, {86})->bytes, "old");
+  EXPECT_TRUE(abi::choose_ptx(sections, {80, true})->relocatable);
 }
 
 class Driver : public testing::Test {

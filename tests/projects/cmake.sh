@@ -77,6 +77,6 @@ prints 42 ./shared_runtime
 prints 1 ./no_kernels
 readelf -d shared_runtime >needed
 has libanywarp_cudart.so needed
-has '^.target sm_80' CMakeFiles/as_ptx.dir/twice.ptx
+has '^.target sm_75' CMakeFiles/as_ptx.dir/twice.ptx
 if cmake --build . --target needs_cufft &>errors; then fail "a target that needs cuFFT was built"; fi
 has 'error.*anywarp does not provide <cufft.h>' errors

@@ -14,6 +14,7 @@ prints anywarp ls "$prefix/include"
 prints '[1]' "$prefix/bin/anywarp" json minify - <<<'[ 1 ]'
 prints '' find -L "$prefix" -type l
 has 'Advanced Micro Devices' "$prefix/share/doc/anywarp/licenses/OCML.txt"
+has 'Niels Lohmann' "$prefix/share/doc/anywarp/licenses/nlohmann-json.txt"
 
 cat >CMakeLists.txt <<'END'
 cmake_minimum_required(VERSION 3.25)

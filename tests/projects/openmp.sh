@@ -125,3 +125,31 @@ anywarp-cc -Xcompiler -fopenmp main.o from_gcc.o
 prints '0 1 2' ./a.out
 anywarp-cc -ccbin g++ main.o from_gcc.o -lgomp
 prints '0 1 2' ./a.out
+
+cat >add.h <<'END'
+#include <unistd.h>
+static void add_slowly(int* total) {
+#pragma omp critical(totals)
+  {
+    const int old = *total;
+    usleep(100);
+    *total = old + 1;
+  }
+}
+END
+for compiler in gcc clang; do
+  printf '#include "add.h"\nvoid add_in_%s(int* total) { add_slowly(total); }\n' $compiler >$compiler.cpp
+done
+cat >critical.cu <<'END'
+#include "add.h"
+void add_in_gcc(int*), add_in_clang(int*);
+int main() {
+  int total = 0;
+#pragma omp parallel for num_threads(3) schedule(static, 1)
+  for (int i = 0; i < 300; ++i) (i % 3 == 0 ? add_slowly : i % 3 == 1 ? add_in_gcc : add_in_clang)(&total);
+  printf("%d\n", total);
+}
+END
+g++ -fopenmp -c gcc.cpp
+anywarp-cc -Xcompiler -fopenmp critical.cu clang.cpp gcc.o
+prints 300 ./a.out

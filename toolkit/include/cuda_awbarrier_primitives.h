@@ -11,7 +11,7 @@ typedef uint64_t __mbarrier_token_t;
 ANYWARP_INLINE uint32_t __mbarrier_maximum_count() { return (1U << 20) - 1; }
 
 #ifdef __CUDA__
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if defined(__CUDA_ARCH__) && ANYWARP_ARCH >= 800
 
 namespace __anywarp {
 ANYWARP_DEVICE_INLINE __attribute__((address_space(3))) long* in_shared(__mbarrier_t* barrier) {

@@ -74,7 +74,7 @@ ANYWARP_DEVICE_INLINE Value atomic_add_bfloat16(Value* address, Value value) {
 ANYWARP_DEVICE_INLINE __nv_bfloat162 atomicAdd(__nv_bfloat162* address, __nv_bfloat162 value) {
   return __anywarp::atomic_add_bfloat16(address, value);
 }
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
+#if !defined(__CUDA_ARCH__) || ANYWARP_ARCH >= 700
 ANYWARP_DEVICE_INLINE __nv_bfloat16 atomicAdd(__nv_bfloat16* address, __nv_bfloat16 value) {
   return __anywarp::atomic_add_bfloat16(address, value);
 }

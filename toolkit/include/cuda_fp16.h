@@ -57,7 +57,7 @@ ANYWARP_INLINE __half2 __half2half2(__half a) { return {a, a}; }
 #define CUDART_ONE_FP16 __ushort_as_half(0x3C00U)
 
 // Programs define atomicAdd themselves for architectures that lack the instruction.
-#if defined(__CUDA__) && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600)
+#if defined(__CUDA__) && (!defined(__CUDA_ARCH__) || ANYWARP_ARCH >= 600)
 ANYWARP_DEVICE_INLINE __half2 atomicAdd(__half2* address, __half2 value) {
   unsigned int old;
   asm volatile("atom.add.noftz.f16x2 %0, [%1], %2;"
@@ -67,7 +67,7 @@ ANYWARP_DEVICE_INLINE __half2 atomicAdd(__half2* address, __half2 value) {
   return __anywarp::bits_as<__half2>(old);
 }
 #endif
-#if defined(__CUDA__) && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700)
+#if defined(__CUDA__) && (!defined(__CUDA_ARCH__) || ANYWARP_ARCH >= 700)
 ANYWARP_DEVICE_INLINE __half atomicAdd(__half* address, __half value) {
   unsigned short old;
   asm volatile("atom.add.noftz.f16 %0, [%1], %2;"

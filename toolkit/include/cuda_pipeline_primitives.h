@@ -4,7 +4,7 @@
 #include "cuda_awbarrier_primitives.h"
 
 #ifdef __CUDA__
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if defined(__CUDA_ARCH__) && ANYWARP_ARCH >= 800
 #define ANYWARP_ASYNCHRONOUS(...) asm volatile(__VA_ARGS__ : "memory")
 #else
 #define ANYWARP_ASYNCHRONOUS(...) static_cast<void>(0)
@@ -14,7 +14,7 @@ namespace __anywarp {
 
 template <size_t kBytes>
 ANYWARP_DEVICE_INLINE void copy_async(void* to, const void* from, size_t zeros) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if defined(__CUDA_ARCH__) && ANYWARP_ARCH >= 800
 #define ANYWARP_COPY(cache)                                                                      \
   ANYWARP_ASYNCHRONOUS("cp.async." cache                                                         \
                        ".shared.global [%0], [%1], %2, %3;" ::"l"(__cvta_generic_to_shared(to)), \

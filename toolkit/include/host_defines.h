@@ -14,6 +14,7 @@
 #define __constant__ __attribute__((constant))
 #define __grid_constant__ __attribute__((grid_constant))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+#define __maxnreg__(registers) __attribute__((annotate("anywarp.maxnreg", (int)(registers))))
 /* Clang's CUDA mode lacks it, so anywarp's plugin looks for this section. */
 #define __managed__ __attribute__((device, section("anywarp.managed")))
 /* nvcc wraps a __device__ lambda in a class of its own, with limits that these detect. Clang does
@@ -31,17 +32,25 @@
 #define __constant__
 #define __grid_constant__
 #define __launch_bounds__(...)
+#define __maxnreg__(registers)
 #define __managed__
 #endif
 
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __inline_hint__
-#define __maxnreg__(registers)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 
 #define CUDARTAPI
 #define CUDART_CB
+
+/* The headers here read __CUDA_ARCH__ through this. The compiler knows that what they choose by it
+ * is also right for later GPUs, and needs no pass of its own for each. */
+#ifdef __CUDA_ARCH__
+#define ANYWARP_ARCH __CUDA_ARCH__
+#else
+#define ANYWARP_ARCH 0
+#endif
 
 /* How the headers here define small functions. `nodebug` gives their code the caller's line. */
 #ifdef __CUDA__

@@ -100,7 +100,7 @@ ANYWARP_DEVICE_INLINE void fill_fragment(fragment<Use, kM, kN, kK, T, Layout>& m
   for (auto& part : matrix.x) part = stored;
 }
 
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
+#if !defined(__CUDA_ARCH__) || ANYWARP_ARCH >= 800
 ANYWARP_DEVICE_INLINE float __float_to_tf32(float x) {
   return __builtin_bit_cast(float, __nvvm_f2tf32_rna(x));
 }
@@ -201,7 +201,7 @@ ANYWARP_DEVICE_INLINE void bmma_sync(
   if (operation == experimental::bmmaBitOpXOR) {
     __bmma_m8n8k128_mma_xor_popc_b1(ANYWARP_WORDS(int, int, int));
   } else {
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
+#if !defined(__CUDA_ARCH__) || ANYWARP_ARCH >= 800
     __bmma_m8n8k128_mma_and_popc_b1(ANYWARP_WORDS(int, int, int));
 #else
     __assert_fail("bmmaBitOpAND needs sm_80", __FILE__, __LINE__, "bmma_sync");

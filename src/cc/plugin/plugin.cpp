@@ -1,4 +1,5 @@
-// What anywarp adds to Clang's passes over CUDA source.
+// What anywarp adds to Clang's optimisation passes.
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -6,16 +7,22 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Utils/Mem2Reg.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "abi/thread_ir.h"
+#include "cc/plugin/contraction.h"
 #include "cc/plugin/debug_marks.h"
 #include "cc/plugin/for_check.h"
 #include "cc/plugin/header_lines.h"
+#include "cc/plugin/long_double.h"
 #include "cc/plugin/managed.h"
 #include "cc/plugin/nested_launches.h"
+#include "cc/plugin/openmp_locks.h"
 #include "cc/plugin/registration.h"
+#include "cc/plugin/shared_symbols.h"
 #include "cc/plugin/small_copies.h"
+#include "cc/plugin/undefined_behavior.h"
 
 namespace anywarp::cc {
 namespace {
@@ -27,11 +34,76 @@ llvm::cl::opt<bool> for_driver("anywarp-for-driver",
 llvm::cl::opt<bool> device_debug("anywarp-device-debug",
                                  llvm::cl::desc("Device code is built for a debugger"));
 
+llvm::cl::opt<bool> contract("anywarp-contract",
+                             llvm::cl::desc("Device code may fuse multiplications with additions"));
 llvm::cl::opt<bool> for_check("anywarp-for-check",
                               llvm::cl::desc("Device code is built for `anywarp check`"));
 
 llvm::cl::list<std::string> library_folders(
     "anywarp-library-folder", llvm::cl::desc("Code from headers here takes its caller's line"));
+
+llvm::cl::opt<std::string> interface_file(
+    "anywarp-interface", llvm::cl::desc("Describe what host and device share in this file"));
+llvm::cl::opt<unsigned> register_limit("anywarp-register-limit",
+                                       llvm::cl::desc("The most registers for a kernel's thread"));
+
+struct SettleSharedSymbols : llvm::PassInfoMixin<SettleSharedSymbols> {
+  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
+    limit_registers(module, register_limit);
+    initialize_stand_ins(module);
+    settle_shared_names(module, interface_file);
+    share_critical_locks(module);
+    return llvm::PreservedAnalyses::none();
+  }
+};
+
+/// A module pass, since function passes skip what is built without optimisation.
+struct DefineOperations : llvm::PassInfoMixin<DefineOperations> {
+  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
+    const bool on_device = module.getTargetTriple().isNVPTX();
+    if (on_device) lower_long_double(module);
+    for (llvm::Function& function : module) {
+      if (!function.hasOptNone()) define_wide_shifts(function);
+      allow_missing_references(function);
+      if (!on_device) continue;
+      convert_as_gpu(function);
+      read_any_byte_as_bool(function);
+      keep_allocations(function);
+    }
+    return llvm::PreservedAnalyses::none();
+  }
+};
+
+struct WrapMixedValues : llvm::PassInfoMixin<WrapMixedValues> {
+  static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager&) {
+    wrap_mixed_values(function);
+    return llvm::PreservedAnalyses::none();
+  }
+};
+
+struct DropAssumptions : llvm::PassInfoMixin<DropAssumptions> {
+  static llvm::PreservedAnalyses run(llvm::Function& function,
+                                     llvm::FunctionAnalysisManager& analyses) {
+    keep_waiting_loops(function, analyses.getResult<llvm::LoopAnalysis>(function));
+    wrap_signed_overflow(function);
+    decide_unset_branches(function);
+    return llvm::PreservedAnalyses::none();
+  }
+};
+
+struct Contract : llvm::PassInfoMixin<Contract> {
+  static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager&) {
+    contract_as_nvcc(function);
+    return llvm::PreservedAnalyses::none();
+  }
+};
+
+struct FinishConversions : llvm::PassInfoMixin<FinishConversions> {
+  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
+    for (llvm::Function& function : module) convert_as_cpu(function);
+    return llvm::PreservedAnalyses::none();
+  }
+};
 
 struct AttributeHeaders : llvm::PassInfoMixin<AttributeHeaders> {
   static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
@@ -142,6 +214,8 @@ struct SeparateLocalArrays : llvm::PassInfoMixin<SeparateLocalArrays> {
 void add_passes(llvm::PassBuilder& builder) {
   if (for_check) keep_accesses(builder);
   builder.registerPipelineStartEPCallback([](llvm::ModulePassManager& passes, auto) {
+    passes.addPass(SettleSharedSymbols());
+    passes.addPass(DefineOperations());
     passes.addPass(AdjustRegistration());
     passes.addPass(LowerManagedVariables());
     passes.addPass(ModernizeNestedLaunches());
@@ -151,6 +225,19 @@ void add_passes(llvm::PassBuilder& builder) {
     passes.addPass(HideFunctions());
     passes.addPass(llvm::GlobalDCEPass());
   });
+  builder.registerPipelineStartEPCallback([](llvm::ModulePassManager& passes, auto level) {
+    if (level == llvm::OptimizationLevel::O0) return;
+    llvm::FunctionPassManager function_passes;
+    function_passes.addPass(llvm::PromotePass());
+    function_passes.addPass(WrapMixedValues());
+    passes.addPass(llvm::createModuleToFunctionPassAdaptor(std::move(function_passes)));
+  });
+  builder.registerPipelineEarlySimplificationEPCallback(
+      [](llvm::ModulePassManager& passes, auto, auto) {
+        passes.addPass(llvm::createModuleToFunctionPassAdaptor(DropAssumptions()));
+      });
+  builder.registerOptimizerEarlyEPCallback(
+      [](llvm::ModulePassManager& passes, auto, auto) { passes.addPass(FinishConversions()); });
   builder.registerOptimizerLastEPCallback([](llvm::ModulePassManager& passes, auto, auto) {
     if (device_debug) passes.addPass(AddDebugMarks());
   });
@@ -159,6 +246,7 @@ void add_passes(llvm::PassBuilder& builder) {
     llvm::FunctionPassManager function_passes;
     function_passes.addPass(ExpandSmallCopies());
     function_passes.addPass(llvm::SROAPass(llvm::SROAOptions::PreserveCFG));
+    if (contract) function_passes.addPass(Contract());
     if (for_check) function_passes.addPass(SeparateLocalArrays());
     passes.addPass(llvm::createModuleToFunctionPassAdaptor(std::move(function_passes)));
     passes.addPass(AttributeHeaders());

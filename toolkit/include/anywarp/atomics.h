@@ -14,7 +14,7 @@
   asm volatile("" ::: "memory");                \
   return old;
 
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#if defined(__CUDA_ARCH__) && ANYWARP_ARCH < 700
 #define ANYWARP_ATOM "atom."
 #else
 #define ANYWARP_ATOM "atom.relaxed."
@@ -103,7 +103,7 @@ ANYWARP_ATOMIC(atomicAdd, unsigned int, fetch_add, "add.u32", "r")
 ANYWARP_ATOMIC(atomicAdd, unsigned long long, fetch_add, "add.u64", "l")
 ANYWARP_ATOMIC(atomicAdd, float, fetch_add, "add.f32", "f")
 // Programs define this one themselves for older architectures.
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
+#if !defined(__CUDA_ARCH__) || ANYWARP_ARCH >= 600
 ANYWARP_ATOMIC(atomicAdd, double, fetch_add, "add.f64", "d")
 #endif
 
@@ -126,7 +126,7 @@ ANYWARP_CAS(int, "cas.b32", "r")
 ANYWARP_CAS(unsigned int, "cas.b32", "r")
 ANYWARP_CAS(unsigned long long, "cas.b64", "l")
 
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
+#if !defined(__CUDA_ARCH__) || ANYWARP_ARCH >= 700
 // Clang would widen this to the enclosing word, which may lie outside the allocation.
 ANYWARP_SCOPED_CAS(atomicCAS, unsigned short, "gpu.cas.b16", "h")
 ANYWARP_SCOPED_CAS(atomicCAS_block, unsigned short, "cta.cas.b16", "h")

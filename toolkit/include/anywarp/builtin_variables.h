@@ -9,13 +9,15 @@
     return __nvvm_read_ptx_sreg_##special_register##_##axis(); \
   }
 
-// The object is empty: each of its members is a property that reads a special register.
+// Each of the object's members is a property that reads a special register. It has storage only to
+// have the size of a uint3.
 #define ANYWARP_BUILTIN_VARIABLE(name, special_register)                    \
   namespace __anywarp {                                                     \
   struct name##_type {                                                      \
     ANYWARP_AXIS(special_register, x)                                       \
     ANYWARP_AXIS(special_register, y)                                       \
     ANYWARP_AXIS(special_register, z)                                       \
+    unsigned int __unused_storage[3];                                       \
     ANYWARP_DEVICE_INLINE operator uint3() const { return uint3{x, y, z}; } \
     ANYWARP_DEVICE_INLINE operator dim3() const { return dim3(x, y, z); }   \
   };                                                                        \

@@ -4,12 +4,6 @@
 
 #include "narrow_floats.h"
 
-#ifdef __CUDA_ARCH__
-#define ANYWARP_ARCH __CUDA_ARCH__
-#else
-#define ANYWARP_ARCH 0
-#endif
-
 // An operation takes one number in an unsigned short, or two in an unsigned int.
 #define ANYWARP_PTX_2(name, Bits, kind, instruction)                  \
   static ANYWARP_INLINE Bits name(Bits a, Bits b) {                   \
@@ -199,7 +193,16 @@ struct Bfloat16 : Float16<Bfloat16, 8> {
 #if ANYWARP_ARCH >= 800
   ANYWARP_SINCE_SM_80("bf16")
   ANYWARP_PTX(3, fma, "fma.rn.bf16")
+#endif
 
+#if ANYWARP_ARCH >= 900
+  ANYWARP_PTX(2, add, "add.bf16")
+  ANYWARP_PTX(2, sub, "sub.bf16")
+  ANYWARP_PTX(2, mul, "mul.bf16")
+  ANYWARP_PTX(2, add_rn, "add.rn.bf16")
+  ANYWARP_PTX(2, sub_rn, "sub.rn.bf16")
+  ANYWARP_PTX(2, mul_rn, "mul.rn.bf16")
+#elif ANYWARP_ARCH >= 800
   // Before sm_90, fma is the only arithmetic instruction.
 #define ANYWARP_BY_FMA(name, ...)                        \
   template <class Bits>                                  \
@@ -225,4 +228,3 @@ struct Bfloat16 : Float16<Bfloat16, 8> {
 #undef ANYWARP_PTX
 #undef ANYWARP_PTX_3
 #undef ANYWARP_PTX_2
-#undef ANYWARP_ARCH

@@ -77,7 +77,7 @@ ANYWARP_INTRINSIC unsigned int __usad(unsigned int x, unsigned int y, unsigned i
   return __nvvm_sad_ui(x, y, sum);
 }
 
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 610
+#if !defined(__CUDA_ARCH__) || ANYWARP_ARCH >= 610
 #define ANYWARP_DOT_PRODUCT(name, instruction, T, Left, Right)            \
   ANYWARP_INTRINSIC T name(T x, T y, T sum) {                             \
     asm(instruction " %0, %1, %2, %0;" : "+r"(sum) : "r"(x), "r"(y));     \

@@ -22,7 +22,7 @@ ANYWARP_SPACE(Constant, constant, const, 4)
 ANYWARP_SPACE(Local, local, local, 5)
 #undef ANYWARP_SPACE
 
-#if __CUDA_ARCH__ >= 900
+#if ANYWARP_ARCH >= 900
 static ANYWARP_DEVICE_INLINE unsigned int __isClusterShared(const void* pointer) {
   return __nvvm_isspacep_shared_cluster(pointer);
 }

@@ -26,7 +26,7 @@ static ANYWARP_DEVICE_INLINE void __threadfence_block() { __nvvm_membar_cta(); }
 static ANYWARP_DEVICE_INLINE void __threadfence() { __nvvm_membar_gl(); }
 static ANYWARP_DEVICE_INLINE void __threadfence_system() { __nvvm_membar_sys(); }
 
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
+#if !defined(__CUDA_ARCH__) || ANYWARP_ARCH >= 700
 static ANYWARP_DEVICE_INLINE void __nanosleep(unsigned int nanoseconds) {
   asm volatile("nanosleep.u32 %0;" ::"r"(nanoseconds) : "memory");
 }
@@ -34,12 +34,12 @@ static ANYWARP_DEVICE_INLINE void __nanosleep(unsigned int nanoseconds) {
 
 // For kernels whose launches overlap. Before sm_90 none do, so there is nothing to wait for.
 static ANYWARP_DEVICE_INLINE void cudaGridDependencySynchronize() {
-#if __CUDA_ARCH__ >= 900
+#if ANYWARP_ARCH >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }
 static ANYWARP_DEVICE_INLINE void cudaTriggerProgrammaticLaunchCompletion() {
-#if __CUDA_ARCH__ >= 900
+#if ANYWARP_ARCH >= 900
   asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
 #endif
 }

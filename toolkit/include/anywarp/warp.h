@@ -39,7 +39,7 @@ ANYWARP_SHUFFLE_BITS(bfly, 31)
     return name##_sync(__activemask(), value, source, width);                                \
   }
 
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
+#if !defined(__CUDA_ARCH__) || ANYWARP_ARCH >= 700
 #define ANYWARP_MATCH(T, Bits, size)                                                           \
   static ANYWARP_DEVICE_INLINE unsigned int __match_any_sync(unsigned int mask, T value) {     \
     return __nvvm_match_any_sync_i##size(mask, __builtin_bit_cast(Bits, value));               \
@@ -81,7 +81,7 @@ ANYWARP_VOTE(int, any)
 ANYWARP_VOTE(int, uni)
 ANYWARP_VOTE(unsigned int, ballot)
 
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
+#if !defined(__CUDA_ARCH__) || ANYWARP_ARCH >= 800
 #define ANYWARP_REDUCE(name, T, operation)                          \
   static ANYWARP_DEVICE_INLINE T name(unsigned int mask, T value) { \
     return __nvvm_redux_sync_##operation(value, mask);              \

@@ -242,7 +242,7 @@ ANYWARP_DEVICE_INLINE coalesced_group binary_partition(const coalesced_group& pa
   return details::access::make<coalesced_group>(predicate ? chosen : lanes & ~chosen, predicate, 2);
 }
 
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700
+#if !defined(__CUDA_ARCH__) || ANYWARP_ARCH >= 700
 template <class Label>
 ANYWARP_DEVICE_INLINE coalesced_group labeled_partition(const coalesced_group& parent,
                                                         Label label) {

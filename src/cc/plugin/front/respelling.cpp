@@ -1,5 +1,5 @@
 // Each of these spellings is an error to Clang, so correcting it changes no valid program.
-#include "cc/plugin/respelling.h"
+#include "cc/plugin/front/respelling.h"
 
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>

@@ -8,8 +8,13 @@
 #include <clang/Sema/SemaCUDA.h>
 #include <clang/Sema/SemaConsumer.h>
 
-#include "cc/plugin/cast_alignment.h"
-#include "cc/plugin/respelling.h"
+#include "cc/plugin/front/architecture_tests.h"
+#include "cc/plugin/front/device_functors.h"
+#include "cc/plugin/front/nesting.h"
+#include "cc/plugin/front/respelling.h"
+#include "cc/plugin/front/rewriting.h"
+#include "cc/plugin/front/shared_declarations.h"
+#include "cc/plugin/front/wide_floats.h"
 
 namespace anywarp::cc {
 namespace {
@@ -231,6 +236,8 @@ class Declarations : public clang::SemaConsumer {
   /// Does what `#pragma clang attribute push` would.
   void InitializeSema(clang::Sema& sema) override {
     sema_ = &sema;
+    shared_.emplace(sema.Context);
+    see_device_members_in_signatures(sema);
     clang::IdentifierInfo* name = &sema.Context.Idents.get(FunctionAttribute::kName);
     clang::ParsedAttr* attribute =
         pool_.create(name, {}, {}, nullptr, 0, clang::ParsedAttr::Form::GNU());
@@ -241,9 +248,7 @@ class Declarations : public clang::SemaConsumer {
   }
 
   bool HandleTopLevelDecl(clang::DeclGroupRef declarations) override {
-    if (sema_->getLangOpts().CUDAIsDevice) {
-      for (clang::Decl* declaration : declarations) trust_cast_alignments(*declaration);
-    }
+    for (clang::Decl* declaration : declarations) finish(*declaration);
     for (const auto& [variable, storage] : std::exchange(disguises.globals, {})) {
       variable->setStorageClass(storage);
     }
@@ -251,8 +256,18 @@ class Declarations : public clang::SemaConsumer {
     return true;
   }
 
+  void HandleCXXStaticMemberVarInstantiation(clang::VarDecl* variable) override {
+    finish(*variable);
+  }
+
  private:
+  void finish(clang::Decl& declaration) {
+    rewrite_expressions(*sema_, declaration);
+    shared_->mark(declaration);
+  }
+
   clang::Sema* sema_ = nullptr;
+  std::optional<SharedDeclarations> shared_;
   clang::AttributeFactory factory_;
   clang::AttributePool pool_{factory_};
 };
@@ -268,6 +283,9 @@ class Dialect : public clang::PluginASTAction {
                                                         llvm::StringRef /*file*/) override {
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
     preprocessor.addPPCallbacks(std::make_unique<Respelling>(compiler));
+    watch_architecture_tests(preprocessor);
+    limit_nesting(preprocessor);
+    if (compiler.getLangOpts().CUDAIsDevice) hold_long_double_in_fp128(compiler.getTarget());
     for (const char* pragma :
          {"nv_diag_suppress", "nv_diag_warning", "nv_diag_error", "nv_diag_default", "nv_diag_once",
           "nv_diagnostic", "nv_exec_check_disable", "nv_abi", "hd_warning_disable", "diag_suppress",

@@ -1,10 +1,9 @@
 // Clang gives `*(float4*)&array[i]` only the alignment of the array's elements, which splits the
 // access that the cast was written to get. It forgets the array if the pointer passes through
 // void*.
-#include "cc/plugin/cast_alignment.h"
+#include "cc/plugin/front/cast_alignment.h"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/Attr.h>
 #include <clang/AST/Expr.h>
 
 namespace anywarp::cc {
@@ -48,22 +47,9 @@ void rewrite(const ASTContext& context, ExplicitCastExpr& cast) {
 
 }  // namespace
 
-void trust_cast_alignments(Decl& declaration) {
-  auto* scope = dyn_cast<DeclContext>(&declaration);
-  if (scope == nullptr || scope->isDependentContext() || declaration.isInvalidDecl()) return;
-  for (Decl* member : scope->decls()) trust_cast_alignments(*member);
-  const auto* function = dyn_cast<FunctionDecl>(scope);
-  if (function == nullptr || !function->doesThisDeclarationHaveABody() ||
-      !(function->hasAttr<CUDADeviceAttr>() || function->hasAttr<CUDAGlobalAttr>()))
-    return;
-  for (llvm::SmallVector<Stmt*> left{function->getBody()}; !left.empty();) {
-    Stmt* statement = left.pop_back_val();
-    if (statement == nullptr) continue;
-    llvm::append_range(left, statement->children());
-    auto* cast = dyn_cast<ExplicitCastExpr>(statement);
-    if (cast != nullptr && !cast->isInstantiationDependent())
-      rewrite(declaration.getASTContext(), *cast);
-  }
+void trust_cast_alignment(const ASTContext& context, Stmt& statement) {
+  auto* cast = dyn_cast<ExplicitCastExpr>(&statement);
+  if (cast != nullptr && !cast->isInstantiationDependent()) rewrite(context, *cast);
 }
 
 }  // namespace anywarp::cc

@@ -1,0 +1,60 @@
+// The PTX of all of a source's images.
+//
+// Builds often name six or eight architectures, and most source is the same for all of them. So the
+// CPU device's image is compiled first, and its pass says whether the source reads the value of
+// __CUDA_ARCH__. If it does not, another image is a copy of that PTX under another `.target`. If it
+// does, the other passes start at once, without waiting for the first to end.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cc/pass.h"
+
+namespace anywarp::cc {
+
+struct CompiledImage {
+  const Image* image;
+  std::string ptx;
+  std::string interface;  ///< see cc/interface.h
+};
+
+class DeviceCode {
+ public:
+  /// Starts the first pass.
+  explicit DeviceCode(const Unit& unit);
+
+  /// In ascending order. Empty if a pass failed.
+  std::vector<CompiledImage> compile();
+  /// After `compile`, those whose diagnostics concern the user.
+  std::vector<Pass*> passes();
+
+ private:
+  struct Job {
+    const Image* image;
+    std::string ptx_file;
+    std::string interface_file;
+    std::optional<Pass> pass;
+  };
+
+  void start(Job& job, const Words& flags = {});
+  [[nodiscard]] bool source_reads_architecture() const;
+  /// As far as is known now.
+  [[nodiscard]] bool needs_own_pass(const Job& job) const;
+  void run_passes();
+  [[nodiscard]] CompiledImage result_of(const Job& job) const;
+
+  const Unit& unit_;
+  std::string reading_mark_;  ///< a file that the first pass makes, if its source reads the macro
+  std::vector<Job> jobs_;
+  Job* first_ = nullptr;
+  std::optional<CompiledImage> first_result_;
+  bool first_needs_sm80_ = false;
+  bool first_computes_in_bfloat16_ = false;
+};
+
+/// A pass's PTX, with what Clang gets wrong in relocatable code repaired.
+std::string read_ptx(const Unit& unit, const std::string& path);
+
+}  // namespace anywarp::cc

@@ -1,0 +1,141 @@
+#include "cc/plugin/shared_symbols.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include "abi/interface_file.h"
+#include "cc/plugin/annotations.h"
+
+namespace anywarp::cc {
+namespace {
+
+// The arguments that __cudaRegisterFunction and __cudaRegisterVar have in common.
+constexpr unsigned kRegisteredAddress = 1;
+constexpr std::array<unsigned, 2> kRegisteredNames = {2, 3};
+
+llvm::CallInst* registration_of(llvm::GlobalValue& symbol) {
+  for (llvm::User* user : symbol.users()) {
+    auto* call = llvm::dyn_cast<llvm::CallInst>(user);
+    if (call == nullptr) continue;
+    const llvm::StringRef callee = call->getCalledOperand()->getName();
+    if ((callee == "__cudaRegisterFunction" || callee == "__cudaRegisterVar") &&
+        call->getArgOperand(kRegisteredAddress) == &symbol) {
+      return call;
+    }
+  }
+  return nullptr;
+}
+
+/// In relocatable code, Clang sets a file's static symbols apart by a suffix.
+std::string with_suffix_of(llvm::StringRef name, llvm::StringRef old_name) {
+  const std::size_t suffix = std::min(old_name.rfind("__intern__"), old_name.rfind("__static__"));
+  return (name + old_name.substr(suffix)).str();
+}
+
+std::string rename_on_device(llvm::GlobalValue& symbol, llvm::StringRef agreed_name) {
+  if (!agreed_name.empty()) symbol.setName(with_suffix_of(agreed_name, symbol.getName()));
+  return symbol.getName().str();
+}
+
+std::string rename_on_host(llvm::CallInst& registration, llvm::StringRef agreed_name) {
+  llvm::StringRef old_name;
+  llvm::getConstantStringInfo(registration.getArgOperand(kRegisteredNames[0]), old_name);
+  if (agreed_name.empty()) return old_name.str();
+  const std::string name = with_suffix_of(agreed_name, old_name);
+  llvm::Constant* text = llvm::IRBuilder<>(&registration).CreateGlobalString(name);
+  for (const unsigned argument : kRegisteredNames) registration.setArgOperand(argument, text);
+  return name;
+}
+
+/// A kernel's stub also names itself, to say which kernel it launches.
+bool is_used_by_host_code(const llvm::GlobalValue& symbol, const llvm::CallInst& registration) {
+  return llvm::any_of(symbol.users(), [&](const llvm::User* user) {
+    const auto* instruction = llvm::dyn_cast<llvm::Instruction>(user);
+    return instruction == nullptr ||
+           (instruction != &registration && instruction->getFunction() != &symbol);
+  });
+}
+
+/// Functions that the host lacks would fail the link, and it could not call them anyway.
+bool names_missing_function(const llvm::Constant& value) {
+  if (const auto* global = llvm::dyn_cast<llvm::GlobalValue>(&value)) {
+    return llvm::isa<llvm::Function>(global) && global->isDeclaration();
+  }
+  return llvm::any_of(value.operands(), [](const llvm::Value* part) {
+    return names_missing_function(*llvm::cast<llvm::Constant>(part));
+  });
+}
+
+}  // namespace
+
+void settle_shared_names(llvm::Module& module, llvm::StringRef path) {
+  std::string lines;
+  for (const Annotation& annotation : take_annotations(module, kInterfaceAnnotation)) {
+    const auto [agreed_name, description] = annotation.rest.drop_front().split('\t');
+    llvm::GlobalValue& symbol = *annotation.target;
+    const char* kind =
+        llvm::isa<llvm::Function>(symbol) ? abi::kKernelSymbol : abi::kVariableSymbol;
+    std::string name;
+    bool is_used = true;
+    if (module.getTargetTriple().isNVPTX()) {
+      name = rename_on_device(symbol, agreed_name);
+    } else if (llvm::CallInst* registration = registration_of(symbol)) {
+      name = rename_on_host(*registration, agreed_name);
+      is_used = is_used_by_host_code(symbol, *registration);
+    } else {
+      continue;
+    }
+    lines +=
+        llvm::join_items('\t', kind, name, is_used ? abi::kUsedSymbol : "", description) + '\n';
+  }
+  if (path.empty()) return;
+  std::error_code error;
+  llvm::raw_fd_ostream file(path, error);
+  if (error) {
+    module.getContext().emitError("cannot write " + path + ": " + error.message());
+  } else {
+    file << lines;
+  }
+}
+
+void initialize_stand_ins(llvm::Module& module) {
+  if (module.getTargetTriple().isNVPTX()) return;
+  for (const Annotation& annotation : take_annotations(module, kValueAnnotation)) {
+    auto& stand_in = llvm::cast<llvm::GlobalVariable>(*annotation.target);
+    llvm::Constant* value = annotation.arguments.front();
+    if (!names_missing_function(*value)) stand_in.replaceInitializer(value);
+  }
+  for (llvm::GlobalVariable& variable : module.globals()) {
+    if (variable.hasInitializer() && llvm::isa<llvm::UndefValue>(variable.getInitializer())) {
+      variable.setInitializer(llvm::Constant::getNullValue(variable.getValueType()));
+    }
+  }
+}
+
+void limit_registers(llvm::Module& module, unsigned limit) {
+  constexpr llvm::StringRef kLimit = "nvvm.maxnreg";
+  const std::vector<Annotation> annotations = take_annotations(module, kRegistersAnnotation);
+  if (!module.getTargetTriple().isNVPTX()) return;
+  for (llvm::Function& function : module) {
+    // As with nvcc, __launch_bounds__ wins over the flag.
+    if (limit != 0 && function.getCallingConv() == llvm::CallingConv::PTX_Kernel &&
+        !function.isDeclaration() && !function.hasFnAttribute("nvvm.maxntid")) {
+      function.addFnAttr(kLimit, std::to_string(limit));
+    }
+  }
+  for (const Annotation& annotation : annotations) {
+    auto* kernel = llvm::dyn_cast<llvm::Function>(annotation.target);
+    const auto* count = llvm::dyn_cast<llvm::ConstantInt>(annotation.arguments.front());
+    if (kernel != nullptr && count != nullptr) {
+      kernel->addFnAttr(kLimit, std::to_string(count->getZExtValue()));
+    } else {
+      module.getContext().emitError("__maxnreg__ takes an integer, and belongs on a kernel: " +
+                                    annotation.target->getName());
+    }
+  }
+}
+
+}  // namespace anywarp::cc

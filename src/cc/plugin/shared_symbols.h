@@ -1,0 +1,23 @@
+// The kernels and variables that host and device share, as front/shared_declarations.h marked them.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+namespace llvm {
+class Module;
+}
+
+namespace anywarp::cc {
+
+/// Gives each the name that both passes agree on. Unless `path` is empty, writes the file of
+/// abi/interface_file.h there.
+void settle_shared_names(llvm::Module& module, llvm::StringRef path);
+
+/// Host code reaches a device variable through a stand-in, which Clang leaves undefined. With nvcc,
+/// that of a const variable holds its initial value, and any other zeros.
+void initialize_stand_ins(llvm::Module& module);
+
+/// Gives each kernel the limit of its __maxnreg__, or else `limit` if that is not 0.
+void limit_registers(llvm::Module& module, unsigned limit);
+
+}  // namespace anywarp::cc

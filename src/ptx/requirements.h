@@ -1,0 +1,17 @@
+// What a module's header has to promise, so that NVIDIA's assembler takes its instructions.
+#pragma once
+
+#include <string_view>
+
+namespace anywarp::ptx {
+
+struct Requirements {
+  unsigned version = 80;    ///< of the PTX ISA, times ten; nothing older is told apart
+  bool needs_sm80 = false;  ///< or later: some instruction is beyond sm_75
+};
+
+/// Works on tokens, so it also takes PTX for GPUs whose syntax the parser does not know. Text that
+/// has no valid tokens gets the requirements of what comes before it.
+Requirements requirements_of(std::string_view text);
+
+}  // namespace anywarp::ptx
