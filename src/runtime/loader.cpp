@@ -47,7 +47,8 @@ struct ErrorLog {
 
   /// `ptx` is what was compiled, if the messages can be about lines of it.
   void check(CUresult result, std::string_view ptx = {}) const {
-    if (result != CUDA_SUCCESS && text[0] != '\0') complain(with_source_lines(text.c_str(), ptx));
+    if (result != CUDA_SUCCESS && text[0] != '\0')
+      complain(with_source_lines(text.substr(0, text.find('\0')), ptx));
     runtime::check(result);
   }
 };

@@ -13,10 +13,10 @@ macros() {
 touch empty.cu
 for flags in "-O0" "-O2 -G" "-Xcompiler=-Os,-march=native,-fPIC,-fsanitize=address,-funsigned-char"; do
   read -ra words <<<"$flags"
-  macros host "${words[@]}" >host
-  macros device "${words[@]}" >device
-  has __SIZEOF_LONG_DOUBLE__ device
-  diff host device | grep '^[<>]' |
+  macros host "${words[@]}" >host.txt
+  macros device "${words[@]}" >device.txt
+  has __SIZEOF_LONG_DOUBLE__ device.txt
+  diff host.txt device.txt | grep '^[<>]' |
     grep -vE '__(CUDA_ARCH|BITINT_MAXWIDTH|PIE|pie|code_model_[a-z]*)__ ' >differences || true
   lacks . differences
 done

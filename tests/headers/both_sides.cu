@@ -127,6 +127,8 @@ auto has_weight(int) -> decltype(weight_of(T()), std::true_type());
 template <class T>
 std::false_type has_weight(...);
 
+// Linters read this without anywarp's plugin.
+#if __has_attribute(anywarp_shared)
 static_assert(std::is_invocable_v<Twice, int> && !std::is_invocable_v<Twice, char*>);
 static_assert(std::is_nothrow_invocable_v<const Derived&, int>);
 static_assert(std::is_same_v<std::invoke_result_t<Twice, int>, long>);
@@ -138,6 +140,10 @@ template <class Functor>
 auto on_host(Functor /*functor*/) -> decltype(Functor()(1)) {
   return fflush(stdout) + 3;
 }
+long from_host() { return on_host(Twice()); }
+#else
+long from_host();
+#endif
 
 __global__ void holds_on_host(bool holds, int line) { expect(holds, line); }
 #define EXPECT_ON_HOST(...) holds_on_host<<<1, 1>>>((__VA_ARGS__), __LINE__)
@@ -164,6 +170,6 @@ int main(int one, char** /*arguments*/) {
   cudaMemcpyFromSymbol(&copied, kOnlyCopied, sizeof copied);
   EXPECT_ON_HOST(copied == 9);
 
-  EXPECT_ON_HOST(on_host(Twice()) == 3);
+  EXPECT_ON_HOST(from_host() == 3);
   return verdict();
 }

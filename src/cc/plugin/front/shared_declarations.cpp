@@ -45,7 +45,7 @@ class CountedTypes : public clang::RecursiveASTVisitor<CountedTypes> {
  public:
   explicit CountedTypes(const clang::ValueDecl& symbol) { add_arguments_of(symbol); }
 
-  // NOLINTNEXTLINE(readability-identifier-naming): the visitor looks for this name.
+  // NOLINTNEXTLINE(readability-identifier-naming,*-shadowing-*): the visitor looks for this name.
   bool VisitTagType(clang::TagType* type) {
     // What encloses a type is part of its name.
     for (const clang::DeclContext* scope = type->getDecl(); !scope->isFileContext();
