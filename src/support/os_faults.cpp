@@ -7,6 +7,7 @@
 #include <csetjmp>
 #include <csignal>
 #include <mutex>
+#include <system_error>
 
 #include "support/os.h"
 
@@ -20,8 +21,21 @@ struct Guard {
   Fault fault;
 };
 
-// With any other model, a thread's first access may allocate, which a signal handler must not.
-[[gnu::tls_model("initial-exec")]] thread_local Guard* innermost = nullptr;
+// Each thread's innermost guard is kept under a key, and not in a thread_local variable. The first
+// access to such a variable may allocate, which a signal handler must not. The initial-exec model
+// avoids that, but takes from a small reserve that all libraries loaded by dlopen share.
+pthread_key_t guard_key() {
+  static const pthread_key_t key = [] {
+    pthread_key_t created{};
+    if (const int error = pthread_key_create(&created, nullptr); error != 0) {
+      throw std::system_error(error, std::generic_category(), "cannot guard against faults");
+    }
+    return created;
+  }();
+  return key;
+}
+
+Guard* innermost_guard() { return static_cast<Guard*>(pthread_getspecific(guard_key())); }
 
 FaultFilter fault_filter = nullptr;
 
@@ -71,7 +85,7 @@ void pass_on(Action& action, int signal, siginfo_t* info, void* context) {
 
 template <std::size_t kLayer>
 void on_fault(int signal, siginfo_t* info, void* context) {
-  Guard* guard = innermost;
+  Guard* guard = innermost_guard();
   if (fault_filter != nullptr && signal == SIGSEGV && info->si_code == SEGV_ACCERR &&
       fault_filter(info->si_addr, instruction_of(context), guard != nullptr))
     return;
@@ -123,6 +137,7 @@ void watch_faults() {
   if (is_ours(action_of(SIGSEGV))) return;
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
+  guard_key();  // a handler must find it made
   for (const int signal : kFaultSignals) go_in_front(signal);
 }
 
@@ -150,16 +165,17 @@ bool thread_receives_faults() {
 
 std::optional<Fault> guarded(void (*body)(void*), void* argument) {
   struct Restore {
-    Guard* outer = innermost;
-    ~Restore() { innermost = outer; }
+    pthread_key_t key = guard_key();
+    void* outer = pthread_getspecific(key);
+    ~Restore() { pthread_setspecific(key, outer); }
   } const restore;
   Guard guard;
-  innermost = &guard;
-  if (sigsetjmp(guard.resume, 0) != 0) return innermost->fault;
+  pthread_setspecific(restore.key, &guard);
+  if (sigsetjmp(guard.resume, 0) != 0) return innermost_guard()->fault;
   body(argument);
   return std::nullopt;
 }
 
-void leave_guarded() { siglongjmp(innermost->resume, 1); }
+void leave_guarded() { siglongjmp(innermost_guard()->resume, 1); }
 
 }  // namespace anywarp::os
