@@ -33,6 +33,7 @@ struct BlockContext {
   std::byte* state;             ///< the threads' saved values and stacks; need not be cleared
   void* device;                 ///< for the device's own services
   std::uint64_t grid_id;
+  std::byte* grid_workspace;  ///< see grid_barrier.h; null unless the launch is cooperative
   std::array<std::uint32_t, 3> block_index;
   std::array<std::uint32_t, 3> grid_size;
   std::uint32_t dynamic_shared_bytes;

@@ -1,9 +1,25 @@
-// The variable through which a grid's blocks meet.
+// The memory through which the blocks of a cooperative launch meet.
+//
+// The driver gives each cooperative launch a workspace, however the launch was made, and a kernel
+// reads its address from two special registers: the high half from %envreg1 and the low half from
+// %envreg2. Any other launch reads 0. NVIDIA describes this in its open-source cuda-oxide project.
+// The CPU device does the same, so one barrier (anywarp/block_groups.h) serves both, and the
+// runtime has nothing to set up.
 #pragma once
+
+#include <cstdint>
 
 namespace anywarp::abi {
 
-/// Two words that cooperative_groups.h defines: its barrier, and whether the launch is cooperative.
-constexpr const char* kGridWorkspace = "__anywarp_grid_workspace";
+struct GridWorkspace {
+  std::uint32_t bytes = sizeof(GridWorkspace);
+  /// Counts the blocks that have arrived, below a phase bit that the last of them flips.
+  std::uint32_t barrier = 0;
+};
+
+/// PTX from anywarp 0.1 has its barrier in this variable, which no launch prepares any more.
+constexpr const char* kOldGridBarrier = "__anywarp_grid_workspace";
+constexpr const char* kOldGridBarrierAdvice =
+    "this cooperative kernel was compiled by an older anywarp; rebuild it";
 
 }  // namespace anywarp::abi

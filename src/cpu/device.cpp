@@ -41,6 +41,11 @@ unsigned count_from(const char* variable, unsigned usual, unsigned most) {
   return count;
 }
 
+bool is_switched_on(const char* variable) {
+  const char* setting = std::getenv(variable);
+  return setting != nullptr && number_in(setting).value_or(0) != 0;
+}
+
 Scheduler& new_scheduler() {
   const unsigned cores = os::usable_cores();
   return *new Scheduler(
@@ -100,7 +105,18 @@ Machine::Machine()
     : scheduler(new_scheduler()),
       multiprocessors(count_multiprocessors()),
       installed_devices(count_from("ANYWARP_CPU_DEVICES", 1, kMaxDevices)),
-      visible_devices(visible_among(installed_devices)) {}
+      visible_devices(visible_among(installed_devices)),
+      launches_block(is_switched_on("CUDA_LAUNCH_BLOCKING")),
+      budget(installed_devices,
+             {os::total_memory(), os::available_memory, [this] { return shed_and_count(); }}) {}
+
+std::size_t Machine::shed_and_count() const {
+  std::size_t bytes = 0;
+  for (Device* device = newest_device; device != nullptr; device = device->older_) {
+    bytes += device->memory().shed_and_count() + device->lasting_memory().shed_and_count();
+  }
+  return bytes;
+}
 
 Device& Device::create(Machine& machine, int ordinal, const Stream& legacy_stream) {
   auto* device = new Device(machine, ordinal, legacy_stream);
@@ -114,14 +130,18 @@ Device::Device(Machine& machine, int ordinal, const Stream& legacy_stream)
       ordinal_(ordinal),
       legacy_stream_(legacy_stream),
       scheduler_(machine.scheduler),
-      memory_(os::total_memory() / machine.installed_devices) {
+      memory_(machine.budget, slot()),
+      lasting_memory_(machine.budget, slot()) {
   reset_limits();
 }
 
 std::optional<Allocation> Device::find(const void* inside) {
   for (Device* device = machine_.newest_device; device != nullptr; device = device->older_) {
-    if (std::optional<Allocation> allocation = device->memory_.find(inside)) {
+    for (Memory* memory : {&device->memory_, &device->lasting_memory_}) {
+      std::optional<Allocation> allocation = memory->find(inside);
+      if (!allocation) continue;
       allocation->owner = device;
+      allocation->memory = memory;
       return allocation;
     }
   }

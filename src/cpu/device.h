@@ -22,7 +22,8 @@ namespace anywarp::cpu {
 /// What the devices of a process share. Kernels may still run while it exits, so it is never
 /// destroyed.
 struct Machine {
-  /// Reads ANYWARP_THREADS, ANYWARP_CPU_DEVICES and CUDA_VISIBLE_DEVICES. Throws Error.
+  /// Reads ANYWARP_THREADS, ANYWARP_CPU_DEVICES, CUDA_VISIBLE_DEVICES and CUDA_LAUNCH_BLOCKING.
+  /// Throws Error.
   Machine();
 
   Scheduler& scheduler;
@@ -30,7 +31,12 @@ struct Machine {
   const unsigned installed_devices;
   /// The installed device that each ordinal stands for.
   const std::vector<int> visible_devices;
+  const bool launches_block;                     ///< a launch returns only when it is done
   std::atomic<Device*> newest_device = nullptr;  ///< heads a list of them all
+  MemoryBudget budget;
+
+ private:
+  [[nodiscard]] std::size_t shed_and_count() const;
 };
 
 /// A device as one context sees it. Never destroyed.
@@ -41,12 +47,14 @@ class Device {
   [[nodiscard]] int ordinal() const { return ordinal_; }
   /// Its place among the installed devices, visible or not.
   [[nodiscard]] int slot() const { return machine_.visible_devices[ordinal_]; }
-  [[nodiscard]] const Machine& machine() const { return machine_; }
+  [[nodiscard]] Machine& machine() const { return machine_; }
   /// Looks in the memory of every device, since they have one address space.
   [[nodiscard]] std::optional<Allocation> find(const void* inside);
 
   Scheduler& scheduler() { return scheduler_; }
   Memory& memory() { return memory_; }
+  /// For pools and mappings, which belong to no context, and so outlast a reset.
+  Memory& lasting_memory() { return lasting_memory_; }
   Heap& heap() { return heap_; }
   Console& console() { return console_; }
   StoragePool& spare_storage() { return spare_storage_; }
@@ -65,10 +73,12 @@ class Device {
   void fail(CUresult code, std::string_view message);
   [[nodiscard]] CUresult failure() const { return failure_.load(std::memory_order_acquire); }
   [[nodiscard]] bool has_failed() const { return failure() != CUDA_SUCCESS; }
-  /// Frees all memory, and restores the limits. No work may be running.
+  /// Frees all but the lasting memory, and restores the limits. No work may be running.
   void reset();
 
  private:
+  friend Machine;
+
   Device(Machine& machine, int ordinal, const Stream& legacy_stream);
   void reset_limits();
 
@@ -78,6 +88,7 @@ class Device {
   Device* older_ = nullptr;
   Scheduler& scheduler_;
   Memory memory_;
+  Memory lasting_memory_;
   Heap heap_;
   Console console_;
   StoragePool spare_storage_;

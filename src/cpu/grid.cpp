@@ -7,6 +7,7 @@
 #include <cstring>
 #include <new>
 
+#include "abi/grid_barrier.h"
 #include "cpu/capability.h"
 #include "cpu/error.h"
 #include "cpu/observed.h"
@@ -23,6 +24,14 @@ bool fits(const std::array<unsigned, 3>& size, const std::array<unsigned, 3>& li
     if (size[axis] == 0 || size[axis] > limit[axis]) return false;
   }
   return true;
+}
+
+/// It is an allocation like any other, so that the checker sees the order which the barrier gives.
+std::byte* new_grid_workspace(Memory& memory) {
+  std::byte* workspace = memory.allocate(sizeof(abi::GridWorkspace), MemoryKind::kManaged);
+  new (workspace) abi::GridWorkspace;
+  if (observer != nullptr) observer->keep(workspace);
+  return workspace;
 }
 
 }  // namespace
@@ -74,10 +83,13 @@ Grid::Grid(Function& function, const LaunchShape& shape, const jit::Kernel& code
   launch_.dynamic_shared_bytes = static_cast<std::uint32_t>(shape.dynamic_shared_bytes);
   launch_.multiprocessor_count = device_.multiprocessors();
   if (observer != nullptr) observer_ = observer->watch(function, shape, code);
+  if (shape.is_cooperative) launch_.grid_workspace = new_grid_workspace(device_.memory());
 }
 
-// Before the module, which holds the sites that the observer has heard of.
-Grid::~Grid() { observer_.reset(); }
+Grid::~Grid() {
+  observer_.reset();  // before the module, which holds the sites that the observer has heard of
+  if (launch_.grid_workspace != nullptr) device_.memory().release(launch_.grid_workspace);
+}
 
 std::span<std::byte> Grid::parameters() {
   return std::as_writable_bytes(std::span(parameters_)).first(function_.layout().parameter_bytes);

@@ -21,6 +21,7 @@ struct LaunchShape {
   std::array<unsigned, 3> grid{1, 1, 1};
   abi::BlockShape block;
   std::size_t dynamic_shared_bytes = 0;
+  bool is_cooperative = false;  ///< its blocks may wait for each other at the grid barrier
 
   [[nodiscard]] std::uint64_t blocks() const { return std::uint64_t{grid[0]} * grid[1] * grid[2]; }
 };

@@ -2,6 +2,7 @@
 #include "cpu/memory.h"
 
 #include <algorithm>
+#include <cassert>
 #include <iterator>
 
 #include "cpu/capability.h"
@@ -15,8 +16,6 @@ namespace {
 constexpr std::size_t kLargeBytes = std::size_t{4} << 20;
 constexpr std::size_t kChunkBytes = std::size_t{32} << 20;
 constexpr std::size_t kMaxSpareBytes = std::size_t{256} << 20;
-/// From this size on it is worth asking the system whether the pages could really be had.
-constexpr std::size_t kHugeBytes = std::size_t{64} << 20;
 
 // Buffers that a kernel walks side by side evict each other if they start in the same cache set.
 // This step moves each to another place within a page, and to another page.
@@ -33,16 +32,20 @@ std::size_t footprint_in_chunk(std::size_t bytes) {
 }  // namespace
 
 std::byte* Memory::allocate(std::size_t bytes, MemoryKind kind, unsigned flags) {
-  std::unique_lock lock(mutex_);
-  // The system would promise more than it has, and kill the process when it is touched.
-  require(bytes <= (bytes < kHugeBytes ? capacity_ - used_ : available_locked()),
-          CUDA_ERROR_OUT_OF_MEMORY);
-  Entry entry{.allocation = {.size = bytes, .kind = kind, .flags = flags}};
-  if (observer != nullptr) {
-    lock.unlock();
-    entry.allocation.start = observer->allocate(bytes, kind);
-    lock.lock();
+  budget_.take(slot_, bytes);
+  try {
+    return place({.allocation = {.size = bytes, .kind = kind, .flags = flags}, .room = bytes});
+  } catch (...) {
+    budget_.give_back(slot_, bytes);
+    throw;
   }
+}
+
+std::byte* Memory::place(Entry entry) {
+  const std::size_t bytes = entry.room;
+  const MemoryKind kind = entry.allocation.kind;
+  if (observer != nullptr) entry.allocation.start = observer->allocate(bytes, kind);
+  const std::scoped_lock lock(mutex_);
   if (entry.allocation.start != nullptr) {
     entry.is_observers = true;
   } else if (bytes < kLargeBytes) {
@@ -58,6 +61,13 @@ std::byte* Memory::allocate(std::size_t bytes, MemoryKind kind, unsigned flags) 
   entries_.emplace(start, std::move(entry));
   used_ += bytes;
   return start;
+}
+
+void Memory::resize(const void* start, std::size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  Entry& entry = entries_.at(static_cast<const std::byte*>(start));
+  assert(bytes > 0 && bytes <= entry.room);
+  entry.allocation.size = bytes;
 }
 
 RangeAllocator& Memory::free_in_chunks(MemoryKind kind) {
@@ -84,7 +94,7 @@ os::Mapping Memory::take_large(std::size_t bytes) {
 }
 
 void Memory::keep_for_reuse(os::Mapping mapping) {
-  const std::size_t limit = std::min(kMaxSpareBytes, (capacity_ - used_) / 16);
+  const std::size_t limit = std::min(kMaxSpareBytes, (capacity() - used_) / 16);
   if (mapping.size() > limit) return;
   spare_bytes_ += mapping.size();
   spares_.push_back(std::move(mapping));
@@ -107,19 +117,20 @@ void Memory::enter(const Allocation& allocation) {
 
 void Memory::release(const void* start) {
   if (observer != nullptr) observer->release(start);
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   auto node = entries_.extract(static_cast<const std::byte*>(start));
   require(!node.empty());
-  auto& [allocation, own, is_observers] = node.mapped();
-  if (allocation.kind == MemoryKind::kRegistered || allocation.kind == MemoryKind::kImported)
-    return;
-  used_ -= allocation.size;
-  if (is_observers) return;
-  if (own.data() != nullptr) {
-    if (shared_.erase(own.data()) == 0) keep_for_reuse(std::move(own));
-  } else {
-    free_in_chunks(allocation.kind).give(allocation.start, footprint_in_chunk(allocation.size));
+  Entry& entry = node.mapped();
+  if (entry.room == 0) return;
+  used_ -= entry.room;
+  if (entry.own.data() != nullptr) {
+    if (shared_.erase(entry.own.data()) == 0) keep_for_reuse(std::move(entry.own));
+  } else if (!entry.is_observers) {
+    free_in_chunks(entry.allocation.kind)
+        .give(entry.allocation.start, footprint_in_chunk(entry.room));
   }
+  lock.unlock();
+  budget_.give_back(slot_, entry.room);
 }
 
 void Memory::release_all() {
@@ -129,8 +140,10 @@ void Memory::release_all() {
   shared_.clear();
   spares_.clear();
   free_in_chunks_ = {};
-  used_ = spare_bytes_ = 0;
+  spare_bytes_ = 0;
+  const std::size_t used = std::exchange(used_, 0);
   lock.unlock();
+  budget_.give_back(slot_, used);
   if (observer == nullptr) return;
   for (const auto& [start, entry] : entries) observer->drop(start);
 }
@@ -160,13 +173,32 @@ std::optional<Allocation> Memory::find(const void* inside) const {
   return allocation;
 }
 
-std::size_t Memory::available() const {
+std::size_t Memory::shed_and_count() {
   const std::scoped_lock lock(mutex_);
-  return available_locked();
+  spares_.clear();
+  spare_bytes_ = 0;
+  for (const RangeAllocator& ranges : free_in_chunks_) {
+    for (const auto& [start, bytes] : ranges.unused()) os::discard_pages(start, bytes);
+  }
+  std::size_t resident = 0;
+  for (const auto& [start, entry] : entries_) {
+    if (entry.room != 0) resident += os::resident_bytes(start, entry.room);
+  }
+  return resident;
 }
 
-std::size_t Memory::available_locked() const {
-  return std::min(capacity_ - used_, os::available_memory() + spare_bytes_);
+void Memory::add_guest(const void* start, Device& guest) {
+  const std::scoped_lock lock(mutex_);
+  const auto entry = entries_.find(static_cast<const std::byte*>(start));
+  require(entry != entries_.end());
+  std::vector<Device*>& guests = entry->second.guests;
+  if (std::ranges::count(guests, &guest) == 0) guests.push_back(&guest);
+}
+
+std::vector<Device*> Memory::guests(const void* start) const {
+  const std::scoped_lock lock(mutex_);
+  const auto entry = entries_.find(static_cast<const std::byte*>(start));
+  return entry != entries_.end() ? entry->second.guests : std::vector<Device*>();
 }
 
 }  // namespace anywarp::cpu

@@ -10,6 +10,7 @@
 #include <optional>
 #include <vector>
 
+#include "cpu/memory_budget.h"
 #include "cpu/range_allocator.h"
 #include "support/os.h"
 
@@ -29,13 +30,16 @@ enum class MemoryKind : std::uint8_t {
 constexpr unsigned kHasManagedVariables = 1;
 
 class Device;
+class Memory;
 
 struct Allocation {
   std::byte* start = nullptr;
   std::size_t size = 0;
   MemoryKind kind = MemoryKind::kDevice;
   unsigned flags = 0;
-  Device* owner = nullptr;  ///< filled in by Device::find
+  // Device::find fills these in.
+  Device* owner = nullptr;
+  Memory* memory = nullptr;
 
   /// For a `pointer` inside it.
   [[nodiscard]] bool holds(const void* pointer, std::size_t bytes) const {
@@ -55,10 +59,12 @@ struct Allocation {
 /// Safe to use from several threads.
 class Memory {
  public:
-  explicit Memory(std::size_t capacity) : capacity_(capacity) {}
+  Memory(MemoryBudget& budget, int slot) : budget_(budget), slot_(slot) {}
 
   /// Throws Error.
   std::byte* allocate(std::size_t bytes, MemoryKind kind, unsigned flags = 0);
+  /// Moves the end of an allocation, within the size that it was made with.
+  void resize(const void* start, std::size_t bytes);
   /// Enters the program's own memory. Throws Error if it overlaps an entry.
   void enter(const Allocation& allocation);
   /// Frees or forgets the allocation that starts there. Throws Error if none does.
@@ -73,23 +79,35 @@ class Memory {
   Shared share(const void* start);
 
   [[nodiscard]] std::optional<Allocation> find(const void* inside) const;
-  [[nodiscard]] std::size_t capacity() const { return capacity_; }
-  [[nodiscard]] std::size_t available() const;
+  [[nodiscard]] std::size_t capacity() const { return budget_.capacity(); }
+  [[nodiscard]] std::size_t available() const { return budget_.available(slot_); }
+  [[nodiscard]] std::size_t available_by_accounts() const {
+    return budget_.available_by_accounts(slot_);
+  }
+  /// See MemoryBudget::System.
+  std::size_t shed_and_count();
+
+  /// A guest is another device that copies to or from an allocation. A free must wait for it.
+  void add_guest(const void* start, Device& guest);
+  [[nodiscard]] std::vector<Device*> guests(const void* start) const;
 
  private:
   struct Entry {
     Allocation allocation;
-    os::Mapping own;  ///< of a large allocation
+    std::size_t room = 0;  ///< its size when it was made; 0 for the program's own memory
+    os::Mapping own;       ///< of a large allocation
     bool is_observers = false;
+    std::vector<Device*> guests;
   };
 
+  std::byte* place(Entry entry);
   std::byte* take_small(std::size_t bytes, MemoryKind kind);
   RangeAllocator& free_in_chunks(MemoryKind kind);
   os::Mapping take_large(std::size_t bytes);
   void keep_for_reuse(os::Mapping mapping);
-  [[nodiscard]] std::size_t available_locked() const;
 
-  const std::size_t capacity_;
+  MemoryBudget& budget_;  ///< may call back, so never used under the lock
+  const int slot_;
   mutable std::mutex mutex_;
   std::map<const std::byte*, Entry> entries_;
   std::size_t used_ = 0;

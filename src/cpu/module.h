@@ -41,6 +41,7 @@ class Function {
 
   std::atomic<std::size_t> max_dynamic_shared_bytes;
   std::atomic<int> preferred_carveout = -1;
+  std::atomic<CUkernel> kernel_handle = nullptr;  ///< if it was reached through a library
   /// For the deprecated calls that set a launch up piece by piece.
   struct NextLaunch {
     abi::BlockShape block;
@@ -80,8 +81,6 @@ class Module : public std::enable_shared_from_this<Module> {
   Function* find_function(std::string_view name);
   Function* function_at(std::uint64_t address);
   [[nodiscard]] std::span<std::byte> find_variable(std::string_view name) const;
-
-  TaskPtr last_cooperative_launch;  ///< its end; the driver guards it
 
  private:
   /// Zeroed device memory.

@@ -10,13 +10,15 @@ namespace anywarp::cpu {
 
 class RangeAllocator {
  public:
+  using Ranges = std::map<std::byte*, std::size_t>;
+
   /// Adds a range, new or returned, and joins it to its neighbours.
   void give(std::byte* start, std::size_t bytes);
   /// The front of the smallest range that is large enough, or null.
   std::byte* take(std::size_t bytes);
+  [[nodiscard]] const Ranges& unused() const { return by_address_; }
 
  private:
-  using Ranges = std::map<std::byte*, std::size_t>;
   void insert(std::byte* start, std::size_t bytes);
   void erase(Ranges::iterator range);
 

@@ -2,8 +2,10 @@
 #include "cpu/scheduler.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <limits>
 #include <ranges>
+#include <system_error>
 #include <utility>
 
 #include "cpu/observed.h"
@@ -14,6 +16,10 @@ namespace anywarp::cpu {
 namespace {
 
 constexpr std::size_t kWorkerStackBytes = std::size_t{64} << 20;
+/// A worker's stack and its guard, and the arena that the C library's malloc reserves for it.
+constexpr std::size_t kWorkerAddressBytes = kWorkerStackBytes * 5 / 4 + (std::size_t{64} << 20);
+/// Workers take at most one part in this many of the addresses left. The rest is the program's.
+constexpr std::size_t kWorkersPartOfAddresses = 4;
 constexpr std::size_t kHostFunctionStackBytes = std::size_t{8} << 20;
 /// The host gets at most twice this far ahead of a stream, which bounds the queue's memory.
 constexpr std::uint64_t kQueueDepth = 16384;
@@ -32,14 +38,28 @@ Scheduler::Scheduler(unsigned seats, unsigned cores) : cores_(cores), seats_(sea
 
 void Scheduler::start_threads_for(const Task& task) {
   const bool has_parts = !task.parts.empty();
-  for (; (task.work != nullptr || has_parts) && workers_ < seats(); ++workers_) {
-    os::start_thread("anywarp worker", kWorkerStackBytes, [this] { work_forever(); });
-  }
   if ((task.host_function || has_parts) && !has_host_function_thread_) {
     os::start_thread("anywarp calls", kHostFunctionStackBytes,
                      [this] { call_host_functions_forever(); });
     has_host_function_thread_ = true;
   }
+  if ((task.work != nullptr || has_parts) && workers_ == 0) start_workers();
+}
+
+/// One for each seat, if the process's limits allow. Any number of workers gets all work done.
+void Scheduler::start_workers() {
+  const std::size_t affordable = os::address_room() / kWorkersPartOfAddresses / kWorkerAddressBytes;
+  const std::size_t wanted = std::clamp<std::size_t>(affordable, 1, seats());
+  try {
+    for (; workers_ < wanted; ++workers_) {
+      os::start_thread("anywarp worker", kWorkerStackBytes, [this] { work_forever(); });
+    }
+  } catch (const std::system_error&) {
+    if (workers_ == 0) throw;
+  }
+  if (workers_ == seats()) return;
+  std::fprintf(stderr, "anywarp: using %u of %u workers, because the process's %s limited\n",
+               workers_, seats(), workers_ == wanted ? "address space is" : "threads are");
 }
 
 /// The unfinished tasks that a new task in `stream` would follow directly.

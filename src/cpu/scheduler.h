@@ -70,6 +70,7 @@ class Scheduler {
   void finish(const TaskPtr& task);
   void settle();
   void start_threads_for(const Task& task);
+  void start_workers();
 
   // The threads (workers.cpp)
   Lock lock();

@@ -43,6 +43,8 @@ std::optional<Allocation> locate(Device& device, const Strided& side, Box box) {
   if (observer != nullptr) observer->name_range(side.start, span(side, box));
   const std::optional<Allocation> allocation = device.find(side.start);
   require(allocation ? allocation->holds(side.start, span(side, box)) : !side.on_device);
+  if (allocation && allocation->owner != &device)
+    allocation->memory->add_guest(allocation->start, device);
   return allocation;
 }
 

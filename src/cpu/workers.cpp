@@ -1,9 +1,10 @@
 // The scheduler's threads: who runs work, who spins and who sleeps.
 //
-// There are as many workers as seats. Waking a thread takes longer than many kernels do, so an idle
-// worker spins for a moment first, and a host thread that waits takes a seat itself. In the usual
-// rhythm of launch and synchronise, one worker then stays asleep and nobody makes a system call.
-// Spinning is allowed only while it leaves a core for every thread that has something to do.
+// There are as many workers as seats, unless limits forbid. Waking a thread takes longer than many
+// kernels do, so an idle worker spins for a moment first, and a host thread that waits takes a seat
+// itself. In the usual rhythm of launch and synchronise, one worker then stays asleep and nobody
+// makes a system call. Spinning is allowed only while it leaves a core for every thread that has
+// something to do.
 #include <algorithm>
 #include <cfenv>
 #include <thread>

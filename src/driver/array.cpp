@@ -109,7 +109,8 @@ std::vector<CUarray> allocate(Context& context, std::vector<Array> levels) {
 /// Waits first, as a GPU does, so that no kernel still uses the memory.
 void release(const std::vector<CUarray>& levels) {
   const Array first = find_array(levels.front());
-  first.context->device.wait();
+  const std::optional<cpu::Allocation> texels = first.context->device.find(first.texels);
+  if (texels) wait_for_users(*texels);
   for (CUarray level : levels) disable_objects_over(*array_tables().arrays.remove(level));
   first.context->device.memory().release(first.texels);
 }

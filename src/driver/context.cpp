@@ -118,7 +118,6 @@ void destroy(Context& context) {
   context.modules.clear();
   forget_arrays(context);
   context.device.reset();
-  restore_virtual_memory(context);
   const std::scoped_lock lock(process().mutex);
   std::erase_if(process().peers, [&](const auto& pair) {
     return pair.first == &context || pair.second == &context;
@@ -229,6 +228,31 @@ Context& context_of(const cpu::Device& device) {
   const std::scoped_lock lock(process().mutex);
   return **std::ranges::find(process().contexts, &device,
                              [](Context* context) { return &context->device; });
+}
+
+std::vector<Context*> contexts_on(CUdevice device) {
+  const std::scoped_lock lock(process().mutex);
+  std::vector<Context*> found = process().contexts;
+  std::erase_if(found, [&](Context* context) { return context->device.ordinal() != device; });
+  return found;
+}
+
+void wait_for_users(const cpu::Allocation& allocation) {
+  std::vector<cpu::Device*> users = allocation.memory->guests(allocation.start);
+  Context& owner = context_of(*allocation.owner);
+  {
+    const std::scoped_lock lock(process().mutex);
+    for (Context* context : process().contexts) {
+      if (context == &owner || !allocation.is_device_only() ||
+          process().peers.contains({context, &owner})) {
+        users.push_back(&context->device);
+      }
+    }
+  }
+  for (cpu::Device* user : users) {
+    user->wait();
+    user->console().flush();
+  }
 }
 
 void call_after(cpu::Scheduler& scheduler, const cpu::TaskPtr& task,

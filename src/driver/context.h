@@ -152,7 +152,11 @@ Context& find_context(CUcontext handle);
 /// Null stands for the current one.
 Context& context_or_current(CUcontext handle);
 Context& context_of(const cpu::Device& device);
+std::vector<Context*> contexts_on(CUdevice device);
 int device_count();
+/// Waits for the devices that could still be using an allocation, and for no other. Another
+/// device's kernel may be waiting for this very thread.
+void wait_for_users(const cpu::Allocation& allocation);
 
 /// Calls `function` on the thread of host functions once `task`, if there is one, is done.
 void call_after(cpu::Scheduler& scheduler, const cpu::TaskPtr& task,

@@ -5,6 +5,7 @@
 #include <map>
 #include <string_view>
 
+#include "abi/driver_forwarding.h"
 #include "driver/context.h"
 #include "driver/refused.h"
 
@@ -30,6 +31,11 @@ CUresult in_context(CUcontext context, Call call) {
 CUresult stream_contexts(CUstream stream, CUcontext* context, CUgreenCtx* green) {
   if (green != nullptr) *green = nullptr;
   return cuStreamGetCtx(stream, context);
+}
+
+CUmemLocation location_of(CUdevice device) {
+  return {device == CU_DEVICE_CPU ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE,
+          device};
 }
 
 CUresult refuse_export_table() {
@@ -60,6 +66,12 @@ ANYWARP_REVISION(cuMemHostRegister, (void* pointer, size_t bytes, unsigned flags
                  cuMemHostRegister(pointer, bytes, flags))
 ANYWARP_REVISION(cuIpcOpenMemHandle, (CUdeviceptr * address, CUipcMemHandle handle, unsigned flags),
                  cuIpcOpenMemHandle(address, handle, flags))
+ANYWARP_REVISION(cuMemPrefetchAsync,
+                 (CUdeviceptr address, size_t bytes, CUdevice device, CUstream stream),
+                 cuMemPrefetchAsync(address, bytes, location_of(device), 0, stream))
+ANYWARP_REVISION(cuMemAdvise,
+                 (CUdeviceptr address, size_t bytes, CUmem_advise advice, CUdevice device),
+                 cuMemAdvise(address, bytes, advice, location_of(device)))
 ANYWARP_REVISION(cuLinkCreate,
                  (unsigned count, CUjit_option* options, void** values, CUlinkState* link),
                  cuLinkCreate(count, options, values, link))
@@ -95,12 +107,17 @@ ANYWARP_REVISION(cuGetExportTable, (const void** /*table*/, const CUuuid* /*id*/
 
 namespace {
 
-template <auto kFunction, class... Arguments>
-CUresult with_per_thread_stream(Arguments... arguments) {
+template <class Function, class... Arguments>
+CUresult with_per_thread_stream(Function function, Arguments... arguments) {
   const bool before = std::exchange(null_stream_is_per_thread, true);
-  const CUresult result = kFunction(arguments...);
+  const CUresult result = function(arguments...);
   null_stream_is_per_thread = before;
   return result;
+}
+
+template <auto kFunction, class... Arguments>
+CUresult per_thread_form(Arguments... arguments) {
+  return with_per_thread_stream(kFunction, arguments...);
 }
 
 struct Revision {
@@ -112,7 +129,7 @@ struct Revision {
 template <auto kFunction, class... Arguments>
 Revision revision(int since, CUresult (* /*for its type*/)(Arguments...)) {
   return {since, reinterpret_cast<void*>(kFunction),
-          reinterpret_cast<void*>(&with_per_thread_stream<kFunction, Arguments...>)};
+          reinterpret_cast<void*>(&per_thread_form<kFunction, Arguments...>)};
 }
 
 /// The version of CUDA from which a name means the function in cuda.h.
@@ -162,6 +179,8 @@ Revisions list_revisions() {
 #define ANYWARP_SINCE(version, symbol) \
   add(#symbol, revision<revision_##symbol>(version, revision_##symbol))
   ANYWARP_SINCE(3000, cuGetExportTable);
+  ANYWARP_SINCE(8000, cuMemAdvise);
+  ANYWARP_SINCE(8000, cuMemPrefetchAsync);
   ANYWARP_SINCE(11030, cuGetProcAddress);
   ANYWARP_SINCE(11030, cuStreamGetCaptureInfo_v2);
   ANYWARP_SINCE(11040, cuCtxCreate_v3);
@@ -203,3 +222,7 @@ extern "C" CUresult cuGetProcAddress(const char* name, void** function, int vers
 }
 
 }  // namespace anywarp::driver
+
+#define ANYWARP_PER_THREAD(function, second_form) \
+  ANYWARP_FORWARD(second_form, anywarp::driver::with_per_thread_stream, function)
+#include <anywarp/driver_per_thread.inc>

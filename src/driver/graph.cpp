@@ -114,7 +114,7 @@ std::string label_of(const Node& node) {
   if (const auto* kernel = std::get_if<KernelOperation>(&node.operation)) {
     std::string name = function_of(*kernel)->readable_name();
     std::ranges::replace(name, '"', '\'');
-    const auto& [grid, block, shared_bytes] = kernel->shape;
+    const auto& [grid, block, shared_bytes, is_cooperative] = kernel->shape;
     return fmt::format("{}\\n<<<({},{},{}), ({},{},{}), {}>>>", name, grid[0], grid[1], grid[2],
                        block.x, block.y, block.z, shared_bytes);
   }

@@ -42,8 +42,7 @@ struct KernelOperation {
   std::weak_ptr<cpu::Function> function;  ///< a graph must not keep a module beyond a reset
   cpu::LaunchShape shape;
   std::shared_ptr<Arguments> arguments;
-  // Attributes, which stay when the rest is set.
-  bool is_cooperative = false;
+  // Attributes, which stay when the rest is set. So does whether the shape is cooperative.
   int priority = 0;
   CUaccessPolicyWindow window{};
 };
@@ -188,9 +187,10 @@ void use_blocks(std::span<const BlockEvent> events, bool frees_first, const cpu:
 
 // launch.cpp and transfer.cpp
 
+/// Under CUDA_LAUNCH_BLOCKING, waits for a launch that was just submitted, and throws its failure.
+void wait_if_launches_block(Context& context, const cpu::TaskPtr& launch);
 /// These throw if a GPU would refuse.
-void check_launch(Context& context, const cpu::Function& function, const cpu::LaunchShape& shape,
-                  bool is_cooperative);
+void check_launch(Context& context, const cpu::Function& function, const cpu::LaunchShape& shape);
 void gather_arguments(std::span<std::byte> parameters, const cpu::Function& function,
                       void** arguments, void** extra);
 void check_window(const CUaccessPolicyWindow& window);

@@ -80,7 +80,7 @@ CUgraphExecUpdateResult compare(const Operation& old, const Operation& fresh) {
     const auto& other = std::get<KernelOperation>(fresh);
     if (kernel->context != other.context)
       return CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE;
-    if (kernel->is_cooperative != other.is_cooperative)
+    if (kernel->shape.is_cooperative != other.shape.is_cooperative)
       return CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED;
   } else if (const auto* copy = std::get_if<CopyOperation>(&old)) {
     const CUDA_MEMCPY3D& other = std::get<CopyOperation>(fresh).parameters;
@@ -266,6 +266,7 @@ CUresult cuGraphLaunch(CUgraphExec handle, CUstream stream) {
     }
     os::watch_faults();
     context.scheduler.submit(target, task, previous);
+    wait_if_launches_block(target->context, task);
   });
 }
 

@@ -57,7 +57,7 @@ KernelOperation make_kernel(const CUDA_KERNEL_NODE_PARAMS& p) {
                                    {p.blockDimX, p.blockDimY, p.blockDimZ},
                                    p.sharedMemBytes},
                          .arguments = std::make_shared<KernelOperation::Arguments>()};
-  check_launch(context, *function, kernel.shape, false);
+  check_launch(context, *function, kernel.shape);
   auto& [bytes, each] = *kernel.arguments;
   bytes.resize(function->layout().parameter_bytes);
   gather_arguments(bytes, *function, p.kernelParams, p.extra);
@@ -122,9 +122,15 @@ CUresult get_event(CUgraphNode node, CUgraphNodeType type, CUevent* event) {
   });
 }
 
+void set_cooperative(KernelOperation& kernel, bool is_cooperative) {
+  cpu::LaunchShape shape = kernel.shape;
+  shape.is_cooperative = is_cooperative;
+  check_launch(*kernel.context, *function_of(kernel), shape);
+  kernel.shape = shape;
+}
+
 void copy_attributes(KernelOperation& to, const KernelOperation& from) {
-  check_launch(*to.context, *function_of(to), to.shape, from.is_cooperative);
-  to.is_cooperative = from.is_cooperative;
+  set_cooperative(to, from.shape.is_cooperative);
   to.priority = from.priority;
   to.window = from.window;
 }
@@ -186,8 +192,7 @@ bool set_attribute(KernelOperation& kernel, CUlaunchAttributeID id,
                    const CUlaunchAttributeValue& value) {
   switch (id) {
     case CU_LAUNCH_ATTRIBUTE_COOPERATIVE:
-      check_launch(*kernel.context, *function_of(kernel), kernel.shape, value.cooperative != 0);
-      kernel.is_cooperative = value.cooperative != 0;
+      set_cooperative(kernel, value.cooperative != 0);
       return true;
     case CU_LAUNCH_ATTRIBUTE_PRIORITY:
       kernel.priority = std::clamp(value.priority, cpu::kGreatestPriority, cpu::kLeastPriority);
@@ -210,7 +215,7 @@ CUresult cuGraphNodeSetParams(CUgraphNode node, CUgraphNodeParams* parameters) {
 CUresult cuGraphKernelNodeGetParams(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS* parameters) {
   return with_node<KernelOperation>(
       node, CU_GRAPH_NODE_TYPE_KERNEL, [&](const KernelOperation& kernel) {
-        const auto& [grid, block, shared_bytes] = kernel.shape;
+        const auto& [grid, block, shared_bytes, is_cooperative] = kernel.shape;
         out(parameters) = {reinterpret_cast<CUfunction>(function_of(kernel).get()),
                            grid[0],
                            grid[1],
@@ -221,7 +226,7 @@ CUresult cuGraphKernelNodeGetParams(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS* p
                            static_cast<unsigned>(shared_bytes),
                            kernel.arguments->each.data(),
                            nullptr,
-                           nullptr,
+                           function_of(kernel)->kernel_handle,
                            kernel.context->handle()};
       });
 }
@@ -231,7 +236,7 @@ CUresult cuGraphKernelNodeGetAttribute(CUgraphNode node, CUkernelNodeAttrID attr
   return with_node<KernelOperation>(
       node, CU_GRAPH_NODE_TYPE_KERNEL, [&](const KernelOperation& kernel) {
         if (attribute == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) {
-          out(value).cooperative = kernel.is_cooperative ? 1 : 0;
+          out(value).cooperative = kernel.shape.is_cooperative ? 1 : 0;
         } else if (attribute == CU_LAUNCH_ATTRIBUTE_PRIORITY) {
           out(value).priority = kernel.priority;
         } else {

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "abi/grid_barrier.h"
 #include "cpu/capability.h"
 #include "cpu/grid.h"
 #include "driver/capture.h"
@@ -30,6 +29,12 @@ std::size_t wide_attribute_of(cpu::Function& function, CUfunction_attribute attr
     case CU_FUNC_ATTRIBUTE_BINARY_VERSION:
       return cpu::kArchitecture;
     case CU_FUNC_ATTRIBUTE_CACHE_MODE_CA:
+    case CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:
+    case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED:
+    case CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE:
       return 0;
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
       return function.max_dynamic_shared_bytes;
@@ -82,33 +87,14 @@ bool is_cooperative(const CUlaunchConfig& config) {
   return cooperative;
 }
 
-/// A module has one grid barrier, so its cooperative launches take turns. The runtime does the same
-/// for a GPU, but a program that calls the driver has no runtime.
-void submit_cooperative(const StreamPtr& stream, cpu::Module& module, const cpu::TaskPtr& grid) {
-  cpu::Scheduler& scheduler = stream->context.scheduler;
-  std::byte* workspace = module.find_variable(abi::kGridWorkspace).data();
-  if (workspace == nullptr) return scheduler.submit(stream, grid);
-  const auto announce = [&](std::uint32_t is_running) {
-    return cpu::make_step([=, alive = module.weak_from_this()](const cpu::TaskPtr& /*task*/) {
-      if (const auto held = alive.lock())
-        std::memcpy(workspace + sizeof is_running, &is_running, sizeof is_running);
-    });
-  };
-  static auto& mutex = *new std::mutex;
-  const std::scoped_lock lock(mutex);
-  const cpu::TaskPtr done = announce(0);
-  scheduler.submit(stream, announce(1), std::exchange(module.last_cooperative_launch, done));
-  scheduler.submit(stream, grid);
-  scheduler.submit(stream, done);
-}
-
 void launch(Context& context, const CUlaunchConfig& config, CUfunction handle, void** arguments,
             void** extra) {
   const std::shared_ptr<cpu::Function> function = context.function(handle);
   const cpu::LaunchShape shape{{config.gridDimX, config.gridDimY, config.gridDimZ},
                                {config.blockDimX, config.blockDimY, config.blockDimZ},
-                               config.sharedMemBytes};
-  check_launch(context, *function, shape, is_cooperative(config));
+                               config.sharedMemBytes,
+                               is_cooperative(config)};
+  check_launch(context, *function, shape);
   const StreamPtr stream = context.find_stream(config.hStream);
   require(&stream->context == &context, CUDA_ERROR_INVALID_HANDLE);
   if (is_captured(*stream)) {
@@ -127,8 +113,8 @@ void launch(Context& context, const CUlaunchConfig& config, CUfunction handle, v
   std::shared_ptr<cpu::Grid> grid = cpu::Grid::create(*function, shape, parameters);
   os::watch_faults();
   const cpu::TaskPtr task = cpu::make_task(std::move(grid));
-  if (is_cooperative(config)) return submit_cooperative(stream, function->module(), task);
   context.scheduler.submit(stream, task);
+  wait_if_launches_block(context, task);
 }
 
 }  // namespace
@@ -156,14 +142,19 @@ void describe_parameter(const cpu::Function& function, std::size_t index, std::s
   if (bytes != nullptr) *bytes = size;
 }
 
-void check_launch(Context& context, const cpu::Function& function, const cpu::LaunchShape& shape,
-                  bool is_cooperative) {
+void check_launch(Context& context, const cpu::Function& function, const cpu::LaunchShape& shape) {
   require(cpu::is_valid(function, shape));
-  if (!is_cooperative) return;
+  if (!shape.is_cooperative) return;
   const std::uint64_t resident =
       function.resident_blocks(shape.block.threads(), shape.dynamic_shared_bytes);
   require(shape.blocks() <= resident * context.device.multiprocessors(),
           CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
+}
+
+void wait_if_launches_block(Context& context, const cpu::TaskPtr& launch) {
+  if (!context.device.machine().launches_block) return;
+  context.scheduler.wait(launch);
+  context.report();
 }
 
 void gather_arguments(std::span<std::byte> parameters, const cpu::Function& function,

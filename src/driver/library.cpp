@@ -45,8 +45,11 @@ HandleTable<CUkernel, LibraryKernel>& kernels() {
   return table;
 }
 
-CUfunction function_in(Context& context, const LibraryKernel& kernel) {
-  return function_named(context, kernel.library.module_in(context), kernel.name.c_str());
+CUfunction function_in(Context& context, LibraryKernel& kernel) {
+  CUfunction function =
+      function_named(context, kernel.library.module_in(context), kernel.name.c_str());
+  context.functions.get(function)->kernel_handle = reinterpret_cast<CUkernel>(&kernel);
+  return function;
 }
 
 /// These calls need no current context, but are about that one if it is on the device.

@@ -28,12 +28,11 @@ void release(Context& context, const Allocation& allocation, const void* pointer
              std::initializer_list<MemoryKind> kinds) {
   require(allocation.start == pointer && std::ranges::count(kinds, allocation.kind) != 0);
   forbid_during_capture();
-  for (int device = 0; device < device_count(); ++device) primary_context(device).device.wait();
-  allocation.owner->wait();
-  context.synchronize();
+  wait_for_users(allocation);
+  context.report();
   if (free_graph_memory(address_of(pointer), nullptr) || free_pooled_memory(address_of(pointer)))
     return;
-  allocation.owner->memory().release(pointer);
+  allocation.memory->release(pointer);
 }
 
 void describe(CUpointer_attribute attribute, void* value, void* pointer,

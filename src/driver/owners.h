@@ -10,8 +10,6 @@ void forget_executable_graphs(Context& context);
 void forget_graph_memory(Context& context);
 void forget_pooled_memory(Context& context);
 void forget_imported_memory(Context& context);
-/// Mappings belong to no context, so they outlast a reset.
-void restore_virtual_memory(Context& context);
 
 /// These free the allocation once `last_use`, which may be null, is done. False if it is not
 /// theirs.

@@ -1,6 +1,13 @@
 // Memory in stream order. An allocation is made at once. A freed one stays in its pool until the
 // stream has reached the call, and its own stream may have it again before that.
+//
+// The host may be thousands of calls ahead of the device, so a pool stays small only if it reuses
+// memory whose free is still to come. Pieces are therefore made in a few sizes, four to each
+// doubling, and a piece serves any request of its class. The device is told the exact size asked
+// for, so that it still refuses a copy past the end.
 #include <algorithm>
+#include <bit>
+#include <cassert>
 #include <map>
 
 #include "driver/capture.h"
@@ -9,10 +16,18 @@
 namespace anywarp::driver {
 namespace {
 
+constexpr std::size_t kClassesPerDoubling = 4;
+/// Once this much memory waits to be freed, a stream takes over another's memory and waits for it.
+constexpr std::size_t kBacklogBytes = std::size_t{64} << 20;
+/// But only if that other stream has this many such pieces, and so frees more than it allocates.
+constexpr int kBacklogPieces = 4;
+
 struct Freed {
   CUdeviceptr address;
   std::uint64_t stream;
   cpu::TaskPtr last_use;
+  /// Memory from cuMemAlloc is only waited for. Handed out again, it would not outlast a reset.
+  bool is_reusable = true;
 
   [[nodiscard]] bool is_idle() const { return last_use == nullptr || last_use->done; }
 };
@@ -31,7 +46,7 @@ struct Pool {
   std::uint64_t threshold = 0;
   Gauge reserved;
   Gauge used;
-  std::multimap<std::size_t, Freed> freed;  ///< by size
+  std::multimap<std::size_t, Freed> freed;  ///< by room
   std::map<int, CUmemAccess_flags> access;  ///< by device
   bool is_default = false;
   bool is_destroyed = false;
@@ -40,7 +55,9 @@ using PoolPtr = std::shared_ptr<Pool>;
 
 struct Piece {
   PoolPtr pool;
-  std::size_t bytes;
+  cpu::Memory* memory;
+  std::size_t room;   ///< what it takes up
+  std::size_t bytes;  ///< what the program asked for
   bool is_freed;
 };
 
@@ -63,6 +80,10 @@ CUmemoryPool handle_of(const PoolPtr& pool) { return reinterpret_cast<CUmemoryPo
 
 bool is_on_device(const Pool& pool) {
   return pool.properties.location.type == CU_MEM_LOCATION_TYPE_DEVICE;
+}
+
+bool may_add_waits(const Pool& pool) {
+  return pool.reuse_policies.at(CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES - 1) != 0;
 }
 
 // These need the lock.
@@ -101,59 +122,95 @@ void trim(Pool& pool, std::uint64_t to_bytes) {
       ++entry;
       continue;
     }
-    pool.context.device.memory().release(to_pointer(freed.address));
+    pools().pieces.at(freed.address).memory->release(to_pointer(freed.address));
     pools().pieces.erase(freed.address);
     pool.reserved.current -= bytes;
     entry = pool.freed.erase(entry);
   }
 }
 
-void give_back(Piece& piece, const Freed& freed) {
+void give_back(Piece& piece, Freed freed) {
   require(!std::exchange(piece.is_freed, true));
   piece.pool->used.current -= piece.bytes;
-  piece.pool->freed.emplace(piece.bytes, freed);
+  freed.is_reusable = piece.memory == &piece.pool->context.device.lasting_memory();
+  piece.pool->freed.emplace(piece.room, std::move(freed));
   may_have_excess = true;
 }
 
-/// Only a piece of the very size will do, so that the device knows the bounds of each allocation.
-CUdeviceptr reuse(Pool& pool, std::size_t bytes, const Stream& stream) {
-  const auto [first, last] = pool.freed.equal_range(bytes);
-  const auto found = std::find_if(first, last, [&](const auto& entry) {
-    return entry.second.stream == stream.id || entry.second.is_idle();
+/// The size of the piece that serves a request. It is exact where memory is scarce, and for the
+/// checker, which reuses nothing.
+std::size_t room_for(const Pool& pool, std::size_t bytes) {
+  const std::size_t plenty = pool.context.device.memory().available_by_accounts() / 4;
+  if (bytes > plenty || pool.properties.maxSize != 0 || cpu::is_in_step_with_host()) return bytes;
+  return cpu::round_up(bytes,
+                       std::max<std::size_t>(std::bit_floor(bytes) / kClassesPerDoubling, 1));
+}
+
+/// Takes a freed piece. If it has a last use, `stream` must wait for that.
+std::optional<Freed> reuse(Pool& pool, std::size_t room, const Stream& stream) {
+  if (cpu::is_in_step_with_host()) return std::nullopt;
+  const auto [first, last] = pool.freed.equal_range(room);
+  auto found = std::find_if(first, last, [&](const auto& entry) {
+    const Freed& freed = entry.second;
+    return freed.is_reusable && (freed.stream == stream.id || freed.is_idle());
   });
-  if (found == last || cpu::is_in_step_with_host()) return 0;
-  const CUdeviceptr address = found->second.address;
-  pool.freed.erase(found);
-  return address;
+  if (found != last) {
+    found->second.last_use = nullptr;
+  } else if (may_add_waits(pool) && pool.reserved.current - pool.used.current > kBacklogBytes) {
+    std::unordered_map<std::uint64_t, int> pieces_by_stream;
+    found = std::find_if(first, last, [&](const auto& entry) {
+      return entry.second.is_reusable && ++pieces_by_stream[entry.second.stream] == kBacklogPieces;
+    });
+  }
+  if (found == last) return std::nullopt;
+  return std::move(pool.freed.extract(found).mapped());
+}
+
+bool exceeds_limit(const Pool& pool, std::size_t more_bytes) {
+  const std::size_t limit = pool.properties.maxSize;
+  return limit != 0 && more_bytes > limit - std::min<std::size_t>(limit, pool.reserved.current);
 }
 
 /// Whether the host should wait for freed memory before it takes more.
 bool is_tight(Pool& pool, std::size_t bytes) {
-  const std::size_t capacity = pool.context.device.memory().capacity();
-  const std::size_t limit = pool.properties.maxSize != 0 ? pool.properties.maxSize : capacity;
-  return pool.reserved.current - pool.used.current > capacity / 4 ||
-         bytes > limit - std::min<std::size_t>(limit, pool.reserved.current);
+  const cpu::Memory& memory = pool.context.device.memory();
+  return pool.reserved.current - pool.used.current > memory.capacity() / 4 ||
+         bytes > memory.available_by_accounts() || exceeds_limit(pool, bytes);
 }
 
-CUdeviceptr allocate(std::unique_lock<std::mutex>& lock, const PoolPtr& pool, std::size_t bytes,
-                     const Stream& stream) {
-  CUdeviceptr address = reuse(*pool, bytes, stream);
-  if (address == 0) {
-    trim(*pool, is_tight(*pool, bytes) ? 0 : pool->threshold);
-    while (is_tight(*pool, bytes) && !pool->freed.empty()) {
-      const cpu::TaskPtr last_use = pool->freed.begin()->second.last_use;
-      lock.unlock();
-      if (last_use != nullptr) pool->context.scheduler.wait(last_use);
-      lock.lock();
-      trim(*pool, 0);
-    }
-    require(!is_tight(*pool, bytes), CUDA_ERROR_OUT_OF_MEMORY);
-    address = address_of(pool->context.device.memory().allocate(
-        bytes, is_on_device(*pool) ? cpu::MemoryKind::kDevice : cpu::MemoryKind::kPinned));
-    pool->reserved.add(bytes);
+CUdeviceptr add_piece(std::unique_lock<std::mutex>& lock, const PoolPtr& pool, std::size_t room) {
+  trim(*pool, is_tight(*pool, room) ? 0 : pool->threshold);
+  while (is_tight(*pool, room) && !pool->freed.empty()) {
+    const cpu::TaskPtr last_use = pool->freed.begin()->second.last_use;
+    lock.unlock();
+    if (last_use != nullptr) pool->context.scheduler.wait(last_use);
+    lock.lock();
+    trim(*pool, 0);
   }
-  pools().pieces[address] = {pool, bytes, false};
+  cpu::Memory& memory = pool->context.device.lasting_memory();
+  require(!exceeds_limit(*pool, room), CUDA_ERROR_OUT_OF_MEMORY);
+  const CUdeviceptr address = address_of(memory.allocate(
+      room, is_on_device(*pool) ? cpu::MemoryKind::kDevice : cpu::MemoryKind::kPinned));
+  pool->reserved.add(room);
+  pools().pieces[address] = {.pool = pool, .memory = &memory, .room = room};
+  return address;
+}
+
+/// Returns with the lock released.
+CUdeviceptr allocate(std::unique_lock<std::mutex>& lock, const PoolPtr& pool, std::size_t bytes,
+                     const StreamPtr& stream) {
+  const std::size_t room = room_for(*pool, bytes);
+  const std::optional<Freed> reused = reuse(*pool, room, *stream);
+  const CUdeviceptr address = reused ? reused->address : add_piece(lock, pool, room);
+  Piece& piece = pools().pieces.at(address);
+  piece.memory->resize(to_pointer(address), bytes);
+  piece.bytes = bytes;
+  piece.is_freed = false;
   pool->used.add(bytes);
+  lock.unlock();
+  if (reused && !reused->is_idle()) {
+    stream->context.scheduler.submit(stream, cpu::make_task(), reused->last_use);
+  }
   return address;
 }
 
@@ -170,7 +227,7 @@ CUresult allocate_in_order(CUdeviceptr* address, std::size_t bytes,
         handle ? pool_of(*handle) : pools_of(stream->context.device.ordinal()).second;
     if (bytes == 0) return;
     if (!captured) {
-      *address = allocate(lock, pool, bytes, *stream);
+      *address = allocate(lock, pool, bytes, stream);
       return;
     }
     lock.unlock();
@@ -192,7 +249,8 @@ Piece& piece_at(Context& context, CUdeviceptr address) {
   require(&pool->context.device == allocation->owner, CUDA_ERROR_NOT_SUPPORTED);
   pool->reserved.add(allocation->size);
   pool->used.add(allocation->size);
-  return pools().pieces[address] = {pool, allocation->size, false};
+  return pools().pieces[address] = {pool, allocation->memory, allocation->size, allocation->size,
+                                    false};
 }
 
 template <class Body>
@@ -245,12 +303,18 @@ bool free_pooled_memory(CUdeviceptr address) {
 
 void forget_pooled_memory(Context& context) {
   const std::scoped_lock lock(pools().mutex);
-  std::erase_if(pools().pieces,
-                [&](const auto& entry) { return &entry.second.pool->context == &context; });
+  // Only what came from cuMemAlloc goes with the context.
+  std::erase_if(pools().pieces, [&](const auto& entry) {
+    const auto& [address, piece] = entry;
+    if (piece.memory != &context.device.memory()) return false;
+    assert(piece.is_freed);
+    std::erase_if(piece.pool->freed,
+                  [&](const auto& freed) { return freed.second.address == address; });
+    piece.pool->reserved.current -= piece.room;
+    return true;
+  });
   for (const auto& [handle, pool] : pools().all) {
-    if (&pool->context != &context) continue;
-    pool->freed.clear();
-    pool->reserved = pool->used = {};
+    if (&pool->context == &context) trim(*pool, 0);
   }
 }
 

@@ -152,7 +152,7 @@ CUresult cuIpcGetMemHandle(CUipcMemHandle* handle, CUdeviceptr address) {
     require(handle != nullptr && found.has_value());
     const cpu::Allocation allocation = found.value_or(cpu::Allocation{});
     context.scheduler.while_paused([&] {
-      const auto [pages, offset] = allocation.owner->memory().share(allocation.start);
+      const auto [pages, offset] = allocation.memory->share(allocation.start);
       *handle = pack<CUipcMemHandle>(
           {.tag = Handle::kMemory, .pages = pages, .offset = offset, .bytes = allocation.size});
     });

@@ -1,9 +1,9 @@
 // Addresses that are reserved apart from the memory that is mapped there.
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "driver/context.h"
-#include "driver/owners.h"
 #include "support/os.h"
 
 namespace anywarp::driver {
@@ -11,7 +11,23 @@ namespace {
 
 constexpr std::size_t kGranularity = os::kHugePageBytes;
 
+/// Counts against a device's memory while it lives.
+class Charge {
+ public:
+  Charge(cpu::Device& device, std::size_t bytes) : device_(device), bytes_(bytes) {
+    device.machine().budget.take(device.slot(), bytes);
+  }
+  Charge(const Charge&) = delete;
+  Charge& operator=(const Charge&) = delete;
+  ~Charge() { device_.machine().budget.give_back(device_.slot(), bytes_); }
+
+ private:
+  cpu::Device& device_;
+  std::size_t bytes_;
+};
+
 struct Physical {
+  std::shared_ptr<Charge> charge;  ///< null if it was imported
   os::PageFile pages;
   CUmemAllocationProp properties;
 };
@@ -22,7 +38,9 @@ struct VirtualMemory {
 
   struct Mapped {
     std::size_t bytes;
+    std::shared_ptr<Charge> charge;
     bool is_accessible = false;
+    std::set<int> devices;  ///< its own, and all that have ever been given access
   };
 
   void update_allocations() {
@@ -77,7 +95,7 @@ struct VirtualMemory {
   }
 
   std::mutex mutex;
-  cpu::Memory& table = primary_context(0).device.memory();
+  cpu::Memory& table = primary_context(0).device.lasting_memory();
   std::map<CUdeviceptr, std::size_t> reservations;
   std::map<CUdeviceptr, Mapped> mappings;
   Runs entered;
@@ -97,6 +115,22 @@ CUresult with_virtual_memory(Body body) {
   });
 }
 
+/// The devices whose work may reach the mappings in a range.
+std::set<cpu::Device*> users_of(CUdeviceptr address, std::size_t bytes) {
+  VirtualMemory& all = virtual_memory();
+  const std::scoped_lock lock(all.mutex);
+  std::set<cpu::Device*> users;
+  for (const auto& [start, mapping] : all.mappings_in(address, bytes)) {
+    if (const std::optional<cpu::Allocation> run = all.table.find(to_pointer(start))) {
+      for (cpu::Device* guest : all.table.guests(run->start)) users.insert(guest);
+    }
+    for (const int ordinal : mapping.devices) {
+      for (Context* context : contexts_on(ordinal)) users.insert(&context->device);
+    }
+  }
+  return users;
+}
+
 void check_properties(const CUmemAllocationProp& properties) {
   require(properties.type == CU_MEM_ALLOCATION_TYPE_PINNED &&
           properties.location.type == CU_MEM_LOCATION_TYPE_DEVICE);
@@ -106,14 +140,6 @@ void check_properties(const CUmemAllocationProp& properties) {
 }
 
 }  // namespace
-
-void restore_virtual_memory(Context& context) {
-  VirtualMemory& all = virtual_memory();
-  if (&context.device.memory() != &all.table) return;
-  const std::scoped_lock lock(all.mutex);
-  all.entered.clear();
-  all.update_allocations();
-}
 
 extern "C" {
 
@@ -151,11 +177,12 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t bytes,
   return with_virtual_memory([&](VirtualMemory& all) {
     check_properties(out(properties));
     require(handle != nullptr && flags == 0 && bytes > 0 && bytes % kGranularity == 0);
-    require(bytes <= all.table.available(), CUDA_ERROR_OUT_OF_MEMORY);
+    const auto charge =
+        std::make_shared<Charge>(primary_context(properties->location.id).device, bytes);
     CUmemAllocationProp granted = *properties;
     granted.allocFlags = {};
     *handle = all.physical.add(
-        std::make_shared<Physical>(Physical{os::PageFile::create(bytes), granted}));
+        std::make_shared<Physical>(Physical{charge, os::PageFile::create(bytes), granted}));
   });
 }
 
@@ -173,19 +200,22 @@ CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp* properties,
 CUresult cuMemMap(CUdeviceptr address, size_t bytes, size_t offset,
                   CUmemGenericAllocationHandle handle, unsigned long long flags) {
   return with_virtual_memory([&](VirtualMemory& all) {
-    const os::PageFile& pages = all.physical.get(handle)->pages;
+    const std::shared_ptr<Physical> memory = all.physical.get(handle);
+    const os::PageFile& pages = memory->pages;
     require(flags == 0 && offset == 0 && (address | bytes) % kGranularity == 0);
     require(bytes > 0 && bytes <= pages.size() && all.is_reserved(address, bytes) &&
             all.is_unmapped(address, bytes));
     pages.map(to_pointer(address), bytes);
-    all.mappings.emplace(address, VirtualMemory::Mapped{bytes});
+    all.mappings.emplace(
+        address,
+        VirtualMemory::Mapped{
+            .bytes = bytes, .charge = memory->charge, .devices = {memory->properties.location.id}});
   });
 }
 
 CUresult cuMemUnmap(CUdeviceptr address, size_t bytes) {
   return guarded([&] {
-    for (int device = 0; device < device_count(); ++device) primary_context(device).device.wait();
-    cuCtxSynchronize();
+    for (cpu::Device* user : users_of(address, bytes)) user->wait();
     return with_virtual_memory([&](VirtualMemory& all) {
       const auto range = all.mappings_in(address, bytes);
       all.mappings.erase(range.begin(), range.end());
@@ -204,6 +234,9 @@ CUresult cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAccessDesc
     const CUmemAccess_flags most =
         std::ranges::max(std::span(access, count), {}, &CUmemAccessDesc::flags).flags;
     const bool reads = most != CU_MEM_ACCESS_FLAGS_PROT_NONE;
+    for (const CUmemAccessDesc& each : std::span(access, count)) {
+      for (auto& [start, mapping] : range) mapping.devices.insert(each.location.id);
+    }
     const bool widens_only = device_count() > 1 && range.front().second.is_accessible;
     if (most == CU_MEM_ACCESS_FLAGS_PROT_READWRITE || !widens_only) {
       os::protect_pages(to_pointer(address), bytes, reads,
@@ -230,7 +263,7 @@ CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle* handle, vo
   return with_virtual_memory([&](VirtualMemory& all) {
     require(handle != nullptr && type == CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR);
     *handle = all.physical.add(std::make_shared<Physical>(
-        Physical{os::PageFile::from_descriptor(static_cast<int>(address_of(shareable))),
+        Physical{nullptr, os::PageFile::from_descriptor(static_cast<int>(address_of(shareable))),
                  CUmemAllocationProp{.type = CU_MEM_ALLOCATION_TYPE_PINNED,
                                      .requestedHandleTypes = type,
                                      .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}}}));

@@ -38,6 +38,10 @@ Value total_shared_bytes(Op& op) {
          -kUnit;
 }
 
+Value grid_workspace(Op& op) {
+  return op.kernel().context_field(offsetof(BlockContext, grid_workspace), 64);
+}
+
 struct Scalar {
   std::string_view name;
   Value (*read)(Op&);
@@ -51,6 +55,8 @@ constexpr auto kScalars = std::to_array<Scalar>({
     {"%nsmid", [](Op& op) { return field(op, offsetof(BlockContext, multiprocessor_count)); }},
     {"%gridid",
      [](Op& op) { return op.kernel().context_field(offsetof(BlockContext, grid_id), 64); }},
+    {"%envreg1", [](Op& op) { return grid_workspace(op).field(32, 32); }},
+    {"%envreg2", [](Op& op) { return grid_workspace(op).field(0, 32); }},
     {"%lanemask_eq", own_bit},
     {"%lanemask_lt", [](Op& op) { return own_bit(op) - 1; }},
     {"%lanemask_le", up_to_own_bit},

@@ -86,7 +86,7 @@ CUDA_RESOURCE_DESC to_driver(const cudaResourceDesc& resource) {
 
 cudaResourceDesc from_driver(const CUDA_RESOURCE_DESC& resource) {
   cudaResourceDesc result{.resType = static_cast<cudaResourceType>(resource.resType),
-                          .res = {.pitch2D = {}}};
+                          .res = {.reserved = {}}};
   if (resource.resType == CU_RESOURCE_TYPE_ARRAY) {
     result.res.array = {reinterpret_cast<cudaArray_t>(resource.res.array.hArray)};
   } else if (resource.resType == CU_RESOURCE_TYPE_MIPMAPPED_ARRAY) {
@@ -270,8 +270,8 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* texture, const cudaReso
   return with_context([&](const Driver& cu) {
     require(texture != nullptr);
     const CUDA_RESOURCE_DESC memory = to_driver(out(resource));
-    const auto seen =
-        converted_view<CUDA_RESOURCE_VIEW_DESC>(view != nullptr ? *view : cudaResourceViewDesc{});
+    const auto seen = view != nullptr ? converted_view<CUDA_RESOURCE_VIEW_DESC>(*view)
+                                      : CUDA_RESOURCE_VIEW_DESC{};
     const CUDA_TEXTURE_DESC modes = to_driver(out(sampling), channel_of(cu, memory, seen.format));
     return cu.cuTexObjectCreate(texture, &memory, &modes, view != nullptr ? &seen : nullptr);
   });

@@ -28,11 +28,30 @@ constexpr std::size_t kMaxDevices = 256;
 struct Contexts {
   std::mutex mutex;
   std::array<CUcontext, kMaxDevices> by_device{};
+  /// A reset leaves a context's handle as it was, but changes this.
+  std::array<std::atomic<unsigned long long>, kMaxDevices> ids{};
+  /// Held through a reset, and taken before the registry's lock and the one above.
+  std::mutex reset_mutex;
 };
 
 Contexts& contexts() {
   [[clang::no_destroy]] static Contexts all;
   return all;
+}
+
+/// 0 if the context is gone. Null stands for the current one.
+unsigned long long id_of(const Driver& cu, CUcontext context) {
+  unsigned long long id = 0;
+  return cu.cuCtxGetId(context, &id) == CUDA_SUCCESS ? id : 0;
+}
+
+/// Lets go of a primary context that has been reset. The next call on its device starts it again.
+void drop_primary(const Driver& cu, int device) {
+  const std::scoped_lock lock(contexts().mutex);
+  if (std::exchange(contexts().by_device.at(device), nullptr) != nullptr) {
+    cu.cuDevicePrimaryCtxRelease(device);
+  }
+  ++resets;
 }
 
 void bind_primary(const Driver& cu) {
@@ -75,13 +94,31 @@ void check_device(int device) {
 CUcontext context_of(int device) {
   const std::scoped_lock lock(contexts().mutex);
   CUcontext& context = contexts().by_device.at(device);
-  if (context == nullptr) check(driver().cuDevicePrimaryCtxRetain(&context, device));
+  if (context == nullptr) {
+    check(driver().cuDevicePrimaryCtxRetain(&context, device));
+    contexts().ids.at(device) = id_of(driver(), context);
+  }
   return context;
+}
+
+bool has_same_context(int device) {
+  const std::scoped_lock lock(contexts().mutex);
+  CUcontext context = contexts().by_device.at(device);
+  return context != nullptr && id_of(driver(), context) == contexts().ids.at(device);
 }
 
 const Driver& bound_driver() {
   const Driver& cu = driver();
-  if (!follow_program(cu) && bound_at != resets) bind_primary(cu);
+  if (follow_program(cu)) return cu;
+  if (bound_at != resets) bind_primary(cu);
+  if (id_of(cu, nullptr) != contexts().ids.at(thread_device)) {
+    const std::scoped_lock lock(contexts().reset_mutex);
+    if (!has_same_context(thread_device)) {
+      registry().forget_device(thread_device);
+      drop_primary(cu, thread_device);
+    }
+    bind_primary(cu);
+  }
   return cu;
 }
 
@@ -89,6 +126,10 @@ CUcontext bound_context() { return thread_context; }
 int bound_place() { return thread_place; }
 
 cudaError_t remember(cudaError_t error) {
+  if (error == cudaErrorCallRequiresNewerDriver && last_missing_function() != nullptr) {
+    complain(std::string("this call needs a newer NVIDIA driver, since this one lacks ") +
+             last_missing_function());
+  }
   if (error != cudaSuccess && error != cudaErrorNotReady) last_error = error;
   return error;
 }
@@ -143,13 +184,10 @@ cudaError_t cudaSetValidDevices(int* devices, int count) {
 
 cudaError_t cudaDeviceReset() {
   return with_device(thread_device, [](const Driver& cu) {
+    const std::scoped_lock lock(contexts().reset_mutex);
     registry().forget_device(thread_device);
-    const std::scoped_lock lock(contexts().mutex);
     check(cu.cuDevicePrimaryCtxReset(thread_device));
-    if (std::exchange(contexts().by_device.at(thread_device), nullptr) != nullptr) {
-      cu.cuDevicePrimaryCtxRelease(thread_device);
-    }
-    ++resets;
+    drop_primary(cu, thread_device);
   });
 }
 

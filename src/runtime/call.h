@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "runtime/driver_table.h"
+#include "support/os.h"
 
 /// For a function that programs call and cuda_runtime_api.h does not declare.
 #define ANYWARP_EXPORT [[gnu::visibility("default")]]
@@ -20,6 +21,18 @@ const Driver& bound_driver();
 /// After bound_driver: that context, and a number for it. A primary one has its device's number.
 CUcontext bound_context();
 int bound_place();
+
+/// Whether the device's primary context is still the one that `context_of` gave. Another copy of
+/// the runtime, in some other library, may have reset it.
+bool has_same_context(int device);
+
+/// A function of the driver that is not in its table. Throws Failure if the driver lacks it.
+template <class Function>
+Function* driver_function(const char* name) {
+  void* found = os::find_symbol_beside(reinterpret_cast<const void*>(driver().cuInit), name);
+  require(found != nullptr, cudaErrorCallRequiresNewerDriver);
+  return reinterpret_cast<Function*>(found);
+}
 
 /// While it lives the thread may allocate and wait, whatever is being captured.
 class OutsideCapture {

@@ -1,4 +1,6 @@
 // Questions about devices, and their settings.
+#include <cuda_profiler_api.h>
+
 #include "runtime/same_layout.h"
 
 namespace anywarp::runtime {
@@ -186,6 +188,9 @@ cudaError_t cudaDeviceGetP2PAttribute(int* value, cudaDeviceP2PAttr attribute, i
 cudaError_t cudaCtxResetPersistingL2Cache() {
   return pass_on(&Driver::cuCtxResetPersistingL2Cache);
 }
+
+cudaError_t cudaProfilerStart() { return pass_on(&Driver::cuProfilerStart); }
+cudaError_t cudaProfilerStop() { return pass_on(&Driver::cuProfilerStop); }
 
 cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 cudaError_t cudaThreadExit() { return cudaDeviceReset(); }

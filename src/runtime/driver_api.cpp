@@ -1,4 +1,5 @@
 // The driver API for programs that call it themselves. Each call goes to the driver in use.
+#include "abi/driver_forwarding.h"
 #include "runtime/call.h"
 
 namespace {
@@ -12,24 +13,27 @@ CUresult call(Function function, Arguments... arguments) noexcept {
   }
 }
 
+/// The runtime has no use for the per-thread forms itself, so they are not in its table. `Name` is
+/// a lambda's type, which gives each form a variable of its own.
+template <class Name, class... Arguments>
+CUresult call_per_thread(Name name, Arguments... arguments) noexcept {
+  try {
+    static auto* const function = anywarp::runtime::driver_function<CUresult(Arguments...)>(name());
+    return function(arguments...);
+  } catch (...) {
+    return static_cast<CUresult>(anywarp::runtime::code_of_exception());
+  }
+}
+
 }  // namespace
 
-// A template's friend can define a function without spelling its parameters.
-// NOLINTBEGIN(*-macro-parentheses, *-identifier-naming)
-#define ANYWARP_FORWARD(name)                                     \
-  template <class Function>                                       \
-  struct Forward_##name;                                          \
-  template <class... Parameters>                                  \
-  struct Forward_##name<CUresult(Parameters...)> {                \
-    friend CUresult name(Parameters... arguments) {               \
-      return call(&anywarp::runtime::Driver::name, arguments...); \
-    }                                                             \
-  };                                                              \
-  template struct Forward_##name<decltype(name)>;                 \
-  [[gnu::used]] static auto* const kept_##name = &name;
-#define ANYWARP_FUNCTION(name) ANYWARP_FORWARD(name)
+// The second macro lets cuda.h add the revision to the name first.
+#define ANYWARP_PASS_ON(name) ANYWARP_FORWARD(name, call, &anywarp::runtime::Driver::name)
+#define ANYWARP_FUNCTION(name) ANYWARP_PASS_ON(name)
 #include "abi/driver_functions.inc"
-// NOLINTEND(*-macro-parentheses, *-identifier-naming)
+#define ANYWARP_PER_THREAD(function, second_form) \
+  ANYWARP_FORWARD(second_form, call_per_thread, [] { return #second_form; })
+#include <anywarp/driver_per_thread.inc>
 
 // It has a C++ overload, so the table cannot name it.
 CUresult cuCtxCreate(CUcontext* context, CUctxCreateParams* parameters, unsigned flags,

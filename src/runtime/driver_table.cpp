@@ -14,7 +14,7 @@
 
 // See anywarp/linkage.h.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
-extern "C" [[gnu::weak, gnu::visibility("hidden")]] const char* __anywarp_header;
+extern "C" [[gnu::weak, gnu::visibility("hidden")]] const char* __anywarp_linkage_header;
 extern "C" [[gnu::visibility("default")]] const char __cuda_source_needs_anywarp_runtime = 0;
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
@@ -28,17 +28,20 @@ constexpr int kOldestDriver = 12000;
 
 std::atomic<bool> forked = false;
 
-/// Stands for a function that an older driver lacks.
-template <class... Arguments>
+thread_local const char* last_missing = nullptr;
+
+/// Stands for a function that an older driver lacks. `Name` is the type of a lambda that names it.
+template <class Name, class... Arguments>
 CUresult missing(Arguments... /*arguments*/) {
+  last_missing = Name()();
   return CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER;
 }
 
-template <class... Arguments>
-void find(void* library, const char* name, CUresult (*&function)(Arguments...)) {
-  void* symbol = os::find_symbol(library, name);
+template <class Name, class... Arguments>
+void find(void* library, Name name, CUresult (*&function)(Arguments...)) {
+  void* symbol = os::find_symbol(library, name());
   function = symbol != nullptr ? reinterpret_cast<CUresult (*)(Arguments...)>(symbol)
-                               : missing<Arguments...>;
+                               : missing<Name, Arguments...>;
 }
 
 struct Attempt {
@@ -49,8 +52,8 @@ struct Attempt {
 /// On the loader's search path, or else in the installation that the program was built with.
 void* load_cpu_library(std::string& reason) {
   void* library = os::load_library(kCpuLibrary, reason);
-  if (library != nullptr || &__anywarp_header == nullptr) return library;
-  const std::string header = __anywarp_header;
+  if (library != nullptr || &__anywarp_linkage_header == nullptr) return library;
+  const std::string header = __anywarp_linkage_header;
   if (!header.starts_with('/')) return nullptr;
   const std::string path = header.substr(0, header.rfind('/')) + "/../../../" + kCpuLibrary;
   return os::load_library(path.c_str(), reason);
@@ -63,7 +66,7 @@ Attempt open(const char* name, std::string& reason) {
   Driver table;
 // The second macro lets cuda.h add the revision to the name first.
 #define ANYWARP_TEXT(name) #name
-#define ANYWARP_FUNCTION(name) find(library, ANYWARP_TEXT(name), table.name);
+#define ANYWARP_FUNCTION(name) find(library, [] { return ANYWARP_TEXT(name); }, table.name);
 #include "abi/driver_functions.inc"
 #undef ANYWARP_TEXT
 
@@ -156,6 +159,8 @@ unsigned architecture_of(const Driver& cu, int device) {
   check(cu.cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
   return major * 10 + minor;
 }
+
+const char* last_missing_function() { return last_missing; }
 
 bool is_forked_child() { return forked; }
 

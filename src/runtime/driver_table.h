@@ -38,5 +38,7 @@ unsigned architecture_of(const Driver& cu, int device);
 /// Chooses and starts it on first use. Throws Failure if there is none, or in a forked child.
 const Driver& driver();
 bool is_forked_child();
+/// Of the functions that the driver lacks, the last that this thread called. Null if none.
+const char* last_missing_function();
 
 }  // namespace anywarp::runtime

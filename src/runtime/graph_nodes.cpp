@@ -206,7 +206,9 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodePar
   return with_context([&](const Driver& cu) {
     CUDA_KERNEL_NODE_PARAMS p{};
     check(cu.cuGraphKernelNodeGetParams(node, &p));
-    out(kernel) = {const_cast<void*>(registry().host_address(p.func)),
+    const void* named = registry().host_address(p.func);
+    if (named == nullptr) named = p.kern != nullptr ? static_cast<void*>(p.kern) : p.func;
+    out(kernel) = {const_cast<void*>(named),
                    {p.gridDimX, p.gridDimY, p.gridDimZ},
                    {p.blockDimX, p.blockDimY, p.blockDimZ},
                    p.sharedMemBytes,

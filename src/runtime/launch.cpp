@@ -1,7 +1,6 @@
 // Kernels: launching them, their attributes and their occupancy.
 #include <array>
 #include <climits>
-#include <mutex>
 #include <span>
 
 #include "abi/grid_barrier.h"
@@ -26,6 +25,17 @@ thread_local unsigned pushed = 0;
 
 CUfunction function_of(const void* kernel) { return registry().kernel(kernel).function; }
 
+CUfunction cooperative_function_of(const void* kernel) {
+  const Kernel found = registry().kernel(kernel);
+  CUdeviceptr address = 0;
+  if (found.module != nullptr && driver().cuModuleGetGlobal(&address, nullptr, found.module->handle,
+                                                            abi::kOldGridBarrier) == CUDA_SUCCESS) {
+    complain(abi::kOldGridBarrierAdvice);
+    throw Failure{cudaErrorInvalidKernelImage};
+  }
+  return found.function;
+}
+
 int attribute_of(CUfunction function, CUfunction_attribute attribute) {
   int value = 0;
   check(driver().cuFuncGetAttribute(&value, attribute, function));
@@ -37,32 +47,6 @@ int resident_blocks(CUfunction function, int block_size, size_t shared_bytes, un
   check(driver().cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(&blocks, function, block_size,
                                                                       shared_bytes, flags));
   return blocks;
-}
-
-/// Brackets `launch` with what its module's grid barrier needs.
-template <class Launch>
-CUresult with_workspace(const Driver& cu, LoadedModule& module, cudaStream_t stream,
-                        Launch launch) {
-  CUdeviceptr barrier = 0;
-  if (cu.cuModuleGetGlobal(&barrier, nullptr, module.handle, abi::kGridWorkspace) != CUDA_SUCCESS) {
-    return launch();
-  }
-  const CUdeviceptr is_cooperative = barrier + sizeof(unsigned);
-  const std::scoped_lock lock(module.cooperative_mutex);
-  CUevent& done = module.cooperative_launch_done;
-  if (done == nullptr) check(cu.cuEventCreate(&done, CU_EVENT_DISABLE_TIMING));
-  // A captured launch takes its turn whenever its graph runs.
-  CUstreamCaptureStatus status{};
-  check(cu.cuStreamIsCapturing(stream, &status));
-  const bool is_captured = status != CU_STREAM_CAPTURE_STATUS_NONE;
-  check(cu.cuStreamWaitEvent(stream, done,
-                             is_captured ? CU_EVENT_WAIT_EXTERNAL : CU_EVENT_WAIT_DEFAULT));
-  check(cu.cuMemsetD32Async(is_cooperative, 1, 1, stream));
-  const CUresult result = launch();
-  check(cu.cuMemsetD32Async(barrier, 0, 2, stream));
-  check(cu.cuEventRecordWithFlags(
-      done, stream, is_captured ? CU_EVENT_RECORD_EXTERNAL : CU_EVENT_RECORD_DEFAULT));
-  return result;
 }
 
 }  // namespace
@@ -100,11 +84,8 @@ cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 bloc
                                         size_t shared_bytes, cudaStream_t stream) {
   return with_context([&](const Driver& cu) {
     require(shared_bytes <= UINT_MAX);
-    const Kernel found = registry().kernel(kernel);
-    return with_workspace(cu, *found.module, stream, [&] {
-      return cu.cuLaunchCooperativeKernel(found.function, grid.x, grid.y, grid.z, block.x, block.y,
-                                          block.z, shared_bytes, stream, arguments);
-    });
+    return cu.cuLaunchCooperativeKernel(cooperative_function_of(kernel), grid.x, grid.y, grid.z,
+                                        block.x, block.y, block.z, shared_bytes, stream, arguments);
   });
 }
 
@@ -122,7 +103,6 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
         cooperative = attribute.val.cooperative != 0;
       attributes.push_back(as<CUlaunchAttribute>(attribute));
     }
-    const Kernel found = registry().kernel(kernel);
     const CUlaunchConfig converted{grid.x,
                                    grid.y,
                                    grid.z,
@@ -133,24 +113,22 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
                                    stream,
                                    attributes.data(),
                                    static_cast<unsigned>(attributes.size())};
-    const auto launch = [&] {
-      return cu.cuLaunchKernelEx(&converted, found.function, arguments, nullptr);
-    };
-    return cooperative ? with_workspace(cu, *found.module, stream, launch) : launch();
+    CUfunction function = cooperative ? cooperative_function_of(kernel) : function_of(kernel);
+    return cu.cuLaunchKernelEx(&converted, function, arguments, nullptr);
   });
 }
 
-// A kernel's address on the host already stands for it on every device.
 cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* kernel) {
-  return with_context([&](const Driver& /*cu*/) {
-    function_of(kernel);
-    out(handle) = static_cast<cudaKernel_t>(const_cast<void*>(kernel));
-  });
+  return with_context(
+      [&](const Driver& /*cu*/) { out(handle) = registry().kernel_handle(kernel); });
 }
 
 cudaError_t cudaFuncGetName(const char** name, const void* kernel) {
-  return with_context(
-      [&](const Driver& cu) { return cu.cuFuncGetName(name, function_of(kernel)); });
+  return with_context([&](const Driver& cu) {
+    const Kernel found = registry().kernel(kernel);
+    out(name) = found.name;
+    return found.name != nullptr ? CUDA_SUCCESS : cu.cuFuncGetName(name, found.function);
+  });
 }
 
 cudaError_t cudaFuncGetParamInfo(const void* kernel, size_t index, size_t* offset, size_t* bytes) {
@@ -165,7 +143,7 @@ cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* kernel) {
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
   return with_context([&](const Driver& /*cu*/) {
-    cudaFuncAttributes& result = out(attributes);
+    cudaFuncAttributes& result = out(attributes) = {};
     CUfunction function = function_of(kernel);
     const auto read = [&](auto& field, CUfunction_attribute attribute) {
       field = attribute_of(function, attribute);
@@ -180,6 +158,17 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
     read(result.cacheModeCA, CU_FUNC_ATTRIBUTE_CACHE_MODE_CA);
     read(result.maxDynamicSharedSizeBytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
     read(result.preferredShmemCarveout, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
+    // These stay 0 if the driver has no answer, as for a device without clusters.
+    const auto ask = [&](int& field, CUfunction_attribute attribute) {
+      driver().cuFuncGetAttribute(&field, attribute, function);
+    };
+    ask(result.clusterDimMustBeSet, CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET);
+    ask(result.requiredClusterWidth, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH);
+    ask(result.requiredClusterHeight, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT);
+    ask(result.requiredClusterDepth, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH);
+    ask(result.nonPortableClusterSizeAllowed, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED);
+    ask(result.clusterSchedulingPolicyPreference,
+        CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE);
   });
 }
 

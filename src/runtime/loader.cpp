@@ -8,6 +8,7 @@
 #include <fstream>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "abi/ptx_choice.h"
 #include "abi/ptx_lines.h"
@@ -36,6 +37,8 @@ std::string with_source_lines(std::string_view log, std::string_view ptx) {
   return text;
 }
 
+}  // namespace
+
 /// Options that collect the errors of the driver's compiler.
 struct ErrorLog {
   static constexpr unsigned kOptions = 2;
@@ -52,6 +55,8 @@ struct ErrorLog {
     runtime::check(result);
   }
 };
+
+namespace {
 
 abi::Section ptx_for(const void* bundle, int device) {
   const abi::Chooser chooser{architecture_of(driver(), device), !driver().is_gpu};
@@ -106,16 +111,7 @@ std::string with_kernels_declared(std::string_view ptx, const std::vector<abi::S
   return text;
 }
 
-CUmodule load_image(const void* image, std::string_view ptx = {}) {
-  ErrorLog log;
-  CUmodule module = nullptr;
-  log.check(driver().cuModuleLoadDataEx(&module, image, ErrorLog::kOptions, log.options.data(),
-                                        log.values.data()),
-            ptx);
-  return module;
-}
-
-CUmodule link_and_load(const std::vector<abi::Section>& sections) {
+std::string linked_image(const std::vector<abi::Section>& sections) {
   const Driver& cu = driver();
   ErrorLog log;
   CUlinkState link = nullptr;
@@ -139,12 +135,13 @@ CUmodule link_and_load(const std::vector<abi::Section>& sections) {
   void* image = nullptr;
   std::size_t bytes = 0;
   log.check(cu.cuLinkComplete(link, &image, &bytes));
-  return load_image(image);
+  return {static_cast<const char*>(image), bytes};
 }
 
 }  // namespace
 
-CUmodule load(const std::vector<const void*>& bundles, int device) {
+DeviceCode::DeviceCode(const std::vector<const void*>& bundles, int device)
+    : log_(std::make_unique<ErrorLog>()) {
   std::vector<abi::Section> sections;
   sections.reserve(bundles.size());
   for (const void* bundle : bundles) sections.push_back(ptx_for(bundle, device));
@@ -152,7 +149,54 @@ CUmodule load(const std::vector<const void*>& bundles, int device) {
   const bool stands_alone =
       sections.size() == 1 &&
       (!driver().is_gpu || (!first.relocatable && !calls_device_runtime(first)));
-  return stands_alone ? load_image(first.bytes.data(), first.bytes) : link_and_load(sections);
+  if (stands_alone) {
+    ptx_ = first.bytes;
+  } else {
+    linked_ = linked_image(sections);
+  }
+}
+
+DeviceCode::~DeviceCode() = default;
+
+CUmodule DeviceCode::load_module() {
+  const Driver& cu = driver();
+  const void* image = linked_.empty() ? ptx_.data() : linked_.data();
+  CUresult result = CUDA_SUCCESS;
+  if (library_ == nullptr) {
+    CUlibrary loaded = nullptr;
+    result = cu.cuLibraryLoadData(&loaded, image, log_->options.data(), log_->values.data(),
+                                  ErrorLog::kOptions, nullptr, nullptr, 0);
+    if (result == CUDA_SUCCESS) library_ = loaded;
+  }
+  CUmodule module = nullptr;
+  if (result == CUDA_SUCCESS) result = cu.cuLibraryGetModule(&module, library_);
+  if (result == CUDA_SUCCESS || !cu.is_gpu) {
+    log_->check(result, ptx_);
+    return module;
+  }
+  // A library that is compiled late need not leave its errors in the log, but a plain module does.
+  ErrorLog log;
+  log.check(cu.cuModuleLoadDataEx(&module, image, ErrorLog::kOptions, log.options.data(),
+                                  log.values.data()),
+            ptx_);
+  has_plain_module_ = true;
+  return module;
+}
+
+CUkernel DeviceCode::kernel(const char* name) {
+  if (has_plain_module_) {
+    complain(std::string("the kernel ") + name +
+             " has no handle, since the driver would not load its code as a library");
+    throw Failure{cudaErrorNotSupported};
+  }
+  CUkernel kernel = nullptr;
+  check(driver().cuLibraryGetKernel(&kernel, library_, name));
+  return kernel;
+}
+
+bool DeviceCode::unload() {
+  return library_ != nullptr &&
+         driver().cuLibraryUnload(std::exchange(library_, nullptr)) == CUDA_SUCCESS;
 }
 
 }  // namespace anywarp::runtime

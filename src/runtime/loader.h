@@ -1,14 +1,44 @@
-// Bundles to a module of the driver.
+// Bundles to device code in the driver's hands.
 #pragma once
 
+#include <memory>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "runtime/driver_table.h"
 
 namespace anywarp::runtime {
 
-/// Loads one bundle, or links several relocatable ones, in the current context. Throws Failure,
-/// after printing what the driver's compiler said, or abi::BundleError.
-CUmodule load(const std::vector<const void*>& bundles, int device);
+struct ErrorLog;
+
+/// One bundle, or several relocatable ones linked together, for the devices of one architecture.
+/// The driver holds it as a library, which belongs to no context. Its kernels therefore have
+/// handles that the driver API takes too, and that outlast a reset.
+///
+/// Its functions need a current context. They throw Failure, after printing what the driver's
+/// compiler said, or abi::BundleError.
+class DeviceCode {
+ public:
+  DeviceCode(const std::vector<const void*>& bundles, int device);
+  DeviceCode(const DeviceCode&) = delete;
+  DeviceCode& operator=(const DeviceCode&) = delete;
+  ~DeviceCode();
+
+  /// Call it once for each context.
+  CUmodule load_module();
+  /// After `load_module`.
+  CUkernel kernel(const char* name);
+  /// From every context. False if the driver did not do it, as when the process is ending.
+  bool unload();
+
+ private:
+  std::string_view ptx_;  ///< in its bundle; empty if it had to be linked
+  std::string linked_;
+  /// A driver may compile a library when it is first used, so this must last as long.
+  std::unique_ptr<ErrorLog> log_;
+  CUlibrary library_ = nullptr;
+  bool has_plain_module_ = false;
+};
 
 }  // namespace anywarp::runtime

@@ -22,6 +22,13 @@ CUmemLocation to_driver(cudaMemLocation location) {
   return {static_cast<CUmemLocationType>(location.type), location.id};
 }
 
+/// Drivers before CUDA 12.2 know a location only by a device's number.
+CUdevice as_device(cudaMemLocation location) {
+  if (location.type == cudaMemLocationTypeDevice) return location.id;
+  require(location.type == cudaMemLocationTypeHost, cudaErrorCallRequiresNewerDriver);
+  return CU_DEVICE_CPU;
+}
+
 }  // namespace
 
 extern "C" {
@@ -120,15 +127,29 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocation location,
                                  unsigned flags, cudaStream_t stream) {
   return with_context([&](const Driver& cu) {
-    return cu.cuMemPrefetchAsync(address_of(pointer), bytes, to_driver(location), flags, stream);
+    const CUresult result =
+        cu.cuMemPrefetchAsync(address_of(pointer), bytes, to_driver(location), flags, stream);
+    if (result != CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER) return result;
+    require(flags == 0);
+    static auto* const older =
+        driver_function<CUresult(CUdeviceptr, size_t, CUdevice, CUstream)>("cuMemPrefetchAsync");
+    return older(address_of(pointer), bytes, as_device(location), stream);
   });
 }
 
 cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice,
                           cudaMemLocation location) {
   return with_context([&](const Driver& cu) {
-    return cu.cuMemAdvise(address_of(pointer), bytes, static_cast<CUmem_advise>(advice),
-                          to_driver(location));
+    const auto what = static_cast<CUmem_advise>(advice);
+    const CUresult result = cu.cuMemAdvise(address_of(pointer), bytes, what, to_driver(location));
+    if (result != CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER) return result;
+    static auto* const older =
+        driver_function<CUresult(CUdeviceptr, size_t, CUmem_advise, CUdevice)>("cuMemAdvise");
+    const bool ignores_location = advice == cudaMemAdviseSetReadMostly ||
+                                  advice == cudaMemAdviseUnsetReadMostly ||
+                                  advice == cudaMemAdviseUnsetPreferredLocation;
+    return older(address_of(pointer), bytes, what,
+                 ignores_location ? CU_DEVICE_CPU : as_device(location));
   });
 }
 

@@ -1,5 +1,7 @@
 // The functions that code built with `--default-stream per-thread` calls. In them, stream 0 is the
 // calling thread's own stream.
+#include <utility>
+
 #include "runtime/call.h"
 
 namespace anywarp::runtime {
@@ -11,9 +13,25 @@ cudaError_t then_wait(cudaError_t error) {
   return error != cudaSuccess ? error : cudaStreamSynchronize(cudaStreamPerThread);
 }
 
+unsigned long long own_forms(unsigned long long flags) {
+  return flags == cudaEnableDefault ? cudaEnablePerThreadDefaultStream : flags;
+}
+
 }  // namespace
 
 extern "C" {
+
+ANYWARP_EXPORT cudaError_t cudaGetDriverEntryPoint_ptsz(const char* name, void** function,
+                                                        unsigned long long flags,
+                                                        cudaDriverEntryPointQueryResult* result) {
+  return cudaGetDriverEntryPoint(name, function, own_forms(flags), result);
+}
+
+ANYWARP_EXPORT cudaError_t cudaGetDriverEntryPointByVersion_ptsz(
+    const char* name, void** function, unsigned version, unsigned long long flags,
+    cudaDriverEntryPointQueryResult* result) {
+  return cudaGetDriverEntryPointByVersion(name, function, version, own_forms(flags), result);
+}
 
 ANYWARP_EXPORT cudaError_t cudaMemcpy_ptds(void* to, const void* from, size_t bytes,
                                            cudaMemcpyKind kind) {
@@ -240,6 +258,11 @@ ANYWARP_EXPORT cudaError_t cudaFreeAsync_ptsz(void* pointer, cudaStream_t stream
   return cudaFreeAsync(pointer, own(stream));
 }
 
+// It comes after the earlier work of both devices, and so after that of the thread's own stream.
+ANYWARP_EXPORT cudaError_t cudaMemcpy3DPeer_ptds(const cudaMemcpy3DPeerParms* copy) {
+  return cudaMemcpy3DPeer(copy);
+}
+
 ANYWARP_EXPORT cudaError_t cudaMemcpy3DPeerAsync_ptsz(const cudaMemcpy3DPeerParms* copy,
                                                       cudaStream_t stream) {
   return cudaMemcpy3DPeerAsync(copy, own(stream));
@@ -252,6 +275,18 @@ ANYWARP_EXPORT cudaError_t cudaMemcpyBatchAsync_ptsz(void* const* to, const void
                                                      cudaStream_t stream) {
   return cudaMemcpyBatchAsync(to, from, bytes, count, attributes, first_copies, attribute_count,
                               own(stream));
+}
+
+ANYWARP_EXPORT cudaError_t cudaStreamGetDevice_ptsz(cudaStream_t stream, int* device) {
+  return cudaStreamGetDevice(own(stream), device);
+}
+
+ANYWARP_EXPORT cudaError_t cudaStreamGetFlags_ptsz(cudaStream_t stream, unsigned* flags) {
+  return cudaStreamGetFlags(own(stream), flags);
+}
+
+ANYWARP_EXPORT cudaError_t cudaStreamGetPriority_ptsz(cudaStream_t stream, int* priority) {
+  return cudaStreamGetPriority(own(stream), priority);
 }
 
 ANYWARP_EXPORT cudaError_t cudaStreamGetAttribute_ptsz(cudaStream_t stream,
@@ -304,6 +339,15 @@ ANYWARP_EXPORT cudaError_t cudaStreamUpdateCaptureDependencies_ptsz(cudaStream_t
                                                                     const cudaGraphEdgeData* edges,
                                                                     size_t count, unsigned flags) {
   return cudaStreamUpdateCaptureDependencies(own(stream), after, edges, count, flags);
+}
+
+ANYWARP_EXPORT cudaError_t cudaGraphInstantiateWithParams_ptsz(
+    cudaGraphExec_t* exec, cudaGraph_t graph, cudaGraphInstantiateParams* parameters) {
+  if (parameters == nullptr) return remember(cudaErrorInvalidValue);
+  cudaStream_t given = std::exchange(parameters->uploadStream, own(parameters->uploadStream));
+  const cudaError_t error = cudaGraphInstantiateWithParams(exec, graph, parameters);
+  parameters->uploadStream = given;
+  return error;
 }
 
 ANYWARP_EXPORT cudaError_t cudaGraphLaunch_ptsz(cudaGraphExec_t exec, cudaStream_t stream) {

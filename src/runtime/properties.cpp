@@ -114,6 +114,14 @@ void read_attributes(const Driver& cu, cudaDeviceProp& p, int device) {
   read(p.gpuDirectRDMAWritesOrdering, cudaDevAttrGPUDirectRDMAWritesOrdering);
   read(p.gpuDirectRDMAFlushWritesOptions, cudaDevAttrGPUDirectRDMAFlushWritesOptions);
   read(p.memoryPoolSupportedHandleTypes, cudaDevAttrMemoryPoolSupportedHandleTypes);
+  read(p.unifiedFunctionPointers, cudaDevAttrReserved129);
+  read(p.deviceNumaConfig, cudaDevAttrNumaConfig);
+  read(p.deviceNumaId, cudaDevAttrNumaId);
+  read(p.mpsEnabled, cudaDevAttrMpsEnabled);
+  read(p.hostNumaId, cudaDevAttrHostNumaId);
+  read(p.gpuPciDeviceID, cudaDevAttrGpuPciDeviceId);
+  read(p.gpuPciSubsystemID, cudaDevAttrGpuPciSubsystemId);
+  read(p.hostNumaMultinodeIpcSupported, cudaDevAttrHostNumaMultinodeIpcSupported);
   read(p.clockRate, cudaDevAttrClockRate);
   read(p.memoryClockRate, cudaDevAttrMemoryClockRate);
   read(p.deviceOverlap, cudaDevAttrGpuOverlap);

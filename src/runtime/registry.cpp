@@ -30,14 +30,31 @@ std::shared_ptr<ManagedVariables> managed_variables_of(const std::vector<Unit*>&
 }
 
 /// Errors do not matter here: at exit the driver may be gone already.
-void unload(const LoadedModule& module, ManagedVariables& managed) {
-  const Driver& cu = driver();
+void unload(Unit& unit) {
+  bool is_unloaded = false;
+  for (const auto& [architecture, code] : unit.by_architecture) {
+    if (code.use_count() == 1) is_unloaded |= code->unload();
+  }
   CUcontext previous = nullptr;
-  if (module.context == nullptr || cu.cuCtxGetCurrent(&previous) != CUDA_SUCCESS) return;
-  cu.cuCtxSetCurrent(module.context);
-  if (module.cooperative_launch_done != nullptr) cu.cuEventDestroy(module.cooperative_launch_done);
-  if (cu.cuModuleUnload(module.handle) == CUDA_SUCCESS) managed.free_all();
-  cu.cuCtxSetCurrent(previous);
+  if (!is_unloaded || driver().cuCtxGetCurrent(&previous) != CUDA_SUCCESS) return;
+  for (const auto& [device, module] : unit.by_device) {
+    if (module->context == nullptr || !has_same_context(device)) continue;
+    driver().cuCtxSetCurrent(module->context);
+    unit.managed->free_all();
+  }
+  driver().cuCtxSetCurrent(previous);
+}
+
+/// For a handle that came from the driver API, or from another copy of the runtime.
+CUfunction function_of_handle(const void* handle) {
+  // The driver would read through the pointer, and handles never lie in a program's own image.
+  require(os::image_of(handle) == nullptr, cudaErrorInvalidResourceHandle);
+  void* const pointer = const_cast<void*>(handle);
+  CUfunction function = nullptr;
+  const CUresult result = driver().cuKernelGetFunction(&function, static_cast<CUkernel>(pointer));
+  if (result == CUDA_ERROR_INVALID_HANDLE) return static_cast<CUfunction>(pointer);
+  check(result);
+  return function;
 }
 
 }  // namespace
@@ -69,9 +86,10 @@ void Registry::remove_unit(Unit& unit) {
     std::erase_if(symbols, [&](const Symbol& symbol) { return symbol.unit == &unit; });
     if (symbols.empty()) symbols_.erase(on_host);
   }
-  for (const auto& [device, module] : unit.by_device) {
-    if (module.use_count() == 1 && module->handle != nullptr) unload(*module, *unit.managed);
-  }
+  std::erase_if(handles_, [&](const auto& entry) {
+    return std::ranges::count(unit.symbols, entry.second) != 0;
+  });
+  unload(unit);
   units_.remove_if([&](const Unit& other) { return &other == &unit; });
   // A library that is unloaded takes its copy of the runtime along, so leave nothing allocated.
   if (units_.empty()) symbols_ = decltype(symbols_)();
@@ -129,13 +147,17 @@ Registry::Symbol& Registry::find(const void* on_host, Kind kind, cudaError_t oth
 }
 
 /// Device code links across the relocatable units of one executable or shared library.
-std::vector<Unit*> Registry::linked_with(Unit& unit) {
+std::vector<Unit*> Registry::linked_with(Unit& unit, unsigned architecture) {
   if (!is_relocatable(unit)) return {&unit};
+  const auto code_of = [&](const Unit& each) {
+    const auto found = each.by_architecture.find(architecture);
+    return found != each.by_architecture.end() ? found->second.get() : nullptr;
+  };
   std::vector<Unit*> group;
   const void* image = os::image_of(unit.bundle);
   for (Unit& other : units_) {
-    if (!other.by_device.contains(bound_place()) && is_relocatable(other) &&
-        os::image_of(other.bundle) == image) {
+    if (!other.by_device.contains(bound_place()) && code_of(other) == code_of(unit) &&
+        is_relocatable(other) && os::image_of(other.bundle) == image) {
       group.push_back(&other);
     }
   }
@@ -146,7 +168,8 @@ LoadedModule& Registry::module_of(Unit& unit) {
   const OutsideCapture outside_capture;
   const int device = bound_place();
   if (!unit.by_device.contains(device)) {
-    const std::vector<Unit*> group = linked_with(unit);
+    const unsigned architecture = architecture_of(driver(), current_device());
+    const std::vector<Unit*> group = linked_with(unit, architecture);
     std::vector<const void*> bundles(group.size());
     std::ranges::transform(group, bundles.begin(), &Unit::bundle);
     const auto module = std::make_shared<LoadedModule>();
@@ -154,7 +177,12 @@ LoadedModule& Registry::module_of(Unit& unit) {
     std::shared_ptr<ManagedVariables> managed;
     try {
       managed = managed_variables_of(group);
-      module->handle = load(bundles, current_device());
+      if (!unit.by_architecture.contains(architecture)) {
+        const auto code = std::make_shared<DeviceCode>(bundles, current_device());
+        for (Unit* member : group) member->by_architecture[architecture] = code;
+      }
+      module->code = unit.by_architecture.at(architecture).get();
+      module->handle = module->code->load_module();
     } catch (...) {
       module->error = code_of_exception();
       require(module->error != cudaErrorMemoryAllocation && module->error != cudaErrorNotPermitted,
@@ -171,13 +199,40 @@ LoadedModule& Registry::module_of(Unit& unit) {
   return module;
 }
 
-Kernel Registry::kernel(const void* on_host) {
-  require(on_host != nullptr, cudaErrorInvalidDeviceFunction);
+Registry::Symbol* Registry::find_kernel(const void* address_or_handle) {
+  require(address_or_handle != nullptr, cudaErrorInvalidDeviceFunction);
+  const auto handle = handles_.find(address_or_handle);
+  const auto found = symbols_.find(handle != handles_.end() ? handle->second : address_or_handle);
+  if (found == symbols_.end()) return nullptr;
+  require(found->second.front().kind == Kind::kKernel, cudaErrorInvalidResourceHandle);
+  return &found->second.front();
+}
+
+Kernel Registry::kernel(const void* address_or_handle) {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (Symbol* symbol = find_kernel(address_or_handle)) return kernel_of(*symbol);
+  }
+  return {.function = function_of_handle(address_or_handle)};
+}
+
+CUkernel Registry::kernel_handle(const void* address_or_handle) {
+  const Kernel found = kernel(address_or_handle);
   const std::scoped_lock lock(mutex_);
-  Symbol& symbol = find(on_host, Kind::kKernel, cudaErrorInvalidResourceHandle);
+  if (!symbols_.contains(address_or_handle)) {
+    require(found.function != address_or_handle, cudaErrorInvalidResourceHandle);
+    return static_cast<CUkernel>(const_cast<void*>(address_or_handle));
+  }
+  CUkernel handle = found.module->code->kernel(found.name);
+  handles_[handle] = address_or_handle;
+  return handle;
+}
+
+Kernel Registry::kernel_of(Symbol& symbol) {
   Kernel& kernel = symbol.kernels[bound_place()];
   if (kernel.function == nullptr) {
     kernel.module = &module_of(*symbol.unit);
+    kernel.name = symbol.name;
     const CUresult result =
         driver().cuModuleGetFunction(&kernel.function, kernel.module->handle, symbol.name);
     if (result == CUDA_ERROR_NOT_FOUND) {
@@ -196,7 +251,7 @@ const void* Registry::host_address(CUfunction function) {
       if (kernel.function == function) return on_host;
     }
   }
-  throw Failure{cudaErrorInvalidDeviceFunction};
+  return nullptr;
 }
 
 Variable Registry::variable(const void* on_host) {

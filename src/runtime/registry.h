@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "runtime/driver_table.h"
+#include "runtime/loader.h"
 #include "runtime/managed.h"
 
 namespace anywarp::runtime {
@@ -18,17 +19,15 @@ namespace anywarp::runtime {
 /// What one translation unit, or several that were linked, became on one device.
 struct LoadedModule {
   CUcontext context = nullptr;  ///< null if it is the program's own, which may be gone
+  DeviceCode* code = nullptr;
   CUmodule handle = nullptr;
   cudaError_t error = cudaSuccess;  ///< from loading it, which is tried once
-
-  /// The module has one workspace for grid barriers, so its cooperative launches take turns.
-  std::mutex cooperative_mutex;
-  CUevent cooperative_launch_done = nullptr;
 };
 
 struct Unit {
   const void* bundle = nullptr;
   std::vector<const void*> symbols;
+  std::map<unsigned, std::shared_ptr<DeviceCode>> by_architecture;
   std::map<int, std::shared_ptr<LoadedModule>> by_device;       ///< see bound_place
   std::shared_ptr<ManagedVariables> managed;                    ///< null until it is first loaded
   std::vector<std::pair<void**, const char*>> managed_shadows;  ///< with their variables' names
@@ -36,7 +35,9 @@ struct Unit {
 
 struct Kernel {
   CUfunction function = nullptr;
+  // These are null for a kernel that the program has not registered here.
   LoadedModule* module = nullptr;
+  const char* name = nullptr;
 };
 
 struct Variable {
@@ -60,9 +61,11 @@ class Registry {
   bool has_use_for_gpu(unsigned architecture);
 
   /// On the calling thread's device, whose context must be current. These throw Failure.
-  Kernel kernel(const void* on_host);
+  /// A kernel may be named by its address on the host, or by any handle that the driver knows.
+  Kernel kernel(const void* address_or_handle);
+  CUkernel kernel_handle(const void* address_or_handle);
   Variable variable(const void* on_host);
-  /// Of a kernel that has been looked up.
+  /// Null unless it is a registered kernel that has been looked up.
   const void* host_address(CUfunction function);
   /// Sets the shadow of a __managed__ variable to its address.
   void resolve(void** shadow);
@@ -76,14 +79,19 @@ class Registry {
   };
 
   Symbol& find(const void* on_host, Kind kind, cudaError_t otherwise);
+  /// Null if it is neither the address nor the handle of anything registered.
+  Symbol* find_kernel(const void* address_or_handle);
+  Kernel kernel_of(Symbol& symbol);
   LoadedModule& module_of(Unit& unit);
-  std::vector<Unit*> linked_with(Unit& unit);
+  std::vector<Unit*> linked_with(Unit& unit, unsigned architecture);
   void update_shadows(const ManagedVariables& managed);
 
   std::mutex mutex_;
   std::list<Unit> units_;
   /// Every unit that instantiates a template or an inline variable registers the same address.
   std::unordered_map<const void*, std::vector<Symbol>> symbols_;
+  /// The address on the host for each handle that has been given out.
+  std::map<const void*, const void*> handles_;
 };
 
 Registry& registry();

@@ -63,8 +63,16 @@ cudaError_t cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from) {
   return pass_on(&Driver::cuStreamCopyAttributes, to, from);
 }
 
+// The driver has a function for this only since CUDA 12.8.
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
-  return pass_on(&Driver::cuStreamGetDevice, stream, device);
+  return with_context([&](const Driver& cu) {
+    CUcontext owner = nullptr;
+    check(cu.cuStreamGetCtx(stream, &owner));
+    check(cu.cuCtxPushCurrent(owner));
+    const CUresult result = cu.cuCtxGetDevice(device);
+    check(cu.cuCtxPopCurrent(&owner));
+    return result;
+  });
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {

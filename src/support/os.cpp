@@ -1,9 +1,9 @@
-// Linux: resources, memory, libraries and threads.
+// Linux: memory, libraries and threads.
 #include "support/os.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -11,8 +11,6 @@
 #include <array>
 #include <csignal>
 #include <cstdint>
-#include <cstdlib>
-#include <fstream>
 #include <limits>
 #include <memory>
 #include <new>
@@ -31,79 +29,7 @@ std::size_t round_up(std::size_t value, std::size_t unit) {
   return (value + unit - 1) / unit * unit;
 }
 
-/// The value on the first line of a "key: value" file that starts with `key`.
-std::string field_of(const char* path, std::string_view key) {
-  std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) {
-    if (!line.starts_with(key)) continue;
-    const std::size_t value = line.find_first_not_of(" \t:", key.size());
-    return value == std::string::npos ? "" : line.substr(value);
-  }
-  return "";
-}
-
-/// The folders of this process's cgroup and of those above it, in both versions of the hierarchy.
-std::vector<std::string> cgroup_folders(const std::string& controller) {
-  std::vector<std::string> folders;
-  std::ifstream file("/proc/self/cgroup");
-  for (std::string id, controllers, path; std::getline(file, id, ':') &&
-                                          std::getline(file, controllers, ':') &&
-                                          std::getline(file, path);) {
-    const bool listed = ("," + controllers + ",").find("," + controller + ",") != std::string::npos;
-    if (!controllers.empty() && !listed) continue;
-    const std::string root = listed ? "/sys/fs/cgroup/" + controller : "/sys/fs/cgroup";
-    for (; path.starts_with('/'); path.resize(path.rfind('/'))) folders.push_back(root + path);
-    folders.push_back(root);
-  }
-  return folders;
-}
-
-/// Zero where the file is missing or says "max".
-std::array<long long, 2> numbers_in(const std::string& path) {
-  std::array<long long, 2> numbers{};
-  std::ifstream(path) >> numbers[0] >> numbers[1];
-  return numbers;
-}
-
 }  // namespace
-
-unsigned usable_cores() {
-  std::array<cpu_set_t, 8> mask{};
-  long long cores = sched_getaffinity(0, sizeof mask, mask.data()) == 0
-                        ? CPU_COUNT_S(sizeof mask, mask.data())
-                        : sysconf(_SC_NPROCESSORS_ONLN);
-  const auto apply_quota = [&](long long quota, long long period) {
-    if (quota > 0 && period > 0) cores = std::min(cores, (quota + period - 1) / period);
-  };
-  for (const std::string& folder : cgroup_folders("cpu")) {
-    const auto [quota, period] = numbers_in(folder + "/cpu.max");
-    apply_quota(quota, period);
-    apply_quota(numbers_in(folder + "/cpu.cfs_quota_us")[0],
-                numbers_in(folder + "/cpu.cfs_period_us")[0]);
-  }
-  return static_cast<unsigned>(std::max(cores, 1LL));
-}
-
-std::size_t total_memory() {
-  std::size_t bytes = sysconf(_SC_PHYS_PAGES) * page_bytes();
-  for (const std::string& folder : cgroup_folders("memory")) {
-    for (const char* file : {"/memory.max", "/memory.limit_in_bytes"}) {
-      const long long limit = numbers_in(folder + file)[0];
-      if (limit > 0) bytes = std::min<std::size_t>(bytes, limit);
-    }
-  }
-  return bytes;
-}
-
-std::size_t available_memory() {
-  const std::string kibibytes = field_of("/proc/meminfo", "MemAvailable");
-  if (kibibytes.empty()) return sysconf(_SC_AVPHYS_PAGES) * page_bytes();
-  return std::strtoull(kibibytes.c_str(), nullptr, 10) * 1024;
-}
-
-std::string processor_name() { return field_of("/proc/cpuinfo", "model name"); }
-
-std::size_t level2_cache_bytes() { return std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 0L); }
 
 Mapping::Mapping(std::size_t bytes, Pages pages) {
   if (bytes > std::numeric_limits<std::size_t>::max() / 2) throw std::bad_alloc();
@@ -141,6 +67,14 @@ void discard_pages(std::byte* start, std::size_t bytes) {
   madvise(start + skipped, (bytes - skipped) / page_bytes() * page_bytes(), MADV_DONTNEED);
 }
 
+std::size_t resident_bytes(const std::byte* start, std::size_t bytes) {
+  const std::size_t lead = reinterpret_cast<std::uintptr_t>(start) % page_bytes();
+  std::vector<unsigned char> pages(round_up(lead + bytes, page_bytes()) / page_bytes());
+  if (mincore(const_cast<std::byte*>(start) - lead, lead + bytes, pages.data()) != 0) return 0;
+  const auto is_resident = [](unsigned char page) { return (page & 1) != 0; };
+  return std::min(bytes, std::ranges::count_if(pages, is_resident) * page_bytes());
+}
+
 bool is_mapped(const void* start, std::size_t bytes) {
   const std::size_t lead = reinterpret_cast<std::uintptr_t>(start) % page_bytes();
   if (bytes > std::numeric_limits<std::size_t>::max() / 2) return false;
@@ -169,6 +103,21 @@ void* find_symbol_beside(const void* address, const char* name) {
 const void* image_of(const void* address) {
   Dl_info info{};
   return dladdr(address, &info) != 0 ? info.dli_fbase : nullptr;
+}
+
+std::string_view linked_names(const void* address) {
+  Dl_info symbol{};
+  link_map* image = nullptr;
+  if (dladdr1(address, &symbol, reinterpret_cast<void**>(&image), RTLD_DL_LINKMAP) == 0) return {};
+  std::uintptr_t start = 0;
+  std::size_t bytes = 0;
+  for (const auto* entry = image->l_ld; entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_STRTAB) start = entry->d_un.d_ptr;
+    if (entry->d_tag == DT_STRSZ) bytes = entry->d_un.d_val;
+  }
+  // The dynamic linker adds the image's base only where the table of entries can be written.
+  if (start < image->l_addr) start += image->l_addr;
+  return {reinterpret_cast<const char*>(start), bytes};  // NOLINT(performance-no-int-to-ptr)
 }
 
 void start_thread(const char* name, std::size_t stack_bytes, std::function<void()> body) {

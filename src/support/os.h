@@ -6,20 +6,27 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 namespace anywarp::os {
 
+// What the process may use (os_resources.cpp)
+
 /// The cores that this process may use, under its affinity mask and its cgroup's quota.
 unsigned usable_cores();
 /// The machine's memory, or the cgroup's limit if that is less.
 std::size_t total_memory();
-/// What could be touched now without swapping.
+/// What could be touched now, without swapping and without passing the cgroup's limit.
 std::size_t available_memory();
+/// How much more may be mapped under `ulimit -v` and `ulimit -d`.
+std::size_t address_room();
 /// The processor's name as its maker writes it, or nothing.
 std::string processor_name();
 std::size_t level2_cache_bytes();
+
+// Memory, libraries and threads (os.cpp)
 
 constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
 
@@ -72,6 +79,8 @@ class SharedPages {
 
 /// Gives the whole pages in the range back to the system. Their contents are lost.
 void discard_pages(std::byte* start, std::size_t bytes);
+/// How much of the range lies on pages that have been touched, and so take up memory.
+std::size_t resident_bytes(const std::byte* start, std::size_t bytes);
 /// Whether every page of the range belongs to the process.
 bool is_mapped(const void* start, std::size_t bytes);
 
@@ -82,6 +91,9 @@ void* find_symbol(void* library, const char* name);
 void* find_symbol_beside(const void* address, const char* name);
 /// The same for all addresses in one executable or shared library.
 const void* image_of(const void* address);
+/// The names of the libraries and symbols that the image at `address` needs or offers, each ended
+/// by a null character. Empty if no image is there.
+std::string_view linked_names(const void* address);
 
 /// Starts a thread that nobody joins, and that takes none of the program's asynchronous signals.
 /// Throws std::system_error.

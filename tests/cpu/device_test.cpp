@@ -32,9 +32,69 @@ TEST(RangeAllocator, JoinsWhatIsReturnedInAnyOrder) {
   EXPECT_EQ(ranges.take(1), nullptr);
 }
 
+constexpr std::size_t kMiB = std::size_t{1} << 20;
+
+/// A machine whose free memory, and whose pages in the devices' hands, the test sets.
+struct FakeSystem {
+  explicit FakeSystem(std::size_t total, unsigned devices = 1)
+      : free(total), budget(devices, {total, [this] { return free; }, [this] { return held; }}) {}
+
+  std::size_t free;
+  std::size_t held = 0;
+  MemoryBudget budget;
+};
+
+TEST(MemoryBudget, IgnoresSmallMovesOfOtherProcesses) {
+  FakeSystem system(1000 * kMiB);
+  system.budget.take(0, 300 * kMiB);
+  system.free = 650 * kMiB;
+  EXPECT_EQ(system.budget.available(0), 700 * kMiB);
+  system.budget.give_back(0, 300 * kMiB);
+  system.free = 950 * kMiB;
+  EXPECT_EQ(system.budget.available(0), 1000 * kMiB);
+}
+
+TEST(MemoryBudget, FollowsLargeMovesInBothDirections) {
+  FakeSystem system(1000 * kMiB);
+  system.budget.take(0, 100 * kMiB);
+  system.held = 60 * kMiB;
+  system.free = 240 * kMiB;
+  EXPECT_EQ(system.budget.available(0), 200 * kMiB);
+  system.free = 840 * kMiB;
+  EXPECT_EQ(system.budget.available(0), 800 * kMiB);
+}
+
+TEST(MemoryBudget, AsksTheSystemBeforeItRefusesOrGrantsMuch) {
+  FakeSystem system(1000 * kMiB);
+  system.free = 100 * kMiB;
+  EXPECT_THROW(system.budget.take(0, 200 * kMiB), Error);
+  system.budget.take(0, 80 * kMiB);
+  EXPECT_THROW(system.budget.take(0, 30 * kMiB), Error);  // the 80 may yet be touched
+  system.free = 900 * kMiB;
+  system.budget.take(0, 800 * kMiB);
+  EXPECT_EQ(system.budget.available(0), 20 * kMiB);
+}
+
+TEST(MemoryBudget, GivesEachDeviceItsOwnShare) {
+  FakeSystem system(1000 * kMiB, 2);
+  system.budget.take(0, 500 * kMiB);
+  EXPECT_THROW(system.budget.take(0, 1), Error);
+  EXPECT_EQ(system.budget.available(1), 500 * kMiB);
+}
+
+TEST(Memory, CountsOnlyTouchedPagesAsHeld) {
+  FakeSystem system(1024 * kMiB);
+  Memory memory(system.budget, 0);
+  std::byte* start = memory.allocate(64 * kMiB, MemoryKind::kDevice);
+  EXPECT_EQ(memory.shed_and_count(), 0);
+  std::memset(start, 1, 64 * kMiB);
+  EXPECT_EQ(memory.shed_and_count(), 64 * kMiB);
+}
+
 TEST(Memory, BuffersOfOneSizeStartInDifferentCacheSets) {
   for (const std::size_t bytes : {std::size_t{1} << 16, std::size_t{1} << 23}) {
-    Memory memory(std::size_t{1} << 30);
+    FakeSystem system(1024 * kMiB);
+    Memory memory(system.budget, 0);
     std::set<std::uintptr_t> offsets;
     for (int i = 0; i < 8; ++i) {
       offsets.insert(reinterpret_cast<std::uintptr_t>(memory.allocate(bytes, MemoryKind::kDevice)) %
@@ -45,7 +105,8 @@ TEST(Memory, BuffersOfOneSizeStartInDifferentCacheSets) {
 }
 
 TEST(Memory, CountsWhatIsFreed) {
-  Memory memory(1000);
+  FakeSystem system(1000);
+  Memory memory(system.budget, 0);
   std::byte* first = memory.allocate(600, MemoryKind::kDevice);
   EXPECT_THROW(memory.allocate(600, MemoryKind::kDevice), Error);
   EXPECT_TRUE(memory.find(first + 599).has_value());

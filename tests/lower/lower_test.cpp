@@ -129,7 +129,7 @@ TEST(Lower, NamesTheBadInstructionAndItsLines) {
       {"add.s32 a, a, b.b0;", "must be a register or a constant"},
       {"add.s32 1, a, b;", "a result must go to a register"},
       {"add.s32 a|p, a, b;", "a result must go to a register"},
-      {"mov.u32 a, %envreg1;", "'%envreg1' is not declared"},
+      {"mov.u32 a, %envreg3;", "'%envreg3' is not declared"},
       {"mov.u32 c, a;", "'c' is not a declared register"},
       {"mov.b64 w, {a, a, a};", "cannot be split into 3 parts"},
       {"mov.u32 a, plain;", "this address does not fit"},

@@ -8,13 +8,15 @@ endforeach()
 
 anywarp_cuda_test(runtime_api
   SOURCES harness.cpp device.cpp memory.cpp streams.cu launches.cu progress.cu faults.cu
-          driver.cpp libraries.cpp graphs.cu owners.cu textures.cu
+          driver.cpp libraries.cpp graphs.cu owners.cu textures.cu layouts.cpp grid_barrier.cu
+          frees.cu blocking.cu kernel_handles.cu
   FLAGS ${flags})
 anywarp_cuda_program(runtime_plugin SOURCES plugin.cu FLAGS ${flags} -shared)
 add_dependencies(runtime_api runtime_plugin)
 anywarp_cuda_test(runtime_nested
-  SOURCES harness.cpp nested.cu nested_other.cu managed.cu
+  SOURCES harness.cpp nested.cu nested_other.cu managed.cu per_thread.cpp
   FLAGS ${flags} -rdc=true --default-stream per-thread)
+anywarp_script_tests(runtime)
 
 # Everything must also get on with a single worker, and with more workers than cores.
 foreach(program runtime_api runtime_nested)

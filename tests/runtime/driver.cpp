@@ -6,8 +6,6 @@
 
 #include "harness.h"
 
-#define DONE(...) EXPECT((__VA_ARGS__) == CUDA_SUCCESS)
-
 namespace {
 
 constexpr const char* kPtx = R"(.version 7.0

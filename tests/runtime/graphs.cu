@@ -47,12 +47,6 @@ struct Append {
   cudaKernelNodeParams node{};
 };
 
-cudaGraph_t new_graph() {
-  cudaGraph_t graph = nullptr;
-  OK(cudaGraphCreate(&graph, 0));
-  return graph;
-}
-
 cudaGraphNode_t add_append(cudaGraph_t graph, int* number, int digit,
                            const std::vector<cudaGraphNode_t>& after = {}) {
   cudaGraphNode_t node = nullptr;
@@ -61,32 +55,11 @@ cudaGraphNode_t add_append(cudaGraph_t graph, int* number, int digit,
   return node;
 }
 
-cudaGraphExec_t instantiate(cudaGraph_t graph, unsigned flags = 0) {
-  cudaGraphExec_t exec = nullptr;
-  OK(cudaGraphInstantiate(&exec, graph, flags));
-  return exec;
-}
-
 /// What one launch makes of a zero.
 int run(cudaGraphExec_t exec, int* number) {
   OK(cudaMemset(number, 0, sizeof(int)));
   OK(cudaGraphLaunch(exec, nullptr));
   return download(number);
-}
-
-cudaGraph_t captured(const std::function<void(cudaStream_t)>& body) {
-  cudaStream_t stream = new_stream();
-  cudaGraph_t graph = nullptr;
-  OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  body(stream);
-  OK(cudaStreamEndCapture(stream, &graph));
-  return graph;
-}
-
-std::size_t node_count(cudaGraph_t graph) {
-  std::size_t count = 0;
-  OK(cudaGraphGetNodes(graph, nullptr, &count));
-  return count;
 }
 
 void follow(cudaStream_t later, cudaStream_t earlier) {

@@ -111,6 +111,59 @@ int attribute(cudaDeviceAttr which) {
   return value;
 }
 
+cudaGraph_t new_graph() {
+  cudaGraph_t graph = nullptr;
+  OK(cudaGraphCreate(&graph, 0));
+  return graph;
+}
+
+cudaGraphExec_t instantiate(cudaGraph_t graph, unsigned flags) {
+  cudaGraphExec_t exec = nullptr;
+  OK(cudaGraphInstantiate(&exec, graph, flags));
+  return exec;
+}
+
+cudaGraph_t captured(const std::function<void(cudaStream_t)>& body) {
+  cudaStream_t stream = new_stream();
+  cudaGraph_t graph = nullptr;
+  OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  body(stream);
+  OK(cudaStreamEndCapture(stream, &graph));
+  return graph;
+}
+
+std::size_t node_count(cudaGraph_t graph) {
+  std::size_t count = 0;
+  OK(cudaGraphGetNodes(graph, nullptr, &count));
+  return count;
+}
+
+std::uint64_t gauge(cudaMemPool_t pool, cudaMemPoolAttr which) {
+  std::uint64_t value = 1;
+  OK(cudaMemPoolGetAttribute(pool, which, &value));
+  return value;
+}
+
+int device_count() {
+  int devices = 0;
+  OK(cudaGetDeviceCount(&devices));
+  return devices;
+}
+
+void use_cpu_devices(const char* devices, const char* visible) {
+  setenv("ANYWARP_CPU_DEVICES", devices, 1);
+  if (visible != nullptr) {
+#ifdef __NVCC__
+    only_on_cpu();
+#endif
+    setenv("ANYWARP_DEVICE", "cpu", 1);
+    setenv("CUDA_VISIBLE_DEVICES", visible, 1);
+  } else {
+    unsetenv("CUDA_VISIBLE_DEVICES");
+    if (device_count() < 2) only_on_cpu();
+  }
+}
+
 Gate::Gate(cudaStream_t stream) : flag_(new int(0)) {
   const auto wait = [](void* argument) {
     int* flag = static_cast<int*>(argument);

@@ -5,7 +5,9 @@
 #include <cuda_runtime.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <cstdio>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -24,6 +26,7 @@ void only_on_cpu();
 #define EXPECT(...) ((__VA_ARGS__) ? void() : report_failure(__FILE__, __LINE__, #__VA_ARGS__))
 #define EXPECT_ERROR(error, ...) expect_error(__FILE__, __LINE__, #__VA_ARGS__, __VA_ARGS__, error)
 #define OK(...) EXPECT_ERROR(cudaSuccess, __VA_ARGS__)
+#define DONE(...) EXPECT((__VA_ARGS__) == CUDA_SUCCESS)
 #define INVALID(...) EXPECT_ERROR(cudaErrorInvalidValue, __VA_ARGS__)
 
 /// Collects what the process writes to stdout or stderr, until `finish`.
@@ -71,6 +74,15 @@ T download(const T* pointer) {
 cudaStream_t new_stream(unsigned flags = cudaStreamDefault);
 cudaEvent_t new_event(unsigned flags = cudaEventDefault);
 int attribute(cudaDeviceAttr which);
+std::uint64_t gauge(cudaMemPool_t pool, cudaMemPoolAttr which);
+int device_count();
+/// Before any other call. On a machine with GPUs, the test is skipped unless there are several.
+void use_cpu_devices(const char* devices, const char* visible = nullptr);
+
+cudaGraph_t new_graph();
+cudaGraph_t captured(const std::function<void(cudaStream_t)>& body);
+cudaGraphExec_t instantiate(cudaGraph_t graph, unsigned flags = 0);
+std::size_t node_count(cudaGraph_t graph);
 
 /// Holds a stream up until it is opened.
 class Gate {

@@ -17,32 +17,6 @@ __device__ int counter;
 __global__ void add(int* to, int value) { *to += value; }
 __global__ void count() { ++counter; }
 
-std::uint64_t gauge(cudaMemPool_t pool, cudaMemPoolAttr which) {
-  std::uint64_t value = 1;
-  OK(cudaMemPoolGetAttribute(pool, which, &value));
-  return value;
-}
-
-int device_count() {
-  int devices = 0;
-  OK(cudaGetDeviceCount(&devices));
-  return devices;
-}
-
-void use_cpu_devices(const char* devices, const char* visible = nullptr) {
-  setenv("ANYWARP_CPU_DEVICES", devices, 1);
-  if (visible != nullptr) {
-#ifdef __NVCC__
-    only_on_cpu();
-#endif
-    setenv("ANYWARP_DEVICE", "cpu", 1);
-    setenv("CUDA_VISIBLE_DEVICES", visible, 1);
-  } else {
-    unsetenv("CUDA_VISIBLE_DEVICES");
-    if (device_count() < 2) only_on_cpu();
-  }
-}
-
 int counted() {
   int value = -1;
   OK(cudaMemcpyFromSymbol(&value, counter, sizeof value));

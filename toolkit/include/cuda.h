@@ -172,6 +172,12 @@ typedef enum CUfunction_attribute_enum {
   CU_FUNC_ATTRIBUTE_CACHE_MODE_CA = 7,
   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
   CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = 9,
+  CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET = 10,
+  CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH = 11,
+  CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT = 12,
+  CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH = 13,
+  CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED = 14,
+  CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE = 15,
   CU_FUNC_ATTRIBUTE_MAX
 } CUfunction_attribute;
 
@@ -527,6 +533,21 @@ CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, CUfunction funct
 #include "anywarp/driver_virtual_memory.h"
 /* And this one all before it. */
 #include "anywarp/driver_lookups.h"
+
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define ANYWARP_PER_THREAD(function, second_form) \
+  extern __typeof__(function) function __asm__(#second_form);
+#include "anywarp/driver_per_thread.inc"
+
+/* A look-up then gives those forms too, unless it asks for the others. */
+static __inline__ CUresult __anywarp_per_thread_address(const char* name, void** function,
+                                                        int version, cuuint64_t flags,
+                                                        CUdriverProcAddressQueryResult* result) {
+  if (flags == CU_GET_PROC_ADDRESS_DEFAULT) flags = CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
+  return cuGetProcAddress(name, function, version, flags, result);
+}
+#define cuGetProcAddress_v2(...) __anywarp_per_thread_address(__VA_ARGS__)
+#endif
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -1,8 +1,18 @@
-/* Tells a profiler when to collect. None is ever attached, so these do nothing. */
+/* Tells NVIDIA's profilers when to collect. On the CPU device these do nothing. */
 #pragma once
 
 #include "driver_types.h"
 #include "host_defines.h"
 
-static __inline__ cudaError_t cudaProfilerStart(void) { return cudaSuccess; }
-static __inline__ cudaError_t cudaProfilerStop(void) { return cudaSuccess; }
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+cudaError_t cudaProfilerStart(void);
+cudaError_t cudaProfilerStop(void);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif

@@ -19,6 +19,10 @@
 #define ANYWARP_OR(value)
 #endif
 
+/* anywarp 0.1 gave some structures other layouts than CUDA 13's. The calls that depend on those
+ * have link names of their own here, so that the runtime can tell its old objects from new ones. */
+#define ANYWARP_CUDA_13_LAYOUT(name) __asm__(#name "_13")
+
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
 /* In these, stream 0 is the calling thread's own stream. */
 #define cudaMemcpy cudaMemcpy_ptds
@@ -42,6 +46,12 @@
 #define cudaStreamAttachMemAsync cudaStreamAttachMemAsync_ptsz
 #define cudaMemcpy3DPeerAsync cudaMemcpy3DPeerAsync_ptsz
 #define cudaMemcpyBatchAsync cudaMemcpyBatchAsync_ptsz
+#define cudaMemcpy3DPeer cudaMemcpy3DPeer_ptds
+#define cudaGetDriverEntryPoint cudaGetDriverEntryPoint_ptsz
+#define cudaGetDriverEntryPointByVersion cudaGetDriverEntryPointByVersion_ptsz
+#define cudaStreamGetDevice cudaStreamGetDevice_ptsz
+#define cudaStreamGetFlags cudaStreamGetFlags_ptsz
+#define cudaStreamGetPriority cudaStreamGetPriority_ptsz
 #define cudaStreamGetId cudaStreamGetId_ptsz
 #define cudaStreamGetAttribute cudaStreamGetAttribute_ptsz
 #define cudaStreamSetAttribute cudaStreamSetAttribute_ptsz
@@ -84,8 +94,10 @@ cudaError_t cudaGetDeviceCount(int* count);
 cudaError_t cudaGetDevice(int* device);
 cudaError_t cudaSetDevice(int device);
 cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags);
-cudaError_t cudaChooseDevice(int* device, const struct cudaDeviceProp* wanted);
-cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp* properties, int device);
+cudaError_t cudaChooseDevice(int* device, const struct cudaDeviceProp* wanted)
+    ANYWARP_CUDA_13_LAYOUT(cudaChooseDevice);
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp* properties, int device)
+    ANYWARP_CUDA_13_LAYOUT(cudaGetDeviceProperties);
 cudaError_t cudaDeviceGetAttribute(int* value, enum cudaDeviceAttr attribute, int device);
 cudaError_t cudaDeviceGetPCIBusId(char* id, int capacity, int device);
 cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* id);
@@ -131,7 +143,8 @@ cudaError_t cudaHostUnregister(void* pointer);
 cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned flags);
 cudaError_t cudaHostGetFlags(unsigned* flags, void* pointer);
 cudaError_t cudaMemGetInfo(size_t* available, size_t* total);
-cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes* attributes, const void* pointer);
+cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes* attributes, const void* pointer)
+    ANYWARP_CUDA_13_LAYOUT(cudaPointerGetAttributes);
 cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, struct cudaMemLocation location,
                                  unsigned flags, cudaStream_t stream ANYWARP_OR(0));
 cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, enum cudaMemoryAdvise advice,
@@ -236,7 +249,8 @@ cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* kernel);
 cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* kernel);
 cudaError_t cudaFuncGetName(const char** name, const void* kernel);
 cudaError_t cudaFuncGetParamInfo(const void* kernel, size_t index, size_t* offset, size_t* bytes);
-cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes* attributes, const void* kernel);
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes* attributes, const void* kernel)
+    ANYWARP_CUDA_13_LAYOUT(cudaFuncGetAttributes);
 cudaError_t cudaFuncSetAttribute(const void* kernel, enum cudaFuncAttribute attribute, int value);
 cudaError_t cudaFuncSetCacheConfig(const void* kernel, enum cudaFuncCache config);
 cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, enum cudaSharedMemConfig config);
@@ -251,6 +265,7 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, cons
 
 #include "anywarp/absent_functions.h"
 #include "anywarp/graph_api.h"
+#include "anywarp/library_api.h"
 #include "anywarp/pool_api.h"
 
 /* The compiler turns <<<...>>> into a call of this. */
@@ -264,6 +279,7 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes 
 #endif
 
 #undef ANYWARP_OR
+#undef ANYWARP_CUDA_13_LAYOUT
 #undef ANYWARP_LAUNCH_SYMBOL
 
 static inline __host__ __device__ struct cudaPitchedPtr make_cudaPitchedPtr(void* pointer,

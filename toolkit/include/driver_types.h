@@ -179,6 +179,7 @@ struct cudaPointerAttributes {
   int device;
   void* devicePointer;
   void* hostPointer;
+  long reserved[8];
 };
 
 struct cudaPitchedPtr {
@@ -222,6 +223,9 @@ struct cudaFuncAttributes {
   size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
   int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, cacheModeCA;
   int maxDynamicSharedSizeBytes, preferredShmemCarveout;
+  int clusterDimMustBeSet, requiredClusterWidth, requiredClusterHeight, requiredClusterDepth;
+  int clusterSchedulingPolicyPreference, nonPortableClusterSizeAllowed;
+  int reserved[16];
 };
 
 #include "anywarp/pool_types.h"
@@ -236,7 +240,7 @@ typedef enum cudaLaunchAttributeID {
 } cudaLaunchAttributeID;
 
 typedef union cudaLaunchAttributeValue {
-  char reserved[64];
+  char pad[64];
   struct cudaAccessPolicyWindow accessPolicyWindow;
   enum cudaSynchronizationPolicy syncPolicy;
   int cooperative;
@@ -266,49 +270,55 @@ typedef struct cudaLaunchConfig_st {
 
 #include "anywarp/graph_types.h"
 
+/* The order is CUDA 13's, since libraries that were built elsewhere read it by offset. */
 struct cudaDeviceProp {
   char name[256];
   cudaUUID_t uuid;
   char luid[8];
   unsigned luidDeviceNodeMask;
+  size_t totalGlobalMem, sharedMemPerBlock;
+  int regsPerBlock, warpSize;
+  size_t memPitch;
+  int maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3];
+  size_t totalConstMem;
   int major, minor;
+  size_t textureAlignment, texturePitchAlignment;
+  int multiProcessorCount, integrated, canMapHostMemory;
 
-  /* Launch limits */
-  int warpSize, maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3], regsPerBlock;
-  size_t sharedMemPerBlock, sharedMemPerBlockOptin, reservedSharedMemPerBlock;
-  int multiProcessorCount, maxThreadsPerMultiProcessor, maxBlocksPerMultiProcessor;
-  int regsPerMultiprocessor;
-  size_t sharedMemPerMultiprocessor;
-
-  /* Memory */
-  size_t totalGlobalMem, totalConstMem, memPitch;
-  int memoryBusWidth, l2CacheSize, persistingL2CacheMaxSize, accessPolicyMaxWindowSize;
-
-  /* Textures and surfaces */
-  size_t textureAlignment, texturePitchAlignment, surfaceAlignment;
-  int maxTexture1D, maxTexture1DMipmap, maxTexture1DLayered[2];
+  int maxTexture1D, maxTexture1DMipmap;
   int maxTexture2D[2], maxTexture2DMipmap[2], maxTexture2DLinear[3], maxTexture2DGather[2];
-  int maxTexture2DLayered[3], maxTexture3D[3], maxTexture3DAlt[3];
-  int maxTextureCubemap, maxTextureCubemapLayered[2];
-  int maxSurface1D, maxSurface1DLayered[2], maxSurface2D[2], maxSurface2DLayered[3];
-  int maxSurface3D[3], maxSurfaceCubemap, maxSurfaceCubemapLayered[2];
+  int maxTexture3D[3], maxTexture3DAlt[3], maxTextureCubemap;
+  int maxTexture1DLayered[2], maxTexture2DLayered[3], maxTextureCubemapLayered[2];
+  int maxSurface1D, maxSurface2D[2], maxSurface3D[3];
+  int maxSurface1DLayered[2], maxSurface2DLayered[3];
+  int maxSurfaceCubemap, maxSurfaceCubemapLayered[2];
+  size_t surfaceAlignment;
 
-  /* The board */
-  int integrated, ECCEnabled, tccDriver, pciBusID, pciDeviceID, pciDomainID;
-  int isMultiGpuBoard, multiGpuBoardGroupID, asyncEngineCount;
-
-  /* Features */
-  int canMapHostMemory, concurrentKernels, unifiedAddressing, streamPrioritiesSupported;
-  int globalL1CacheSupported, localL1CacheSupported, managedMemory, concurrentManagedAccess;
-  int hostNativeAtomicSupported, pageableMemoryAccess, pageableMemoryAccessUsesHostPageTables;
+  int concurrentKernels, ECCEnabled, pciBusID, pciDeviceID, pciDomainID, tccDriver;
+  int asyncEngineCount, unifiedAddressing, memoryBusWidth, l2CacheSize, persistingL2CacheMaxSize;
+  int maxThreadsPerMultiProcessor, streamPrioritiesSupported;
+  int globalL1CacheSupported, localL1CacheSupported;
+  size_t sharedMemPerMultiprocessor;
+  int regsPerMultiprocessor, managedMemory, isMultiGpuBoard, multiGpuBoardGroupID;
+  int hostNativeAtomicSupported, pageableMemoryAccess, concurrentManagedAccess;
   int computePreemptionSupported, canUseHostPointerForRegisteredMem, cooperativeLaunch;
-  int directManagedMemAccessFromHost, hostRegisterSupported, hostRegisterReadOnlySupported;
-  int sparseCudaArraySupported, deferredMappingCudaArraySupported, memoryPoolsSupported;
-  int timelineSemaphoreInteropSupported, ipcEventSupported, clusterLaunch;
-  int gpuDirectRDMASupported, gpuDirectRDMAWritesOrdering;
-  unsigned gpuDirectRDMAFlushWritesOptions, memoryPoolSupportedHandleTypes;
+  size_t sharedMemPerBlockOptin;
+  int pageableMemoryAccessUsesHostPageTables, directManagedMemAccessFromHost;
+  int maxBlocksPerMultiProcessor, accessPolicyMaxWindowSize;
+  size_t reservedSharedMemPerBlock;
+  int hostRegisterSupported, sparseCudaArraySupported, hostRegisterReadOnlySupported;
+  int timelineSemaphoreInteropSupported, memoryPoolsSupported, gpuDirectRDMASupported;
+  unsigned gpuDirectRDMAFlushWritesOptions;
+  int gpuDirectRDMAWritesOrdering;
+  unsigned memoryPoolSupportedHandleTypes;
+  int deferredMappingCudaArraySupported, ipcEventSupported, clusterLaunch, unifiedFunctionPointers;
+  int deviceNumaConfig, deviceNumaId, mpsEnabled, hostNumaId;
+  unsigned gpuPciDeviceID, gpuPciSubsystemID;
+  int hostNumaMultinodeIpcSupported;
+  int reserved[48];
 
-  /* Dropped by CUDA 13, and still read by many programs */
+  /* CUDA 13 dropped these, and many programs still read them. They fill the far end of the space
+   * that it reserves. */
   int clockRate, memoryClockRate, deviceOverlap, kernelExecTimeoutEnabled, computeMode;
   int maxTexture1DLinear, singleToDoublePrecisionPerfRatio, cooperativeMultiDeviceLaunch;
 };

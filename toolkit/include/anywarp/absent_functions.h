@@ -12,10 +12,13 @@
 #else
 #define ANYWARP_ANYTHING const void*, ...
 #endif
+/* The shared runtime defines this first, to export a refusal under each name. */
+#ifndef ANYWARP_ABSENT
 #define ANYWARP_ABSENT(name)                                                               \
   __attribute__((                                                                          \
       ANYWARP_REFUSAL("anywarp does not provide " #name))) __host__ __device__ cudaError_t \
   name(ANYWARP_ANYTHING)
+#endif
 
 /* Graphics interop */
 ANYWARP_ABSENT(cudaGraphicsMapResources);
@@ -37,6 +40,12 @@ ANYWARP_ABSENT(cudaWaitExternalSemaphoresAsync);
 ANYWARP_ABSENT(cudaDestroyExternalSemaphore);
 ANYWARP_ABSENT(cudaGraphAddExternalSemaphoresSignalNode);
 ANYWARP_ABSENT(cudaGraphAddExternalSemaphoresWaitNode);
+ANYWARP_ABSENT(cudaGraphExternalSemaphoresSignalNodeGetParams);
+ANYWARP_ABSENT(cudaGraphExternalSemaphoresSignalNodeSetParams);
+ANYWARP_ABSENT(cudaGraphExecExternalSemaphoresSignalNodeSetParams);
+ANYWARP_ABSENT(cudaGraphExternalSemaphoresWaitNodeGetParams);
+ANYWARP_ABSENT(cudaGraphExternalSemaphoresWaitNodeSetParams);
+ANYWARP_ABSENT(cudaGraphExecExternalSemaphoresWaitNodeSetParams);
 ANYWARP_ABSENT(cudaDeviceGetNvSciSyncAttributes);
 
 /* Sharing of pools between processes */
@@ -56,17 +65,15 @@ ANYWARP_ABSENT(cudaMemPrefetchBatchAsync);
 ANYWARP_ABSENT(cudaMemDiscardBatchAsync);
 ANYWARP_ABSENT(cudaMemDiscardAndPrefetchBatchAsync);
 
-/* Loading of libraries at run time */
-ANYWARP_ABSENT(cudaLibraryLoadData);
-ANYWARP_ABSENT(cudaLibraryLoadFromFile);
-ANYWARP_ABSENT(cudaLibraryUnload);
-ANYWARP_ABSENT(cudaLibraryGetKernel);
-ANYWARP_ABSENT(cudaLibraryGetGlobal);
-ANYWARP_ABSENT(cudaLibraryGetManaged);
+/* Sparse and planar arrays */
+ANYWARP_ABSENT(cudaArrayGetMemoryRequirements);
+ANYWARP_ABSENT(cudaArrayGetPlane);
+ANYWARP_ABSENT(cudaArrayGetSparseProperties);
+ANYWARP_ABSENT(cudaMipmappedArrayGetMemoryRequirements);
+ANYWARP_ABSENT(cudaMipmappedArrayGetSparseProperties);
+
+/* Functions with one address on the host and the device */
 ANYWARP_ABSENT(cudaLibraryGetUnifiedFunction);
-ANYWARP_ABSENT(cudaLibraryGetKernelCount);
-ANYWARP_ABSENT(cudaLibraryEnumerateKernels);
-ANYWARP_ABSENT(cudaKernelSetAttributeForDevice);
 
 /* Clusters */
 ANYWARP_ABSENT(cudaOccupancyMaxPotentialClusterSize);

@@ -70,11 +70,13 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* texture,
                                     const struct cudaResourceViewDesc* view);
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture);
 cudaError_t cudaGetTextureObjectResourceDesc(struct cudaResourceDesc* resource,
-                                             cudaTextureObject_t texture);
+                                             cudaTextureObject_t texture)
+    ANYWARP_CUDA_13_LAYOUT(cudaGetTextureObjectResourceDesc);
 cudaError_t cudaGetTextureObjectTextureDesc(struct cudaTextureDesc* sampling,
                                             cudaTextureObject_t texture);
 cudaError_t cudaGetTextureObjectResourceViewDesc(struct cudaResourceViewDesc* view,
-                                                 cudaTextureObject_t texture);
+                                                 cudaTextureObject_t texture)
+    ANYWARP_CUDA_13_LAYOUT(cudaGetTextureObjectResourceViewDesc);
 cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t* elements,
                                                  const struct cudaChannelFormatDesc* format,
                                                  int device);
@@ -82,4 +84,5 @@ cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* surface,
                                     const struct cudaResourceDesc* resource);
 cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surface);
 cudaError_t cudaGetSurfaceObjectResourceDesc(struct cudaResourceDesc* resource,
-                                             cudaSurfaceObject_t surface);
+                                             cudaSurfaceObject_t surface)
+    ANYWARP_CUDA_13_LAYOUT(cudaGetSurfaceObjectResourceDesc);

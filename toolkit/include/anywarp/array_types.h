@@ -49,6 +49,9 @@ struct cudaResourceDesc {
       struct cudaChannelFormatDesc desc;
       size_t width, height, pitchInBytes;
     } pitch2D;
+    struct {
+      int reserved[32];
+    } reserved;
   } res;
   unsigned flags;
 };
@@ -71,4 +74,5 @@ struct cudaResourceViewDesc {
   enum cudaResourceViewFormat format;
   size_t width, height, depth;
   unsigned firstMipmapLevel, lastMipmapLevel, firstLayer, lastLayer;
+  unsigned reserved[16];
 };

@@ -3,12 +3,6 @@
 
 #include "../cuda_runtime.h"
 
-// The runtime clears the first word for each cooperative launch; the second says that one is
-// running.
-extern "C" {
-__device__ __attribute__((weak)) unsigned int __anywarp_grid_workspace[2];
-}
-
 namespace cooperative_groups {
 
 class thread_block {
@@ -39,24 +33,27 @@ class grid_group {
   /// The phase in which the block arrived. Only its first thread knows.
   using arrival_token = unsigned int;
 
-  static ANYWARP_DEVICE_INLINE bool is_valid() { return workspace()[1] != 0; }
+  static ANYWARP_DEVICE_INLINE bool is_valid() { return workspace() != nullptr; }
 
   // The barrier's word counts the blocks that have arrived, below a phase bit that the last flips.
   ANYWARP_DEVICE_INLINE arrival_token barrier_arrive() const {
     thread_block::sync();
     if (thread_block::thread_rank() != 0) return 0;
     if (!is_valid()) {
-      __assert_fail("grid.sync() needs cudaLaunchCooperativeKernel", __FILE__, __LINE__, "sync");
+      __assert_fail(
+          "grid.sync() needs a cooperative launch, such as by cudaLaunchCooperativeKernel",
+          __FILE__, __LINE__, "sync");
     }
     const auto blocks = static_cast<unsigned int>(num_blocks());
     __threadfence();
-    const unsigned int before = atomicAdd(__anywarp_grid_workspace, 1);
-    if ((before & ~kPhase) == blocks - 1) atomicAdd(__anywarp_grid_workspace, kPhase - blocks);
+    const unsigned int before = atomicAdd(&workspace()->barrier, 1);
+    if ((before & ~kPhase) == blocks - 1) atomicAdd(&workspace()->barrier, kPhase - blocks);
     return before & kPhase;
   }
   ANYWARP_DEVICE_INLINE void barrier_wait(arrival_token&& phase) const {
     if (thread_block::thread_rank() == 0) {
-      while ((workspace()[0] & kPhase) == phase) {
+      const volatile unsigned int* barrier = &workspace()->barrier;
+      while ((*barrier & kPhase) == phase) {
       }
       __threadfence();
     }
@@ -91,8 +88,16 @@ class grid_group {
  private:
   static constexpr unsigned int kPhase = 0x80000000;
 
-  static ANYWARP_DEVICE_INLINE volatile unsigned int* workspace() {
-    return __anywarp_grid_workspace;
+  struct Workspace {
+    unsigned int bytes, barrier;
+  };
+
+  /// Both drivers give each cooperative launch its own, and give other launches none.
+  static ANYWARP_DEVICE_INLINE Workspace* workspace() {
+    unsigned int high, low;
+    asm("mov.u32 %0, %%envreg1;" : "=r"(high));
+    asm("mov.u32 %0, %%envreg2;" : "=r"(low));
+    return reinterpret_cast<Workspace*>(static_cast<unsigned long long>(high) << 32 | low);
   }
 };
 

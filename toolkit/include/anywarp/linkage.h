@@ -8,8 +8,8 @@ extern "C" {
 #endif
 
 /* A program that has no run path finds the CPU device beside the headers it was built with. */
-extern const char* __anywarp_header __attribute__((weak, visibility("hidden")));
-const char* __anywarp_header = __FILE__; /* NOLINT(misc-definitions-in-headers) */
+extern const char* __anywarp_linkage_header __attribute__((weak, visibility("hidden")));
+const char* __anywarp_linkage_header = __FILE__; /* NOLINT(misc-definitions-in-headers) */
 
 #ifdef __CUDACC__
 /* NVIDIA's runtime cannot load our device code. This brings ours in, or stops the link. */

@@ -150,6 +150,14 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(
   }(static_cast<Arguments&&>(arguments)...);
 }
 
+// A handle does not know its parameters' types, so the arguments must have them already.
+template <class... Arguments>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, cudaKernel_t kernel,
+                               Arguments... arguments) {
+  void* addresses[] = {(void*)__builtin_addressof(arguments)..., nullptr};
+  return ::cudaLaunchKernelExC(config, (const void*)kernel, addresses);
+}
+
 template <class T>
 cudaError_t cudaGetKernel(cudaKernel_t* handle, T* kernel) {
   return ::cudaGetKernel(handle, (const void*)kernel);
@@ -160,8 +168,9 @@ cudaError_t cudaFuncGetName(const char** name, T* kernel) {
   return ::cudaFuncGetName(name, (const void*)kernel);
 }
 
+// Static, or the linker could give it to an object of anywarp 0.1, whose structure is smaller.
 template <class T>
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
+static cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
   return ::cudaFuncGetAttributes(attributes, (const void*)kernel);
 }
 
