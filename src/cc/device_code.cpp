@@ -16,7 +16,10 @@ DeviceCode::DeviceCode(const Unit& unit)
     : unit_(unit), reading_mark_(unit.steps.temporary("reads-architecture")) {
   const std::vector<Image>& images = unit.options.images;
   jobs_.reserve(images.size());
-  for (const Image& image : images) jobs_.push_back({.image = &image});
+  for (const Image& image : images) {
+    if (!image.is_optional || unit.options.builds_optional_images)
+      jobs_.push_back({.image = &image});
+  }
   first_ = &*std::ranges::find(jobs_, &image_for_cpu(images), &Job::image);
   start(*first_, {"-mllvm", "-anywarp-mark-architecture-reading=" + reading_mark_});
 }

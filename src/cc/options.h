@@ -73,6 +73,7 @@ struct Options {
   DependencyOptions dependencies;
 
   std::vector<Image> images = plan_images({});
+  bool builds_optional_images = true;
   std::uint8_t register_limit = 0;  ///< 0 if there is none
   /// A pass over heavy templates takes gigabytes, and builds already run several compilers at once.
   unsigned parallel_passes = 2;

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <functional>
 
 #include "abi/tool_request.h"
 #include "cc/build_cache.h"
@@ -82,7 +81,7 @@ cc::Options program_options(const Words& arguments) {
     throw cc::Error("run leaves no files, and takes no flag that asks for one; use anywarp-cc");
   }
   // The program runs only here, so code for a GPU that nobody named would be compiled in vain.
-  if (!cc::has_gpu_driver()) std::erase_if(options.images, std::mem_fn(&cc::Image::is_optional));
+  options.builds_optional_images = cc::has_gpu_driver();
   return options;
 }
 
@@ -93,6 +92,7 @@ std::string cached_program(const cc::Options& options) {
     paths.push_back(input.path);
     key = key.with(cc::shell_line(cc::host_command(options, input)));
     for (const cc::Image& image : options.images) {
+      if (image.is_optional && !options.builds_optional_images) continue;
       key = key.with(cc::shell_line(cc::device_command(options, input, image.architecture)))
                 .with(abi::write_bundle(cc::sections_of(image, {})));
     }
