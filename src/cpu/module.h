@@ -27,7 +27,7 @@ class Function {
  public:
   Function(Module& module, const ptx::Function& kernel);
 
-  Module& module() { return module_; }
+  [[nodiscard]] Module& module() const { return module_; }
   [[nodiscard]] const std::string& name() const { return name_; }
 
   [[nodiscard]] std::string readable_name() const { return demangle(name_); }

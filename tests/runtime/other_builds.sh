@@ -84,3 +84,15 @@ int main() {
 END
 anywarp-cc old_barrier.cu -o old_barrier
 refuses 'older anywarp; rebuild' ./old_barrier
+cat >by_driver.cu <<'END'
+#define cudaLaunchCooperativeKernel(kernel, ...) launch((void*)kernel)
+#include <cuda.h>
+cudaError_t launch(void* kernel) {
+  CUfunction function;
+  cudaGetFuncBySymbol(&function, kernel);
+  return (cudaError_t)cuLaunchCooperativeKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr);
+}
+#include "old_barrier.cu"
+END
+anywarp-cc by_driver.cu -o by_driver
+refuses 'older anywarp; rebuild' ./by_driver
