@@ -17,9 +17,4 @@ struct GridWorkspace {
   std::uint32_t barrier = 0;
 };
 
-/// PTX from anywarp 0.1 has its barrier in this variable, which no launch prepares any more.
-constexpr const char* kOldGridBarrier = "__anywarp_grid_workspace";
-constexpr const char* kOldGridBarrierAdvice =
-    "this cooperative kernel was compiled by an older anywarp; rebuild it";
-
 }  // namespace anywarp::abi

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "abi/ptx_migration.h"
 #include "cpu/capability.h"
 #include "cpu/error.h"
 #include "cpu/observed.h"
@@ -27,7 +28,8 @@ void watch_for_exit() {
 
 std::shared_ptr<const ptx::Module> parse_for_device(std::string_view text) {
   require(!is_exiting(), CUDA_ERROR_DEINITIALIZED);
-  auto syntax = std::make_shared<ptx::Module>(ptx::parse(text, "<ptx>"));
+  const std::optional<std::string> migrated = abi::migrated_ptx(text);
+  auto syntax = std::make_shared<ptx::Module>(ptx::parse(migrated ? *migrated : text, "<ptx>"));
   if (observer != nullptr) syntax->variable_gap = observer->needs.variable_gap;
   if (syntax->architecture > kArchitecture) {
     throw Error(CUDA_ERROR_NO_BINARY_FOR_GPU,

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "abi/grid_barrier.h"
 #include "cpu/capability.h"
 #include "cpu/grid.h"
 #include "driver/capture.h"
@@ -146,9 +145,6 @@ void describe_parameter(const cpu::Function& function, std::size_t index, std::s
 void check_launch(Context& context, const cpu::Function& function, const cpu::LaunchShape& shape) {
   require(cpu::is_valid(function, shape));
   if (!shape.is_cooperative) return;
-  if (!function.module().find_variable(abi::kOldGridBarrier).empty()) {
-    throw cpu::Error(CUDA_ERROR_INVALID_IMAGE, abi::kOldGridBarrierAdvice);
-  }
   const std::uint64_t resident =
       function.resident_blocks(shape.block.threads(), shape.dynamic_shared_bytes);
   require(shape.blocks() <= resident * context.device.multiprocessors(),

@@ -3,7 +3,6 @@
 #include <climits>
 #include <span>
 
-#include "abi/grid_barrier.h"
 #include "runtime/registry.h"
 #include "runtime/same_layout.h"
 
@@ -24,17 +23,6 @@ thread_local std::array<Configuration, kMaxPendingLaunches> configurations;
 thread_local unsigned pushed = 0;
 
 CUfunction function_of(const void* kernel) { return registry().kernel(kernel).function; }
-
-CUfunction cooperative_function_of(const void* kernel) {
-  const Kernel found = registry().kernel(kernel);
-  CUdeviceptr address = 0;
-  if (found.module != nullptr && driver().cuModuleGetGlobal(&address, nullptr, found.module->handle,
-                                                            abi::kOldGridBarrier) == CUDA_SUCCESS) {
-    complain(abi::kOldGridBarrierAdvice);
-    throw Failure{cudaErrorInvalidKernelImage};
-  }
-  return found.function;
-}
 
 int attribute_of(CUfunction function, CUfunction_attribute attribute) {
   int value = 0;
@@ -84,8 +72,8 @@ cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 bloc
                                         size_t shared_bytes, cudaStream_t stream) {
   return with_context([&](const Driver& cu) {
     require(shared_bytes <= UINT_MAX);
-    return cu.cuLaunchCooperativeKernel(cooperative_function_of(kernel), grid.x, grid.y, grid.z,
-                                        block.x, block.y, block.z, shared_bytes, stream, arguments);
+    return cu.cuLaunchCooperativeKernel(function_of(kernel), grid.x, grid.y, grid.z, block.x,
+                                        block.y, block.z, shared_bytes, stream, arguments);
   });
 }
 
@@ -94,13 +82,10 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
   return with_context([&](const Driver& cu) {
     const auto [grid, block, shared_bytes, stream, asked, count] = out(config);
     require((count == 0 || asked != nullptr) && shared_bytes <= UINT_MAX);
-    bool cooperative = false;
     std::vector<CUlaunchAttribute> attributes;
     for (const cudaLaunchAttribute& attribute : std::span(asked, count)) {
       // It allows an overlap, which code for sm_80 has no way to wait out.
       if (attribute.id == cudaLaunchAttributeProgrammaticStreamSerialization) continue;
-      if (attribute.id == cudaLaunchAttributeCooperative)
-        cooperative = attribute.val.cooperative != 0;
       attributes.push_back(as<CUlaunchAttribute>(attribute));
     }
     const CUlaunchConfig converted{grid.x,
@@ -113,8 +98,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
                                    stream,
                                    attributes.data(),
                                    static_cast<unsigned>(attributes.size())};
-    CUfunction function = cooperative ? cooperative_function_of(kernel) : function_of(kernel);
-    return cu.cuLaunchKernelEx(&converted, function, arguments, nullptr);
+    return cu.cuLaunchKernelEx(&converted, function_of(kernel), arguments, nullptr);
   });
 }
 

@@ -12,6 +12,7 @@
 
 #include "abi/ptx_choice.h"
 #include "abi/ptx_lines.h"
+#include "abi/ptx_migration.h"
 #include "runtime/call.h"
 
 namespace anywarp::runtime {
@@ -145,6 +146,11 @@ DeviceCode::DeviceCode(const std::vector<const void*>& bundles, int device)
   std::vector<abi::Section> sections;
   sections.reserve(bundles.size());
   for (const void* bundle : bundles) sections.push_back(ptx_for(bundle, device));
+  for (abi::Section& section : sections) {
+    if (std::optional<std::string> text = abi::migrated_ptx(section.bytes)) {
+      section.bytes = migrated_.emplace_back(*std::move(text));
+    }
+  }
   const abi::Section& first = sections.front();
   const bool stands_alone =
       sections.size() == 1 &&

@@ -1,6 +1,7 @@
 // Bundles to device code in the driver's hands.
 #pragma once
 
+#include <list>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -33,7 +34,8 @@ class DeviceCode {
   bool unload();
 
  private:
-  std::string_view ptx_;  ///< in its bundle; empty if it had to be linked
+  std::list<std::string> migrated_;
+  std::string_view ptx_;  ///< in its bundle or in `migrated_`; empty if it had to be linked
   std::string linked_;
   /// A driver may compile a library when it is first used, so this must last as long.
   std::unique_ptr<ErrorLog> log_;

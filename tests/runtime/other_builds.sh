@@ -70,29 +70,28 @@ assert runtime.cudaImportExternalMemory(None, None) == 801
 END
 has 'does not provide cudaImportExternalMemory' errors
 
-# A cooperative kernel of anywarp 0.1 has a barrier that no launch prepares.
+# The grid barrier as the headers of anywarp 0.1 had it.
 cat >old_barrier.cu <<'END'
 extern "C" {
 __device__ __attribute__((weak)) unsigned __anywarp_grid_workspace[2];
 }
-__global__ void meet() { atomicAdd(__anywarp_grid_workspace, 1); }
+ANYWARP_DEVICE_INLINE volatile unsigned* workspace() { return __anywarp_grid_workspace; }
+__device__ int arrived;
+__global__ void meet() {
+  if (workspace()[1] == 0) return (void)printf("alone ");
+  atomicAdd(&arrived, 1);
+  __threadfence();
+  if (atomicAdd(__anywarp_grid_workspace, 1) == 1) atomicAdd(__anywarp_grid_workspace, 0x7ffffffe);
+  while (workspace()[0] >> 31 == 0) {}
+  if (blockIdx.x == 0) printf("%d ", atomicAdd(&arrived, 0));
+}
 int main() {
   meet<<<1, 1>>>();
-  if (cudaDeviceSynchronize() != cudaSuccess) return 2;
-  return cudaLaunchCooperativeKernel(meet, 1, 1, nullptr) != cudaSuccess;
+  for (int i = 0; i < 2; ++i) cudaLaunchCooperativeKernel(meet, 2, 1, nullptr);
+  return cudaDeviceSynchronize();
 }
 END
-anywarp-cc old_barrier.cu -o old_barrier
-refuses 'older anywarp; rebuild' ./old_barrier
-cat >by_driver.cu <<'END'
-#define cudaLaunchCooperativeKernel(kernel, ...) launch((void*)kernel)
-#include <cuda.h>
-cudaError_t launch(void* kernel) {
-  CUfunction function;
-  cudaGetFuncBySymbol(&function, kernel);
-  return (cudaError_t)cuLaunchCooperativeKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr);
-}
-#include "old_barrier.cu"
-END
-anywarp-cc by_driver.cu -o by_driver
-refuses 'older anywarp; rebuild' ./by_driver
+for flag in -O2 -G; do
+  anywarp-cc $flag old_barrier.cu -o old_barrier
+  prints 'alone 2 4 ' ./old_barrier
+done
