@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -25,22 +26,24 @@ inline std::optional<std::string> migrated_ptx(std::string_view ptx) {
       "{ .reg .b32 %high_half, %low_half; .reg .b64 %barrier_at; "
       "mov.u32 %high_half, %envreg1; mov.u32 %low_half, %envreg2; ";
   std::string text;
-  // Unoptimised code moves the address to a register, converts it, and only then loads.
-  constexpr int kStatementsToLoad = 2;
-  std::ptrdiff_t until_load = -1;
+  // Unoptimised code has the address in registers, each of which a function sets only once.
+  std::set<std::string> holders;
   while (!ptx.empty()) {
     std::string line(ptx.substr(0, ptx.find('\n')));
     ptx.remove_prefix(std::min(line.size() + 1, ptx.size()));
+    const auto register_at = [&](std::size_t at) {
+      return at == kNowhere ? "" : line.substr(at, line.find_first_of(",;+]", at) - at);
+    };
     const bool is_statement = line.ends_with(';') && (line[0] == '\t' || line[0] == ' ');
     const std::size_t name = is_statement ? line.find(kVariable) : kNowhere;
-    if (is_statement) --until_load;
-    const bool loads_flag = (name != kNowhere || until_load == 0) &&
-                            line.starts_with("\tld.volatile") && line.ends_with("+4];");
-    if (name != kNowhere && line.starts_with("\tmov")) until_load = kStatementsToLoad;
-    if (loads_flag) {
-      const std::size_t result = line.find('%');
-      line = opening + "or.b32 " + line.substr(result, line.find(',') - result) +
-             ", %high_half, %low_half; }";
+    if (line == "}") holders.clear();
+    const std::string result = register_at(line.find('%'));
+    const bool uses_address = name != kNowhere || holders.contains(register_at(line.rfind('%')));
+    if (uses_address && (line.starts_with("\tmov") || line.starts_with("\tcvta"))) {
+      holders.insert(result);
+    }
+    if (uses_address && line.starts_with("\tld.volatile") && line.ends_with("+4];")) {
+      line = opening + "or.b32 " + result + ", %high_half, %low_half; }";
     } else if (name != kNowhere) {
       line = opening + "mov.b64 %barrier_at, {%low_half, %high_half}; " +
              "add.u64 %barrier_at, %barrier_at, " +
