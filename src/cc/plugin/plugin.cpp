@@ -7,7 +7,6 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Scalar/SROA.h>
-#include <llvm/Transforms/Utils/Mem2Reg.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "abi/thread_ir.h"
@@ -75,8 +74,9 @@ struct DefineOperations : llvm::PassInfoMixin<DefineOperations> {
 };
 
 struct WrapMixedValues : llvm::PassInfoMixin<WrapMixedValues> {
-  static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager&) {
-    wrap_mixed_values(function);
+  static llvm::PreservedAnalyses run(llvm::Function& function,
+                                     llvm::FunctionAnalysisManager& analyses) {
+    wrap_mixed_values(function, analyses.getResult<llvm::LoopAnalysis>(function));
     return llvm::PreservedAnalyses::none();
   }
 };
@@ -216,6 +216,7 @@ void add_passes(llvm::PassBuilder& builder) {
   builder.registerPipelineStartEPCallback([](llvm::ModulePassManager& passes, auto) {
     passes.addPass(SettleSharedSymbols());
     passes.addPass(DefineOperations());
+    passes.addPass(llvm::createModuleToFunctionPassAdaptor(WrapMixedValues()));
     passes.addPass(AdjustRegistration());
     passes.addPass(LowerManagedVariables());
     passes.addPass(ModernizeNestedLaunches());
@@ -224,13 +225,6 @@ void add_passes(llvm::PassBuilder& builder) {
     passes.addPass(DefineSizedShared());
     passes.addPass(HideFunctions());
     passes.addPass(llvm::GlobalDCEPass());
-  });
-  builder.registerPipelineStartEPCallback([](llvm::ModulePassManager& passes, auto level) {
-    if (level == llvm::OptimizationLevel::O0) return;
-    llvm::FunctionPassManager function_passes;
-    function_passes.addPass(llvm::PromotePass());
-    function_passes.addPass(WrapMixedValues());
-    passes.addPass(llvm::createModuleToFunctionPassAdaptor(std::move(function_passes)));
   });
   builder.registerPipelineEarlySimplificationEPCallback(
       [](llvm::ModulePassManager& passes, auto, auto) {

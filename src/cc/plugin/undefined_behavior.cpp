@@ -107,23 +107,39 @@ bool is_counter_step(Instruction& instruction) {
          });
 }
 
-/// A product with a constant that is no plausible stride, or one that feeds itself, as in
+/// The values that a value flows into directly. Local variables are still in memory, so a
+/// variable's slot stands for it, between its stores and its loads.
+void add_consumers(InstructionSet& set, Instruction& value) {
+  for (User* user : value.users()) {
+    if (auto* store = dyn_cast<StoreInst>(user)) {
+      auto* slot = dyn_cast<AllocaInst>(store->getPointerOperand());
+      if (slot != nullptr && store->getValueOperand() == &value) set.insert(slot);
+    } else if (isa<LoadInst>(user)) {
+      set.insert(cast<Instruction>(user));
+    } else {
+      add_if_index(set, user);
+    }
+  }
+}
+
+/// A product with a constant that is no plausible stride, or one that feeds itself in a loop, as in
 /// `hash = 31 * hash + c`.
-bool is_mixing(Instruction& instruction) {
+bool is_mixing(Instruction& instruction, const LoopInfo& loops) {
   constexpr unsigned kStrideBits = 20;
   // Enough for the statements of a hash's round, and it keeps the search linear.
-  constexpr std::size_t kLongestRound = 16;
+  constexpr std::size_t kLongestRound = 32;
   if (instruction.getOpcode() != Instruction::Mul) return false;
-  InstructionSet sources;
   for (Value* operand : instruction.operands()) {
     const auto* factor = dyn_cast<ConstantInt>(operand);
     if (factor != nullptr && factor->getValue().getSignificantBits() > kStrideBits) return true;
-    add_if_index(sources, operand);
   }
-  for (std::size_t i = 0; i < std::min(sources.size(), kLongestRound); ++i) {
-    for (Value* operand : sources[i]->operands()) add_if_index(sources, operand);
+  if (loops.getLoopFor(instruction.getParent()) == nullptr) return false;
+  InstructionSet reached;
+  add_consumers(reached, instruction);
+  for (std::size_t i = 0; i < std::min(reached.size(), kLongestRound); ++i) {
+    add_consumers(reached, *reached[i]);
   }
-  return sources.contains(&instruction);
+  return reached.contains(&instruction);
 }
 
 // Loops
@@ -229,13 +245,13 @@ void allow_missing_references(Function& function) {
   }
 }
 
-void wrap_mixed_values(Function& function) {
+void wrap_mixed_values(Function& function, const LoopInfo& loops) {
   InstructionSet mixed;
   for (Instruction& instruction : instructions(function)) {
-    if (is_mixing(instruction)) mixed.insert(&instruction);
+    if (is_mixing(instruction, loops)) mixed.insert(&instruction);
   }
   for (std::size_t i = 0; i < mixed.size(); ++i) {
-    for (User* user : mixed[i]->users()) add_if_index(mixed, user);
+    add_consumers(mixed, *mixed[i]);
     if (isa<BinaryOperator>(mixed[i])) mixed[i]->setHasNoSignedWrap(false);
   }
 }

@@ -25,11 +25,8 @@ void read_any_byte_as_bool(llvm::Function& function);
 void keep_allocations(llvm::Function& function);
 /// A function that ends without returning its reference gives null, which its caller may ignore.
 void allow_missing_references(llvm::Function& function);
-
-// This runs as soon as local variables are in registers.
-
 /// The arithmetic of hashes and random number generators wraps, whatever its result is for.
-void wrap_mixed_values(llvm::Function& function);
+void wrap_mixed_values(llvm::Function& function, const llvm::LoopInfo& loops);
 
 // These run after the simplest folding, which nvcc does too: with both, `x + 1 > x` always holds.
 
