@@ -144,6 +144,17 @@ __global__ void has_reached() { EXPECT(reached == 3307); }
 __global__ void holds_on_host(bool holds, int line) { expect(holds, line); }
 #define EXPECT_ON_HOST(...) holds_on_host<<<1, 1>>>((__VA_ARGS__), __LINE__)
 
+[[gnu::noinline]] void mismatch(int expected) { printf("expected %d\n", expected); }
+
+bool holds_squares(const int* squares, int count) {
+  for (int i = 0; i < count; ++i) {
+    if (squares[i] == i * i) continue;
+    mismatch(i * i);
+    return false;
+  }
+  return true;
+}
+
 void as_gcc() {
   const int best = INFINITY;
   int also_best = INFINITY;
@@ -152,9 +163,10 @@ void as_gcc() {
   EXPECT_ON_HOST(low_bits<32>() == UINT_MAX);
   EXPECT_ON_HOST(static_cast<long long>(1u << late(33)) == 2);
   EXPECT_ON_HOST(after_missing_returns() == 7);
-  int matches = 0;
-  for (int i = 0; i < 100000; ++i) matches += late(int(unsigned(i) * i)) == i * i ? 1 : 0;
-  EXPECT_ON_HOST(matches == 100000);
+  constexpr int kCount = 100000;
+  static int squares[kCount];
+  for (unsigned i = 0; i < kCount; ++i) squares[i] = static_cast<int>(i * i);
+  EXPECT_ON_HOST(holds_squares(late(squares), kCount));
 }
 
 int main() {

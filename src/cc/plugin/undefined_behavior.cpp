@@ -97,6 +97,24 @@ void add_operands_throughout(InstructionSet& set) {
   }
 }
 
+/// What goes to another function may be an index there, once one is inlined into the other.
+bool may_take_index(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallBase>(&instruction);
+  const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  return isa<GetElementPtrInst, ReturnInst>(instruction) ||
+         (callee != nullptr && !callee->isDeclarationForLinker());
+}
+
+/// Whether it is compared with a value from memory, as a result is in a test. An index is compared
+/// with a bound, which is for order.
+bool is_checked_for_equality(Instruction& instruction) {
+  return any_of(instruction.users(), [](const User* user) {
+    const auto* comparison = dyn_cast<ICmpInst>(user);
+    return comparison != nullptr && comparison->isEquality() &&
+           any_of(comparison->operands(), IsaPred<LoadInst>);
+  });
+}
+
 /// As in `i += step`.
 bool is_counter_step(Instruction& instruction) {
   return (instruction.getOpcode() == Instruction::Add ||
@@ -259,9 +277,7 @@ void wrap_mixed_values(Function& function, const LoopInfo& loops) {
 void wrap_signed_overflow(Function& function) {
   InstructionSet indices;
   for (Instruction& instruction : instructions(function)) {
-    // What leaves the function may be an index once the function is inlined.
-    if (isa<GetElementPtrInst, ReturnInst>(instruction) ||
-        (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction))) {
+    if (may_take_index(instruction)) {
       for (Value* operand : instruction.operands()) add_if_index(indices, operand);
     } else if (is_counter_step(instruction)) {
       indices.insert(&instruction);
@@ -271,7 +287,8 @@ void wrap_signed_overflow(Function& function) {
 
   for (Instruction& instruction : instructions(function)) {
     if (isa<OverflowingBinaryOperator>(instruction) && isa<BinaryOperator>(instruction) &&
-        !indices.contains(&instruction)) {
+        (!indices.contains(&instruction) ||
+         (instruction.getOpcode() == Instruction::Mul && is_checked_for_equality(instruction)))) {
       instruction.setHasNoSignedWrap(false);
     }
     // Its second argument makes the lowest integer poison.
