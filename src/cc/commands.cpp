@@ -52,8 +52,12 @@ Words include_flags(const Options& options) {
 Words leniency_flags() {
   // Programs that work with nvcc and g++ reach the end of a function that should return a value,
   // and pass unset variables, for example to a shuffle that reads another lane.
-  return {"-fno-strict-return", "-Xclang", "-no-enable-noundef-analysis",
-          "-fno-strict-float-cast-overflow", "-fpass-plugin=" + installed_path(kClangPlugin)};
+  return {"-fno-strict-return",
+          "-Xclang",
+          "-no-enable-noundef-analysis",
+          "-fno-strict-float-cast-overflow",
+          "-fplugin=" + installed_path(kClangPlugin),
+          "-fpass-plugin=" + installed_path(kClangPlugin)};
 }
 
 Words common_flags(const Options& options, Language language) {
@@ -117,7 +121,6 @@ Words cuda_flags(const Options& options, const Input& input, const Architecture&
                  "-D__CUDA_API_VER_MAJOR__=13", "-D__CUDA_API_VER_MINOR__=0", "-Xclang",
                  "-U__CUDA_ARCH_LIST__", "-Xclang",
                  "-D__CUDA_ARCH_LIST__=" + architecture_list(options)};
-  flags.push_back("-fplugin=" + installed_path(kClangPlugin));
   if (options.relocatable) {
     append(flags, {"-fgpu-rdc", "-D__CUDACC_RDC__", "-cuid=" + unit_id(options, input)});
   }

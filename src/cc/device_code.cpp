@@ -7,6 +7,7 @@
 
 #include "cc/commands.h"
 #include "cc/device_symbols.h"
+#include "cc/interface.h"
 #include "cc/ptx_header.h"
 #include "ptx/requirements.h"
 
@@ -77,6 +78,11 @@ CompiledImage DeviceCode::result_of(const Job& job) const {
   return {job.image, read_ptx(unit_, job.ptx_file), unit_.steps.read(job.interface_file)};
 }
 
+bool DeviceCode::is_usable_on_turing(const CompiledImage& result) const {
+  return !ptx::requirements_of(result.ptx).needs_sm80 && agree(result, *first_result_) &&
+         (unit_.options.relocatable || describe_undefined(result.ptx, unit_.input.path).empty());
+}
+
 std::vector<CompiledImage> DeviceCode::compile() {
   run_passes();
   if (!std::ranges::all_of(passes(), &Pass::succeeds) || !first_result_) return {};
@@ -84,11 +90,7 @@ std::vector<CompiledImage> DeviceCode::compile() {
   for (Job& job : jobs_) {
     if (job.pass && !job.pass->succeeds()) continue;
     CompiledImage result = job.pass && &job != first_ ? result_of(job) : *first_result_;
-    if (job.image->is_optional && ptx::requirements_of(result.ptx).needs_sm80) continue;
-    if (job.image->is_optional && !unit_.options.relocatable &&
-        !describe_undefined(result.ptx, unit_.input.path).empty()) {
-      continue;
-    }
+    if (job.image->is_optional && !is_usable_on_turing(result)) continue;
     result.image = job.image;
     result.ptx = with_header_for(result.ptx, job.image->architecture);
     results.push_back(std::move(result));

@@ -43,6 +43,7 @@ class DeviceCode {
   /// As far as is known now.
   [[nodiscard]] bool needs_own_pass(const Job& job) const;
   void run_passes();
+  [[nodiscard]] bool is_usable_on_turing(const CompiledImage& result) const;
   [[nodiscard]] CompiledImage result_of(const Job& job) const;
 
   const Unit& unit_;

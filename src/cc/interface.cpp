@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
 
@@ -38,6 +39,15 @@ std::string disagreement(const SharedSymbol& host, const SharedSymbol& device,
 }
 
 }  // namespace
+
+bool agree(const CompiledImage& one, const CompiledImage& other) {
+  const auto others = symbols_by_name(other.interface);
+  return std::ranges::all_of(symbols_by_name(one.interface), [&](const auto& symbol) {
+    const auto found = others.find(symbol.first);
+    return found == others.end() ||
+           disagreement(symbol.second, found->second, other.image->architecture).empty();
+  });
+}
 
 std::string describe_disagreements(std::string_view host,
                                    const std::vector<CompiledImage>& images) {

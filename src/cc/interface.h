@@ -11,6 +11,9 @@
 
 namespace anywarp::cc {
 
+/// Whether the symbols that both have are the same in both.
+bool agree(const CompiledImage& one, const CompiledImage& other);
+
 /// An error message for each disagreement. `host` is a file as in abi/interface_file.h.
 std::string describe_disagreements(std::string_view host, const std::vector<CompiledImage>& images);
 

@@ -91,6 +91,17 @@ for flag in -DNEEDS_80 '-DASSEMBLY="cp.async.wait_all;"'; do
   falls_back 75
 done
 
+cat >stages.cu <<'END'
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+__device__ int stages[2];
+#else
+__device__ int stages[4];
+#endif
+#include "main.cu"
+END
+anywarp-cc stages.cu
+falls_back 75
+
 GPU=89 LD_LIBRARY_PATH=$PWD/driver anywarp-cc -arch=native main.cu
 gets 89 sm_89
 

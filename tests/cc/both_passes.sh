@@ -64,6 +64,14 @@ refuses "main.cu:13:.*variable 'shared'" anywarp-cc -c -DSIZE -DVARIABLE main.cu
 refuses 'for the host, .*capturing b, capturing a' anywarp-cc -c -DCAPTURES main.cu
 refuses 'missing from the device code' anywarp-cc -c -DMISSING main.cu
 
+# What is defined for host code is so in plain C++ too, and a program's own annotations stay.
+cat >plain.cpp <<'END'
+#include <cstdio>
+template <int kBits> [[clang::annotate("")]] unsigned mask() { return (1u << kBits) - 1; }
+int main() { std::printf("%x", mask<32>()); }
+END
+prints ffffffff anywarp run -w -O2 plain.cpp
+
 cat >quad.cu <<'END'
 constexpr __float128 twice(__float128 x) { return x + x; }
 __global__ void kernel(double* x) {

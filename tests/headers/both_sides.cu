@@ -23,8 +23,10 @@ __global__ void has_run(int number, int line) { expect(last_run == number, line)
   has_run<<<1, 1>>>(number, __LINE__)
 
 #ifdef __CUDA_ARCH__
+#define IS_DEVICE_PASS 1
 #define ON_HOST()
 #else
+#define IS_DEVICE_PASS 0
 #define ON_HOST() [] { fflush(stdout); }()
 #endif
 
@@ -57,7 +59,7 @@ void lambdas(Number number) {
   });
   RUN_TWO(1, 2);
   WITHIN_LAMBDAS(3, 4);
-#ifdef __CUDA_ARCH__
+#if IS_DEVICE_PASS
   const auto twin = [] __device__ { last_run = 5; };
 #else
   const auto twin = [] __device__ {};
@@ -75,6 +77,7 @@ struct Slot {
 #ifdef __OPTIMIZE__
   int only_if_optimized[8];
 #endif
+  _Atomic(char3) padded;
   char digits[LDBL_MANT_DIG];
   int last;
 };
@@ -107,6 +110,15 @@ __device__ const Number kPair[2] = {1, 2};
 // Too large for constant memory.
 __device__ const int kLarge[40000] = {1, 2, 3};
 static __device__ const int kOnlyCopied = 9;
+struct Link {
+  int number;
+  int (*function)();
+  const Link* next;
+};
+__device__ int only_on_device() { return 1; }
+__device__ const Link kLast = {3, only_on_device, nullptr};
+__device__ const Link kMiddle = {2, only_on_device, &kLast};
+__device__ const Link kFirst[1] = {{1, nullptr, &kMiddle}};
 __device__ int changing[2] = {1, 2};
 
 __global__ void tables_on_device() {
@@ -119,6 +131,16 @@ struct Twice {
   __device__ long operator()(int number) const noexcept { return 2 * number; }
 };
 struct Derived : Twice {};
+template <class Base>
+struct Mixin : Base {};
+template <class T>
+struct Partial;
+template <class T>
+struct Partial<T*> : Mixin<Twice> {};
+struct BySide {
+  float operator()(float number) const { return number; }
+  __device__ double operator()(double number) const { return number; }
+};
 struct Plain {};
 __device__ int weight_of(Plain /*plain*/) { return 1; }
 
@@ -130,6 +152,8 @@ std::false_type has_weight(...);
 // Linters read this without anywarp's plugin.
 #if __has_attribute(anywarp_shared)
 static_assert(std::is_invocable_v<Twice, int> && !std::is_invocable_v<Twice, char*>);
+static_assert(std::is_invocable_v<Mixin<Derived>, int> && std::is_invocable_v<Partial<int*>, int>);
+static_assert(std::is_same_v<std::invoke_result_t<BySide, float>, float>);
 static_assert(std::is_nothrow_invocable_v<const Derived&, int>);
 static_assert(std::is_same_v<std::invoke_result_t<Twice, int>, long>);
 static_assert(std::is_invocable_v<std::reference_wrapper<Twice>, int>);
@@ -166,6 +190,7 @@ int main(int one, char** /*arguments*/) {
   EXPECT_ON_HOST(entry.name[0] == 'b' && strcmp(entry.text, "second") == 0 && entry.weight == 2.5);
   EXPECT_ON_HOST(kPrimes[one] == 3 && kPair<char>[one] == 2 && kPair<float>[one] == 2);
   EXPECT_ON_HOST(kLarge[one] == 2 && changing[one] == 0);
+  EXPECT_ON_HOST(kFirst[one - 1].next->next->number == 3);
   int copied = 0;
   cudaMemcpyFromSymbol(&copied, kOnlyCopied, sizeof copied);
   EXPECT_ON_HOST(copied == 9);

@@ -65,7 +65,16 @@ __host__ __device__ unsigned low_bits() {
   return mask;
 }
 
+template <int kBits>
+struct Masks {
+  __host__ __device__ explicit Masks(unsigned mask = (1u << kBits) - 1)
+      : passed(mask), listed((1u << kBits) - 1) {}
+  __host__ __device__ unsigned common() const { return passed & listed & preset; }
+  unsigned passed, listed, preset = (1u << kBits) - 1;
+};
+
 __global__ void shifts() {
+  EXPECT(Masks<32>().common() == UINT_MAX);
   EXPECT(low_bits<32>() == UINT_MAX);
   EXPECT((-8 >> 33) == -1);
   EXPECT(late(1u << late(32)) == 0 && (-8 >> late(40)) == -1);
@@ -117,7 +126,10 @@ struct Forgetful {
 struct Owner {
   int value;
   __device__ ~Owner() {}
-  __device__ Owner add(int other) { value += other; }
+  __device__ Owner add(int other) {
+    if (other == 0) return *this;
+    value += other;
+  }
 };
 
 __host__ __device__ int after_missing_returns() {
@@ -131,7 +143,7 @@ __device__ int reached;
 
 __global__ void code_after(const bool* flags) {
   Owner owner{1};
-  owner.add(2);
+  owner.add(late(2));
   int unset;
   if (unset == 12345) reached = -1;
   int count = 0;
@@ -160,7 +172,7 @@ void as_gcc() {
   int also_best = INFINITY;
   EXPECT_ON_HOST(best == INT_MAX && also_best == INT_MAX);
   EXPECT_ON_HOST((unsigned char)300.f == 255);
-  EXPECT_ON_HOST(low_bits<32>() == UINT_MAX);
+  EXPECT_ON_HOST(low_bits<32>() == UINT_MAX && Masks<32>().common() == UINT_MAX);
   EXPECT_ON_HOST(static_cast<long long>(1u << late(33)) == 2);
   EXPECT_ON_HOST(after_missing_returns() == 7);
   constexpr int kCount = 100000;

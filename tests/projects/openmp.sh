@@ -153,3 +153,15 @@ END
 g++ -fopenmp -c gcc.cpp
 anywarp-cc -Xcompiler -fopenmp critical.cu clang.cpp gcc.o
 prints 300 ./a.out
+
+# A region is no part of a lambda's name, so the lambdas inside and outside it must be told apart.
+cat >lambdas.cu <<'END'
+template <class Body> __global__ void show(Body body) { printf("%d", body()); }
+#define SHOW(number) show<<<1, 1>>>([] __device__ { return number; });
+#define BOTH SHOW(1) _Pragma("omp parallel num_threads(1)") SHOW(2)
+int main() {
+  BOTH
+  return cudaDeviceSynchronize();
+}
+END
+prints 12 anywarp run -Xcompiler -fopenmp lambdas.cu

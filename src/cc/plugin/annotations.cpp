@@ -1,6 +1,7 @@
 #include "cc/plugin/annotations.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 
@@ -23,8 +24,8 @@ std::vector<Annotation> take_annotations(llvm::Module& module, llvm::StringRef k
       return llvm::dyn_cast<llvm::GlobalVariable>(entry->getOperand(field)->stripPointerCasts());
     };
     // The text outlives its variable, since the context owns constants.
-    llvm::StringRef text =
-        llvm::cast<llvm::ConstantDataArray>(holder(kText)->getInitializer())->getAsCString();
+    llvm::StringRef text;
+    llvm::getConstantStringInfo(holder(kText), text);
     if (!text.consume_front(kind)) {
       kept.push_back(entry);
       continue;
@@ -52,7 +53,6 @@ std::vector<Annotation> take_annotations(llvm::Module& module, llvm::StringRef k
     variable->removeDeadConstantUsers();
     if (variable->use_empty()) variable->eraseFromParent();
   }
-  for (const Annotation& annotation : taken) annotation.target->removeDeadConstantUsers();
   return taken;
 }
 

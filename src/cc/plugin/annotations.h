@@ -28,7 +28,8 @@ struct Annotation {
   llvm::SmallVector<llvm::Constant*> arguments;
 };
 
-/// Removes those whose text starts with `kind`, since they would keep their targets alive.
+/// Removes those whose text starts with `kind`, since they would keep their targets alive. The
+/// arguments are constants with no user, which `removeDeadConstantUsers` would destroy.
 std::vector<Annotation> take_annotations(llvm::Module& module, llvm::StringRef kind);
 
 }  // namespace anywarp::cc

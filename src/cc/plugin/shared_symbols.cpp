@@ -1,5 +1,6 @@
 #include "cc/plugin/shared_symbols.h"
 
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/IRBuilder.h>
@@ -60,24 +61,36 @@ bool is_used_by_host_code(const llvm::GlobalValue& symbol, const llvm::CallInst&
 }
 
 /// Functions that the host lacks would fail the link, and it could not call them anyway.
-bool names_missing_function(const llvm::Constant& value) {
-  if (const auto* global = llvm::dyn_cast<llvm::GlobalValue>(&value)) {
-    return llvm::isa<llvm::Function>(global) && global->isDeclaration();
+llvm::Constant* without_missing_functions(llvm::Constant* value) {
+  if (const auto* function = llvm::dyn_cast<llvm::Function>(value->stripPointerCasts())) {
+    return function->isDeclaration() ? llvm::Constant::getNullValue(value->getType()) : value;
   }
-  return llvm::any_of(value.operands(), [](const llvm::Value* part) {
-    return names_missing_function(*llvm::cast<llvm::Constant>(part));
-  });
+  if (!llvm::isa<llvm::ConstantArray, llvm::ConstantStruct, llvm::ConstantExpr>(value))
+    return value;
+  llvm::SmallVector<llvm::Constant*> parts;
+  for (llvm::Value* part : value->operands()) {
+    parts.push_back(without_missing_functions(llvm::cast<llvm::Constant>(part)));
+  }
+  if (auto* expression = llvm::dyn_cast<llvm::ConstantExpr>(value)) {
+    return expression->getWithOperands(parts);
+  }
+  if (auto* array = llvm::dyn_cast<llvm::ArrayType>(value->getType())) {
+    return llvm::ConstantArray::get(array, parts);
+  }
+  return llvm::ConstantStruct::get(llvm::cast<llvm::StructType>(value->getType()), parts);
 }
 
 }  // namespace
 
 void settle_shared_names(llvm::Module& module, llvm::StringRef path) {
   std::string lines;
+  llvm::StringSet<> names;
   for (const Annotation& annotation : take_annotations(module, kInterfaceAnnotation)) {
     const auto [agreed_name, description] = annotation.rest.drop_front().split('\t');
     llvm::GlobalValue& symbol = *annotation.target;
     const char* kind =
         llvm::isa<llvm::Function>(symbol) ? abi::kKernelSymbol : abi::kVariableSymbol;
+    symbol.removeDeadConstantUsers();
     std::string name;
     bool is_used = true;
     if (module.getTargetTriple().isNVPTX()) {
@@ -87,6 +100,11 @@ void settle_shared_names(llvm::Module& module, llvm::StringRef path) {
       is_used = is_used_by_host_code(symbol, *registration);
     } else {
       continue;
+    }
+    if (!names.insert(name).second) {
+      module.getContext().emitError(description.split('\t').first +
+                                    ": two instances of this get the symbol " + name +
+                                    "; put their lambdas on separate lines");
     }
     lines +=
         llvm::join_items('\t', kind, name, is_used ? abi::kUsedSymbol : "", description) + '\n';
@@ -105,8 +123,7 @@ void initialize_stand_ins(llvm::Module& module) {
   if (module.getTargetTriple().isNVPTX()) return;
   for (const Annotation& annotation : take_annotations(module, kValueAnnotation)) {
     auto& stand_in = llvm::cast<llvm::GlobalVariable>(*annotation.target);
-    llvm::Constant* value = annotation.arguments.front();
-    if (!names_missing_function(*value)) stand_in.replaceInitializer(value);
+    stand_in.replaceInitializer(without_missing_functions(annotation.arguments.front()));
   }
   for (llvm::GlobalVariable& variable : module.globals()) {
     if (variable.hasInitializer() && llvm::isa<llvm::UndefValue>(variable.getInitializer())) {

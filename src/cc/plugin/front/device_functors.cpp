@@ -23,10 +23,7 @@ class SignatureWatch : public clang::TemplateInstantiationCallback {
 
   void atTemplateBegin(const clang::Sema& sema, const Synthesis& synthesis) override {
     clang::FunctionDecl* caller = caller_in(sema, synthesis);
-    const bool needs_marks = caller != nullptr && !caller->hasAttr<clang::CUDADeviceAttr>() &&
-                             !caller->hasAttr<clang::CUDAGlobalAttr>() &&
-                             (is_mere_question(sema, synthesis, *caller) ||
-                              any_has_device_member(arguments_in(synthesis)));
+    const bool needs_marks = caller != nullptr && should_see_device(sema, synthesis, *caller);
     if (needs_marks) {
       caller->addAttr(host_);
       caller->addAttr(device_);
@@ -49,10 +46,28 @@ class SignatureWatch : public clang::TemplateInstantiationCallback {
   static inline const clang::SourceRange kMarkPlace{{},
                                                     clang::SourceLocation::getFromRawEncoding(1)};
 
+  /// Of several classes, the last kind that applies counts.
+  enum class Members : std::uint8_t {
+    kNoneForDevice,
+    kSomeForDevice,
+    /// A caller for both sides would get another overload in each pass, and so another type.
+    kOverloadedBySide,
+  };
+
   struct Frame {
     clang::FunctionDecl* caller;
     bool marked_here;
   };
+
+  bool should_see_device(const clang::Sema& sema, const Synthesis& synthesis,
+                         const clang::FunctionDecl& caller) {
+    if (caller.hasAttr<clang::CUDADeviceAttr>() || caller.hasAttr<clang::CUDAGlobalAttr>()) {
+      return false;
+    }
+    const Members members = members_of(arguments_in(synthesis, caller));
+    return members == Members::kSomeForDevice ||
+           (members == Members::kNoneForDevice && is_mere_question(sema, synthesis, caller));
+  }
 
   static void remove_marks(clang::FunctionDecl& function) {
     if (!function.hasAttrs()) return;
@@ -69,6 +84,7 @@ class SignatureWatch : public clang::TemplateInstantiationCallback {
       case Synthesis::ExceptionSpecInstantiation:
         return synthesis.Entity->getAsFunction();
       case Synthesis::ConstraintsCheck:
+      case Synthesis::RequirementInstantiation:
       case Synthesis::TypeAliasTemplateInstantiation:
         if (synthesis.Entity != nullptr && synthesis.Entity->getAsFunction() != nullptr) {
           return synthesis.Entity->getAsFunction();
@@ -91,54 +107,98 @@ class SignatureWatch : public clang::TemplateInstantiationCallback {
            !sema.SourceMgr.isInSystemHeader(pattern->getLocation());
   }
 
-  static llvm::ArrayRef<clang::TemplateArgument> arguments_in(const Synthesis& synthesis) {
-    if (synthesis.Kind != Synthesis::ExceptionSpecInstantiation) {
+  static llvm::ArrayRef<clang::TemplateArgument> arguments_in(const Synthesis& synthesis,
+                                                              const clang::FunctionDecl& caller) {
+    if (synthesis.Kind != Synthesis::ExceptionSpecInstantiation &&
+        synthesis.Kind != Synthesis::RequirementInstantiation) {
       return synthesis.template_arguments();
     }
-    const auto* arguments = synthesis.Entity->getAsFunction()->getTemplateSpecializationArgs();
+    const auto* arguments = caller.getTemplateSpecializationArgs();
     return arguments != nullptr ? arguments->asArray() : llvm::ArrayRef<clang::TemplateArgument>();
   }
 
-  bool any_has_device_member(llvm::ArrayRef<clang::TemplateArgument> arguments) {
-    return llvm::any_of(arguments, [&](const clang::TemplateArgument& argument) {
+  Members members_of(llvm::ArrayRef<clang::TemplateArgument> arguments) {
+    Members found = Members::kNoneForDevice;
+    for (const clang::TemplateArgument& argument : arguments) {
       if (argument.getKind() == clang::TemplateArgument::Pack) {
-        return any_has_device_member(argument.pack_elements());
+        found = std::max(found, members_of(argument.pack_elements()));
+      } else if (argument.getKind() == clang::TemplateArgument::Type) {
+        found = std::max(found, members_of(argument.getAsType()));
       }
-      return argument.getKind() == clang::TemplateArgument::Type &&
-             has_device_member(argument.getAsType());
-    });
+    }
+    return found;
   }
 
-  bool has_device_member(clang::QualType type) {
-    const clang::CXXRecordDecl* record =
-        type.getNonReferenceType()->getPointeeOrArrayElementType()->getAsCXXRecordDecl();
-    if (record == nullptr) return false;
-    // Clang may not have had a reason to instantiate it yet.
-    if (const auto* instance = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(record);
-        instance != nullptr && !instance->hasDefinition()) {
-      record = instance->getSpecializedTemplate()->getTemplatedDecl();
+  Members members_of(clang::QualType type) {
+    const clang::Type* object = type.getNonReferenceType()->getPointeeOrArrayElementType();
+    const clang::CXXRecordDecl* record = object->getAsCXXRecordDecl();
+    // A template's base, such as Base<T>.
+    if (const auto* dependent = object->getAs<clang::TemplateSpecializationType>();
+        record == nullptr && dependent != nullptr) {
+      const auto* pattern = llvm::dyn_cast_or_null<clang::ClassTemplateDecl>(
+          dependent->getTemplateName().getAsTemplateDecl());
+      if (pattern != nullptr) return members_of(*pattern);
     }
-    record = record->getDefinition();
-    if (record == nullptr) return false;
-    if (const auto known = answers_.find(record); known != answers_.end()) return known->second;
-    const auto is_for_device_alone = [](const clang::Decl* member) {
+    return record != nullptr ? members_of(*record) : Members::kNoneForDevice;
+  }
+
+  Members members_of(const clang::ClassTemplateDecl& pattern) {
+    llvm::SmallVector<clang::ClassTemplatePartialSpecializationDecl*> partials;
+    pattern.getPartialSpecializations(partials);
+    Members found = members_of(*pattern.getTemplatedDecl());
+    for (const clang::CXXRecordDecl* partial : partials)
+      found = std::max(found, members_of(*partial));
+    return found;
+  }
+
+  Members members_of(const clang::CXXRecordDecl& record) {
+    if (record.isBeingDefined()) return own_members_of(record);
+    const std::pair key(&record, static_cast<unsigned>(record.hasDefinition()));
+    // This entry also ends the search where a template derives from itself.
+    const auto [known, is_new] = answers_.try_emplace(key, Members::kNoneForDevice);
+    if (!is_new) return known->second;
+    Members found = Members::kNoneForDevice;
+    if (const clang::CXXRecordDecl* definition = record.getDefinition()) {
+      found = own_members_of(*definition);
+      for (const clang::CXXBaseSpecifier& base : definition->bases()) {
+        found = std::max(found, members_of(base.getType()));
+      }
+    } else if (const auto* instance =
+                   llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(&record)) {
+      // Clang has had no reason to instantiate it yet, and it may derive from an argument.
+      found = std::max(members_of(*instance->getSpecializedTemplate()),
+                       members_of(instance->getTemplateArgs().asArray()));
+    } else if (const clang::CXXRecordDecl* pattern = record.getInstantiatedFromMemberClass()) {
+      found = members_of(*pattern);
+    }
+    return answers_[key] = found;
+  }
+
+  static Members own_members_of(const clang::CXXRecordDecl& record) {
+    llvm::SmallDenseSet<clang::DeclarationName> for_device;
+    llvm::SmallDenseSet<clang::DeclarationName> for_host;
+    for (const clang::Decl* member : record.decls()) {
       const clang::FunctionDecl* function = member->getAsFunction();
-      return function != nullptr && function->hasAttr<clang::CUDADeviceAttr>() &&
-             !function->hasAttr<clang::CUDAHostAttr>();
-    };
-    const bool answer =
-        llvm::any_of(record->decls(), is_for_device_alone) ||
-        llvm::any_of(record->bases(), [&](const clang::CXXBaseSpecifier& base) {
-          return !base.getType()->isDependentType() && has_device_member(base.getType());
-        });
-    if (record->isCompleteDefinition()) answers_[record] = answer;
-    return answer;
+      if (function == nullptr || function->isImplicit()) continue;
+      if (!function->hasAttr<clang::CUDADeviceAttr>()) {
+        // A class that is built on the host and used on the device has constructors for each.
+        if (!llvm::isa<clang::CXXConstructorDecl>(function))
+          for_host.insert(function->getDeclName());
+      } else if (!function->hasAttr<clang::CUDAHostAttr>()) {
+        for_device.insert(function->getDeclName());
+      }
+    }
+    if (llvm::any_of(for_device, [&](auto name) { return for_host.contains(name); })) {
+      return Members::kOverloadedBySide;
+    }
+    return for_device.empty() ? Members::kNoneForDevice : Members::kSomeForDevice;
   }
 
   clang::Attr* host_;
   clang::Attr* device_;
   llvm::SmallVector<Frame> frames_;
-  llvm::DenseMap<const clang::CXXRecordDecl*, bool> answers_;
+  /// By class, and by whether it had a definition.
+  llvm::DenseMap<std::pair<const clang::CXXRecordDecl*, unsigned>, Members> answers_;
 };
 
 }  // namespace

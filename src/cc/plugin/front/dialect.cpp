@@ -8,13 +8,14 @@
 #include <clang/Sema/SemaCUDA.h>
 #include <clang/Sema/SemaConsumer.h>
 
-#include "cc/plugin/front/architecture_tests.h"
+#include "cc/plugin/front/architecture_reading.h"
 #include "cc/plugin/front/device_functors.h"
+#include "cc/plugin/front/host_types.h"
+#include "cc/plugin/front/lambda_names.h"
 #include "cc/plugin/front/nesting.h"
 #include "cc/plugin/front/respelling.h"
 #include "cc/plugin/front/rewriting.h"
 #include "cc/plugin/front/shared_declarations.h"
-#include "cc/plugin/front/wide_floats.h"
 
 namespace anywarp::cc {
 namespace {
@@ -283,9 +284,13 @@ class Dialect : public clang::PluginASTAction {
                                                         llvm::StringRef /*file*/) override {
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
     preprocessor.addPPCallbacks(std::make_unique<Respelling>(compiler));
-    watch_architecture_tests(preprocessor);
+    watch_architecture_reading(preprocessor);
+    watch_alternatives(preprocessor);
     limit_nesting(preprocessor);
-    if (compiler.getLangOpts().CUDAIsDevice) hold_long_double_in_fp128(compiler.getTarget());
+    if (compiler.getLangOpts().CUDAIsDevice) {
+      hold_long_double_in_fp128(compiler.getTarget());
+      widen_atomic_types(compiler.getTarget(), *compiler.getAuxTarget());
+    }
     for (const char* pragma :
          {"nv_diag_suppress", "nv_diag_warning", "nv_diag_error", "nv_diag_default", "nv_diag_once",
           "nv_diagnostic", "nv_exec_check_disable", "nv_abi", "hd_warning_disable", "diag_suppress",

@@ -10,7 +10,14 @@
 
 #include <memory>
 
+namespace clang {
+class Preprocessor;
+}
+
 namespace anywarp::cc {
+
+/// Call it before parsing. It records the conditionals that `agreed_place` asks about.
+void watch_alternatives(clang::Preprocessor& preprocessor);
 
 /// It mangles as Clang's own does, but for the numbers of lambdas.
 std::unique_ptr<clang::MangleContext> make_agreed_mangler(clang::ASTContext& context);

@@ -2,12 +2,12 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
-#include <clang/AST/Expr.h>
+#include <clang/AST/ExprCXX.h>
 #include <clang/Sema/Sema.h>
 
 #include "cc/plugin/front/cast_alignment.h"
 #include "cc/plugin/front/folding.h"
-#include "cc/plugin/front/wide_floats.h"
+#include "cc/plugin/front/host_types.h"
 
 namespace anywarp::cc {
 namespace {
@@ -21,6 +21,14 @@ bool rewrite_within(clang::Sema& sema, clang::Stmt* root, clang::FunctionDecl* d
     if (statement == nullptr) continue;
     if (device_function != nullptr && refuse_float128(sema, *device_function, *statement)) continue;
     llvm::append_range(left, statement->children());
+    // These stand for expressions that are written elsewhere, and have no children.
+    if (auto* argument = llvm::dyn_cast<clang::CXXDefaultArgExpr>(statement)) {
+      left.push_back(argument->getExpr());
+    } else if (auto* member = llvm::dyn_cast<clang::CXXDefaultInitExpr>(statement)) {
+      left.push_back(member->getExpr());
+    } else if (auto* list = llvm::dyn_cast<clang::InitListExpr>(statement)) {
+      left.push_back(list->getArrayFiller());
+    }
     changed |= define_constant_shift(context, *statement);
     if (context.getLangOpts().CUDAIsDevice)
       changed |= define_narrow_conversion(context, *statement);
@@ -33,22 +41,21 @@ bool rewrite_within(clang::Sema& sema, clang::Stmt* root, clang::FunctionDecl* d
 /// `operator=` that forgets `return *this` would take its callers' code along.
 void let_end_return(clang::FunctionDecl& function) {
   const clang::QualType result = function.getReturnType();
-  const auto* body = llvm::dyn_cast<clang::CompoundStmt>(function.getBody());
+  auto* body = llvm::dyn_cast<clang::CompoundStmt>(function.getBody());
   if (body == nullptr || function.isNoReturn() || function.isDefaulted() ||
       (!body->body_empty() && llvm::isa<clang::ReturnStmt>(body->body_back()))) {
     return;
   }
-  // This makes it fill its result with zeros first, which an object should not pay for in vain.
-  const auto returns = [](const clang::Stmt* root) {
-    for (llvm::SmallVector<const clang::Stmt*> left{root}; !left.empty();) {
-      const clang::Stmt* statement = left.pop_back_val();
-      if (llvm::isa_and_nonnull<clang::ReturnStmt>(statement)) return true;
-      if (statement != nullptr) llvm::append_range(left, statement->children());
-    }
-    return false;
-  };
-  if (result->isReferenceType() || (result.isDestructedType() && !returns(body))) {
+  if (result->isReferenceType()) {
     function.setHasImplicitReturnZero(true);
+  } else if (result.isDestructedType()) {
+    // To Clang's code generator, a `return` with no value leaves the result as it is.
+    const clang::ASTContext& context = function.getASTContext();
+    llvm::SmallVector<clang::Stmt*> statements(body->body());
+    statements.push_back(clang::ReturnStmt::Create(context, body->getRBracLoc(), nullptr, nullptr));
+    function.setBody(clang::CompoundStmt::Create(context, statements,
+                                                 body->getStoredFPFeaturesOrDefault(),
+                                                 body->getLBracLoc(), body->getRBracLoc()));
   }
 }
 
@@ -73,6 +80,11 @@ void rewrite_expressions(clang::Sema& sema, clang::Decl& declaration) {
       sema.getLangOpts().CUDAIsDevice &&
       (function->hasAttr<clang::CUDADeviceAttr>() || function->hasAttr<clang::CUDAGlobalAttr>());
   rewrite_within(sema, function->getBody(), is_device_code ? function : nullptr);
+  if (const auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(function)) {
+    for (const clang::CXXCtorInitializer* initializer : constructor->inits()) {
+      rewrite_within(sema, initializer->getInit(), is_device_code ? function : nullptr);
+    }
+  }
 }
 
 }  // namespace anywarp::cc

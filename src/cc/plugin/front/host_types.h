@@ -1,4 +1,4 @@
-// The front end's part in giving `long double` the host's layout; see ../long_double.h.
+// Gives the device's built-in types the host's layouts, where no flag of Clang's does.
 #pragma once
 
 namespace clang {
@@ -10,7 +10,11 @@ class TargetInfo;
 
 namespace anywarp::cc {
 
-/// For the device's target, once it has made its macros from the host's format.
+/// The host pads and aligns an `_Atomic` struct of up to 16 bytes to a power of two.
+void widen_atomic_types(clang::TargetInfo& target, const clang::TargetInfo& host);
+
+/// For the device's target, once it has made its macros from the host's format. See
+/// ../long_double.h.
 void hold_long_double_in_fp128(clang::TargetInfo& target);
 
 /// That also lets `__float128` through, which would silently get a double's precision. This makes

@@ -1,17 +1,27 @@
-#include "cc/plugin/front/wide_floats.h"
+#include "cc/plugin/front/host_types.h"
 
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/SemaCUDA.h>
 
 namespace anywarp::cc {
+namespace {
+
+/// Reaches protected members.
+struct TargetAccess : clang::TargetInfo {
+  static auto has_float128() { return &TargetAccess::HasFloat128; }
+  static auto widest_padded_atomic() { return &TargetAccess::MaxAtomicPromoteWidth; }
+};
+
+}  // namespace
+
+void widen_atomic_types(clang::TargetInfo& target, const clang::TargetInfo& host) {
+  target.*TargetAccess::widest_padded_atomic() = host.getMaxAtomicPromoteWidth();
+}
 
 void hold_long_double_in_fp128(clang::TargetInfo& target) {
-  // Clang refuses every float of 128 bits unless this protected member is set.
-  struct Access : clang::TargetInfo {
-    static auto has_float128() { return &Access::HasFloat128; }
-  };
-  target.*Access::has_float128() = true;
+  // Clang refuses every float of 128 bits unless this is set.
+  target.*TargetAccess::has_float128() = true;
   target.LongDoubleFormat = &llvm::APFloat::IEEEquad();
 }
 
