@@ -77,7 +77,7 @@ struct Slot {
 #ifdef __OPTIMIZE__
   int only_if_optimized[8];
 #endif
-  _Atomic(char3) padded;
+  char padded[sizeof(_Atomic(char3))];
   char digits[LDBL_MANT_DIG];
   int last;
 };

@@ -18,6 +18,8 @@ __global__ void floats() {
   const float shared = product();
   stored = shared;
   EXPECT(shared + late(-3.000001f) == 0x1p-22f);
+  const float a = late(1.0000001f), b = late(3.0000007f);
+  EXPECT(a * b - b * a == 0);
 }
 
 __global__ void halves() {

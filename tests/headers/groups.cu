@@ -81,12 +81,12 @@ __global__ void across_blocks(bool cooperative) {
 
 int main() {
   inside_a_block<<<1, dim3(4, 2, 8)>>>();
+  across_blocks<<<kBlocks, kThreads>>>(false);
   bool cooperative = true;
   void* arguments[] = {&cooperative};
   for (int blocks = kBlocks; blocks > 0; --blocks) {
     cudaLaunchCooperativeKernel(reinterpret_cast<void*>(across_blocks), blocks, kThreads,
                                 arguments);
   }
-  across_blocks<<<kBlocks, kThreads>>>(false);
   return verdict();
 }

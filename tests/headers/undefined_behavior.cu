@@ -91,7 +91,7 @@ __host__ __device__ int hash_of(const char* text) {
 __global__ void overflow() {
   EXPECT(hash_of(late("overflowing")) < 0);
   EXPECT(late(INT_MAX) + late(5) < 0);
-  EXPECT(abs(late(INT_MIN)) < 0);
+  EXPECT(late(abs(late(INT_MIN))) == INT_MIN);
   // nvcc's are arbitrary here.
   int bits = 0;
   for (int bit = 1; bit > 0; bit *= 2) ++bits;

@@ -176,8 +176,12 @@ TEST(grid_barrier_of_one_stream_does_not_wait_for_another) {
 TEST(grid_is_valid_only_in_a_cooperative_launch) {
   int* answer = device_zeros();
   void* arguments[] = {static_cast<void*>(&answer)};
+  ask_if_valid<<<1, 1>>>(answer);
+  EXPECT(download(answer) == 2);
   OK(cudaLaunchCooperativeKernel(ask_if_valid, 1, 1, arguments));
   EXPECT(download(answer) == 1);
+  // NVIDIA's driver leaves the workspace to the stream's later launches.
+  only_on_cpu();
   ask_if_valid<<<1, 1>>>(answer);
   EXPECT(download(answer) == 2);
 }

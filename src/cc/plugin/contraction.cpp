@@ -13,14 +13,16 @@ namespace {
 bool is_sum(const User* user) {
   const auto* instruction = cast<Instruction>(user);
   if (instruction->getOpcode() == Instruction::FNeg) return all_of(instruction->users(), is_sum);
+  // Fusing `t - t` would give the product's rounding error, where nvcc gives 0.
   return instruction->getOpcode() == Instruction::FAdd ||
-         instruction->getOpcode() == Instruction::FSub;
+         (instruction->getOpcode() == Instruction::FSub &&
+          instruction->getOperand(0) != instruction->getOperand(1));
 }
 
 /// LLVM would fuse a product that is also needed by itself, so that `t = a * b` and `t + c` saw two
 /// values of `t`.
 void keep_shared_product(Instruction& product) {
-  if (all_of(product.users(), is_sum) || none_of(product.users(), is_sum)) return;
+  if (product.hasOneUse() || all_of(product.users(), is_sum)) return;
   IRBuilder<> builder(product.getNextNode());
   builder.SetCurrentDebugLocation(product.getDebugLoc());
   Value* fenced = builder.CreateArithmeticFence(&product, product.getType());

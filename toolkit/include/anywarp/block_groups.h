@@ -92,7 +92,7 @@ class grid_group {
     unsigned int bytes, barrier;
   };
 
-  /// Both drivers give each cooperative launch its own, and give other launches none.
+  /// Both drivers give each cooperative launch one. It is null where there has been no such launch.
   static ANYWARP_DEVICE_INLINE Workspace* workspace() {
     unsigned int high, low;
     asm("mov.u32 %0, %%envreg1;" : "=r"(high));
