@@ -25,7 +25,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help=f"only these workloads, {OVERHEADS} or {TOOLS}")
     add("--quick", action="store_true", help="one round of runs instead of three")
-    add("--write", action="store_true", help="put the figures in docs/performance.md")
+    add("--write", action="store_true", help="put the figures in docs/reference/performance.md")
     add("--peers", type=absolute, metavar="PREFIX", help="a conda environment with PoCL and ISPC")
     add("--gpu", metavar="ARCH", help="compare with nvcc on a GPU, built for ARCH, such as sm_90")
     split = parser.add_mutually_exclusive_group().add_argument

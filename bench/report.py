@@ -6,8 +6,8 @@ from pathlib import Path
 
 from programs import HERE, Failure
 
-MANUAL = HERE.parent / "docs/performance.md"
-CHART = HERE.parent / "docs/performance.svg"
+MANUAL = HERE.parent / "docs/reference/performance.md"
+CHART = HERE.parent / "docs/reference/performance.svg"
 
 
 def number(value: float | None, unit: str = "") -> str:

@@ -9,11 +9,17 @@ function(anywarp_headers_once target)
   endif()
 endfunction()
 
-# anywarp_library(NAME [USES target...]): this folder's sources as the static library anywarp_NAME.
+# anywarp_library(NAME [USES target...]): the sources in this folder and below it as the static
+# library anywarp_NAME. A subfolder with a CMakeLists.txt of its own is left out.
 function(anywarp_library name)
   cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  file(GLOB separate RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+  foreach(list_file ${separate})
+    cmake_path(GET list_file PARENT_PATH folder)
+    list(FILTER sources EXCLUDE REGEX "^${folder}/")
+  endforeach()
+  list(FILTER sources EXCLUDE REGEX "^main\\.cpp$")
   add_library(anywarp_${name} STATIC ${sources})
   target_include_directories(anywarp_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_compile_options(anywarp_${name} PRIVATE ${ANYWARP_WARNINGS})

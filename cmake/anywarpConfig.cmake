@@ -1,4 +1,4 @@
-# find_package(anywarp). See docs/ci.md.
+# find_package(anywarp). See docs/guide/ci.md.
 get_filename_component(_anywarp "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
 set(anywarp_TOOLKIT_ROOT "${_anywarp}/lib/anywarp")
 

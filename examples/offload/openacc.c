@@ -1,5 +1,5 @@
 // A Jacobi step whose parallel loops the compiler finds, and a reduction whose loops are named.
-// See docs/openacc.md for how to build it.
+// See docs/guide/openacc.md for how to build it.
 #include <openacc.h>
 #include <stdio.h>
 

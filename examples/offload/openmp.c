@@ -1,4 +1,4 @@
-// A dot product on the device. See docs/openacc.md for how to build it.
+// A dot product on the device. See docs/guide/openacc.md for how to build it.
 #include <omp.h>
 #include <stdio.h>
 

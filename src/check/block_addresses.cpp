@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "check/block.h"
-#include "cpu/services.h"
+#include "cpu/kernel/services.h"
 
 namespace anywarp::check {
 

@@ -3,6 +3,7 @@
 #include <list>
 
 #include "check/block.h"
+#include "cpu/kernel/waiting.h"
 
 namespace anywarp::check {
 namespace {
@@ -59,7 +60,7 @@ class Grid final : public cpu::GridObserver {
     Block& block = *std::exchange(state_.running, nullptr);
     if (status == BlockStatus::kYielded && (context.resuming == 0 || may_go_on(block))) return true;
     if (status == BlockStatus::kDeadlocked)
-      state_.reports.deadlock(block.actor(0, 0), jit::waiters(context));
+      state_.reports.deadlock(block.actor(0, 0), cpu::list_waiters(context.state));
     state_.has_failed |= status != BlockStatus::kDone;
     state_.has_progressed = true;
     state_.live_blocks.erase(block.number());

@@ -14,8 +14,8 @@
 #include <string>
 
 #include "check/shadow.h"
-#include "cpu/memory.h"
-#include "cpu/range_allocator.h"
+#include "cpu/memory/memory.h"
+#include "cpu/memory/range_allocator.h"
 #include "findings/finding.h"
 #include "support/os.h"
 

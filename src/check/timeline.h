@@ -16,7 +16,7 @@
 #include "abi/block.h"
 #include "check/knowledge.h"
 #include "check/shadow.h"
-#include "cpu/task.h"
+#include "cpu/schedule/task.h"
 #include "findings/finding.h"
 
 namespace anywarp::check {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "check/shared_state.h"
-#include "cpu/transfer.h"
+#include "cpu/memory/transfer.h"
 
 namespace anywarp::check {
 

@@ -11,11 +11,11 @@
 #include <string_view>
 #include <vector>
 
-#include "cpu/block_storage.h"
-#include "cpu/console.h"
-#include "cpu/heap.h"
-#include "cpu/memory.h"
-#include "cpu/scheduler.h"
+#include "cpu/kernel/console.h"
+#include "cpu/kernel/heap.h"
+#include "cpu/memory/block_storage.h"
+#include "cpu/memory/memory.h"
+#include "cpu/schedule/scheduler.h"
 
 namespace anywarp::cpu {
 

@@ -11,9 +11,9 @@
 #include "abi/ptx_migration.h"
 #include "cpu/capability.h"
 #include "cpu/error.h"
+#include "cpu/kernel/services.h"
 #include "cpu/observed.h"
 #include "cpu/observer.h"
-#include "cpu/services.h"
 #include "ptx/parser.h"
 
 namespace anywarp::cpu {

@@ -12,10 +12,10 @@
 #include <string>
 
 #include "abi/events.h"
-#include "cpu/grid.h"
-#include "cpu/memory.h"
-#include "cpu/task.h"
-#include "cpu/transfer.h"
+#include "cpu/memory/memory.h"
+#include "cpu/memory/transfer.h"
+#include "cpu/schedule/grid.h"
+#include "cpu/schedule/task.h"
 
 namespace anywarp::cpu {
 

@@ -5,7 +5,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Instructions.h>
 
-#include "simt/operations.h"
+#include "simt/ir/operations.h"
 
 namespace anywarp::explain {
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "explain/report.h"
-#include "simt/plan.h"
+#include "simt/plan/plan.h"
 
 namespace anywarp::explain {
 

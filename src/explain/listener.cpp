@@ -7,8 +7,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "explain/causes.h"
-#include "simt/addresses.h"
-#include "simt/operations.h"
+#include "simt/ir/operations.h"
+#include "simt/widen/addresses.h"
 
 namespace anywarp::explain {
 

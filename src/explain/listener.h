@@ -2,7 +2,7 @@
 #pragma once
 
 #include "explain/report.h"
-#include "simt/remarks.h"
+#include "simt/widen/remarks.h"
 
 namespace anywarp::explain {
 

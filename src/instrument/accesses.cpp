@@ -7,7 +7,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "instrument/sites.h"
-#include "simt/operations.h"
+#include "simt/ir/operations.h"
 
 namespace anywarp::instrument {
 

@@ -2,7 +2,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 
 #include "instrument/sites.h"
-#include "simt/operations.h"
+#include "simt/ir/operations.h"
 
 namespace anywarp::instrument {
 

@@ -4,7 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "instrument/sites.h"
-#include "simt/operations.h"
+#include "simt/ir/operations.h"
 
 namespace anywarp::instrument {
 

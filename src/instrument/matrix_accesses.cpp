@@ -6,7 +6,7 @@
 
 #include "abi/matrix.h"
 #include "instrument/sites.h"
-#include "simt/operations.h"
+#include "simt/ir/operations.h"
 
 namespace anywarp::instrument {
 

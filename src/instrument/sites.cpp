@@ -8,7 +8,7 @@
 #include <cstddef>
 
 #include "abi/debug_marks.h"
-#include "simt/operations.h"
+#include "simt/ir/operations.h"
 
 namespace anywarp::instrument {
 

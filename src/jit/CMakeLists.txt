@@ -4,7 +4,7 @@ anywarp_library(jit USES anywarp_lower anywarp_instrument anywarp_support anywar
 # compiler's sources.
 set(compiler_sources)
 foreach(folder abi ptx lower simt instrument jit)
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*)
   list(APPEND compiler_sources ${sources})
 endforeach()
 set(fingerprint ${CMAKE_CURRENT_BINARY_DIR}/fingerprint.cpp)

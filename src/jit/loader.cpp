@@ -12,10 +12,10 @@
 #include <atomic>
 #include <stdexcept>
 
+#include "abi/waiting.h"
 #include "jit/machine.h"
 #include "jit/pipeline.h"
 #include "ptx/error.h"
-#include "simt/waiting.h"
 
 namespace anywarp::jit {
 
@@ -71,8 +71,8 @@ orc::SymbolMap imports_of(orc::LLJIT& jit, const std::string& bytes, const std::
     imports[jit.mangleAndIntern(name)] = {orc::ExecutorAddr::fromPtr(address),
                                           JITSymbolFlags::Exported};
   };
-  import(simt::kReleaseAll, reinterpret_cast<const void*>(&simt::release_all));
-  import(simt::kReleaseCollectives, reinterpret_cast<const void*>(&simt::release_collectives));
+  for (const char* name : {abi::kReleaseAll, abi::kReleaseCollectives})
+    import(name, services.at(name));
   const auto file = parse(bytes);
   for (const object::SymbolRef& symbol : file->symbols()) {
     const StringRef name = checked(symbol.getName());

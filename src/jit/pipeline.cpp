@@ -11,11 +11,11 @@
 #include "lower/lower.h"
 #include "ptx/error.h"
 #include "ptx/layout.h"
-#include "simt/debugging.h"
-#include "simt/matrices.h"
-#include "simt/passes.h"
-#include "simt/uncached_loads.h"
-#include "simt/widen_module.h"
+#include "simt/block/debug_info.h"
+#include "simt/block/widen_module.h"
+#include "simt/thread/passes.h"
+#include "simt/thread/uncached_loads.h"
+#include "simt/widen/matrices.h"
 
 namespace anywarp::jit {
 

@@ -9,7 +9,6 @@
 #include "jit/loader.h"
 #include "jit/machine.h"
 #include "jit/pipeline.h"
-#include "simt/waiting.h"
 #include "support/disk_cache.h"
 
 namespace anywarp::jit {
@@ -114,10 +113,6 @@ std::optional<SourceLine> Program::source_line(const void* instruction) {
       return line;
   }
   return std::nullopt;
-}
-
-std::vector<abi::Waiters> waiters(const abi::BlockContext& block) {
-  return simt::list_waiters(block.state);
 }
 
 const Host& host() {

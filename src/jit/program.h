@@ -55,9 +55,6 @@ class Program {
   std::unique_ptr<State> state_;
 };
 
-/// Who waits where in a block that returned kDeadlocked.
-std::vector<abi::Waiters> waiters(const abi::BlockContext& block);
-
 struct Host {
   std::string cpu;
   std::string llvm_version;

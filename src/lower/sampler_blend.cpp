@@ -1,5 +1,5 @@
 // Turns stored channels into results, with the arithmetic of a GPU's texture unit. Each rule here
-// was fitted to recorded results; docs/textures.md states them.
+// was fitted to recorded results; docs/reference/textures.md states them.
 #include <cmath>
 #include <limits>
 

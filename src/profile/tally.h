@@ -9,7 +9,7 @@
 
 namespace anywarp::profile {
 
-/// docs/profile.md defines them.
+/// docs/guide/profile.md defines them.
 enum Counter : std::uint8_t {
   kInstructions,
   kThreadInstructions,

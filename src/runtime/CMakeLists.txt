@@ -15,14 +15,7 @@ add_custom_command(
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(anywarp_cudart STATIC ${whole})
 
-add_library(anywarp_cudart_shared SHARED
-  shared/absent_functions.cpp shared/nvcc_programs.cpp $<TARGET_OBJECTS:anywarp_runtime>)
-target_compile_options(anywarp_cudart_shared PRIVATE ${ANYWARP_WARNINGS})
-target_compile_definitions(anywarp_cudart_shared PRIVATE ANYWARP_BUILDING_RUNTIME)
-target_include_directories(anywarp_cudart_shared SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/toolkit/include)
-target_link_libraries(anywarp_cudart_shared PRIVATE anywarp_support Threads::Threads)
-target_link_options(anywarp_cudart_shared PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+add_subdirectory(shared)
 
 set_target_properties(anywarp_cudart anywarp_cudart_shared PROPERTIES
   OUTPUT_NAME anywarp_cudart

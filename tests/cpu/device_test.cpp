@@ -7,11 +7,11 @@
 #include <set>
 #include <thread>
 
-#include "cpu/console.h"
 #include "cpu/error.h"
-#include "cpu/memory.h"
-#include "cpu/range_allocator.h"
-#include "cpu/scheduler.h"
+#include "cpu/kernel/console.h"
+#include "cpu/memory/memory.h"
+#include "cpu/memory/range_allocator.h"
+#include "cpu/schedule/scheduler.h"
 
 namespace anywarp::cpu {
 namespace {

@@ -1,4 +1,4 @@
-"""Writes the list of instructions in docs/ptx.md, or checks that it is up to date."""
+"""Writes the list of instructions in docs/reference/ptx.md, or checks that it is up to date."""
 
 import argparse
 import itertools

@@ -3,8 +3,8 @@ anywarp_gtest(lower USES anywarp_lower)
 add_library(ptx_fuzz_entry OBJECT fuzz.cpp)
 target_link_libraries(ptx_fuzz_entry PRIVATE anywarp_lower)
 
-# Built only on request, with its own instrumented copy of both folders. See docs/ptx.md.
-file(GLOB fuzzed CONFIGURE_DEPENDS
+# Built only on request, with its own instrumented copy of both folders. See docs/reference/ptx.md.
+file(GLOB_RECURSE fuzzed CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/src/ptx/*.cpp ${PROJECT_SOURCE_DIR}/src/lower/*.cpp)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
 add_executable(ptx_fuzz EXCLUDE_FROM_ALL $<TARGET_OBJECTS:ptx_fuzz_entry> ${fuzzed})

@@ -13,7 +13,7 @@ has '^12.8 cuStreamGetDevice$' newer
 # Those that the runtime calls are exactly those in the manual's table, under the same versions.
 grep -rhoE '(\.|Driver::)cu[A-Z]\w+' "$checkout/src/runtime" | grep -oE 'cu[A-Z]\w+' | sort -u >called
 grep -wFf called newer | sort >needed
-grep -E '^\| 1[2-9]\.[0-9] \|' "$checkout/docs/runtime.md" | while IFS='|' read -r _ version _ functions; do
+grep -E '^\| 1[2-9]\.[0-9] \|' "$checkout/docs/reference/runtime.md" | while IFS='|' read -r _ version _ functions; do
   grep -oE 'cu[A-Z]\w+' <<<"$functions" | sed "s/^/${version// /} /"
 done | sort >in_manual
 diff needed in_manual

@@ -1,4 +1,4 @@
-# libmath.bc: the device math library, which anywarp-cc links into every module. See docs/math.md.
+# libmath.bc: the device math library, which anywarp-cc links into every module. See docs/reference/math.md.
 file(GLOB ocml_folders /usr/lib/llvm-*/lib/clang/*/amdgcn/bitcode)
 find_file(ANYWARP_OCML ocml.bc NO_CMAKE_FIND_ROOT_PATH
   PATHS ${CMAKE_PREFIX_PATH} ${LLVM_INSTALL_PREFIX} /usr /opt/rocm ${ocml_folders}

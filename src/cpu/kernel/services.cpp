@@ -1,0 +1,145 @@
+// printf, assert, the heap, traps and the clock.
+//
+// A bad pointer from a kernel ends a service without unwinding, so none holds a lock while it reads
+// the kernel's memory.
+#include "cpu/kernel/services.h"
+
+#include <fmt/format.h>
+
+#include <string>
+
+#include "cpu/kernel/waiting.h"
+#include "cpu/observer.h"
+#include "cpu/schedule/grid.h"
+
+namespace anywarp::cpu {
+namespace {
+
+using abi::BlockContext;
+
+/// Inside the call instruction, whose line may differ from that of the next.
+const void* call_site(const void* return_address) {
+  return static_cast<const char*>(return_address) - 1;
+}
+
+int print(BlockContext* block, std::uint32_t /*thread*/, const char* format,
+          const std::byte* arguments) noexcept {
+  if (format == nullptr) return -1;
+  Device& device = Grid::of(*block).device();
+  std::string text;
+  const int count = format_device_printf(text, format, arguments);
+  device.console().print(text, device.limit(CU_LIMIT_PRINTF_FIFO_SIZE));
+  return count;
+}
+
+[[noreturn]] void fail_assertion(BlockContext* block, std::uint32_t thread, const char* condition,
+                                 const char* file, std::uint32_t line, const char* function,
+                                 std::uint64_t /*character_bytes*/) noexcept {
+  const auto text = [](const char* string) { return string != nullptr ? string : ""; };
+  Grid& grid = Grid::of(*block);
+  grid.device().fail(
+      CUDA_ERROR_ASSERT,
+      fmt::format("{}:{}: {}: block: [{}], thread: [{}] Assertion `{}` failed.\n", text(file), line,
+                  text(function), fmt::join(block->block_index, ","),
+                  fmt::join(grid.thread_index(thread), ","), text(condition)));
+  os::leave_guarded();
+}
+
+[[noreturn]] void trap(BlockContext* block, std::uint32_t thread, abi::Trap reason) noexcept {
+  Grid& grid = Grid::of(*block);
+  const Grid::Place place{*block, thread, call_site(__builtin_return_address(0))};
+  switch (reason) {
+    case abi::Trap::kInstruction:
+      grid.fail(CUDA_ERROR_LAUNCH_FAILED, place, "trap");
+      break;
+    case abi::Trap::kStackOverflow:
+      grid.fail(CUDA_ERROR_ILLEGAL_ADDRESS, place,
+                fmt::format("stack overflow; cudaLimitStackSize is {} bytes",
+                            grid.device().limit(CU_LIMIT_STACK_SIZE)));
+      break;
+    case abi::Trap::kBadFunctionPointer:
+      grid.fail(CUDA_ERROR_INVALID_PC, place, "call through an invalid function pointer");
+      break;
+  }
+  os::leave_guarded();
+}
+
+[[noreturn]] void object_fault(BlockContext* block, std::uint32_t thread,
+                               abi::ObjectFault fault) noexcept {
+  Grid& grid = Grid::of(*block);
+  const Grid::Place place{*block, thread, call_site(__builtin_return_address(0))};
+  switch (fault) {
+    case abi::ObjectFault::kBadTexture:
+    case abi::ObjectFault::kBadSurface:
+      grid.fail(CUDA_ERROR_ILLEGAL_ADDRESS, place,
+                fmt::format("use of a {} object that is null or destroyed, or whose array is freed",
+                            fault == abi::ObjectFault::kBadTexture ? "texture" : "surface"));
+      break;
+    case abi::ObjectFault::kLateTexture:
+      grid.fail(CUDA_ERROR_LAUNCH_FAILED, place,
+                "use of a texture object that was created after the launch");
+      break;
+    case abi::ObjectFault::kOutsideSurface:
+      grid.fail(CUDA_ERROR_ILLEGAL_ADDRESS, place, "access outside a surface");
+      break;
+    case abi::ObjectFault::kMisalignedSurface:
+      grid.fail(CUDA_ERROR_MISALIGNED_ADDRESS, place,
+                "a surface's x counts bytes, and must be a multiple of the element's size");
+      break;
+  }
+  os::leave_guarded();
+}
+
+void* allocate_on_heap(BlockContext* block, std::uint32_t /*thread*/,
+                       std::uint64_t bytes) noexcept {
+  return Grid::of(*block).device().heap().allocate(bytes);
+}
+
+void release_on_heap(BlockContext* block, std::uint32_t thread, void* pointer) noexcept {
+  Grid& grid = Grid::of(*block);
+  if (pointer == nullptr || grid.device().heap().release(pointer)) return;
+  grid.fail(CUDA_ERROR_LAUNCH_FAILED, {*block, thread, call_site(__builtin_return_address(0))},
+            fmt::format("free of {}, which is not a live result of malloc", pointer));
+  os::leave_guarded();
+}
+
+/// The handle is the address of the condition's value.
+void set_condition(BlockContext* /*block*/, std::uint32_t /*thread*/,
+                   std::atomic<std::uint32_t>* handle, std::uint32_t value) noexcept {
+  handle->store(value, std::memory_order_relaxed);
+}
+
+void raise_event(BlockContext* block, std::uint32_t warp, const abi::Site* site,
+                 std::uint32_t lanes, const abi::Operands* operands) noexcept {
+  static_cast<BlockObserver*>(block->observer)->hear(*site, warp, lanes, *operands);
+}
+
+std::uint64_t nanoseconds(BlockContext* /*block*/, std::uint32_t /*thread*/) noexcept {
+  return std::chrono::nanoseconds(Clock::now().time_since_epoch()).count();
+}
+
+}  // namespace
+
+const jit::Services& services() {
+  static const jit::Services& all = *[] {
+    auto* table = new jit::Services{
+        {"vprintf", as_service(print)},
+        {"__assertfail", as_service(fail_assertion)},
+        {"trap", as_service(trap)},
+        {"malloc", as_service(allocate_on_heap)},
+        {"free", as_service(release_on_heap)},
+        {"clock", as_service(nanoseconds)},
+    };
+    table->emplace("cudaGraphSetConditional", as_service(set_condition));
+    table->emplace("object_fault", as_service(object_fault));
+    table->emplace(abi::kEventService, as_service(raise_event));
+    // These two take the block's state, where the others take its context.
+    table->emplace(abi::kReleaseAll, reinterpret_cast<void*>(release_all));
+    table->emplace(abi::kReleaseCollectives, reinterpret_cast<void*>(release_collectives));
+    table->merge(nested_launch_services());
+    return table;
+  }();
+  return all;
+}
+
+}  // namespace anywarp::cpu

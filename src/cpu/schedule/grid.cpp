@@ -1,0 +1,183 @@
+// What all launches share: limits, the block context, and reports of failure.
+#include "cpu/schedule/grid.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+#include "abi/grid_barrier.h"
+#include "cpu/capability.h"
+#include "cpu/error.h"
+#include "cpu/kernel/textures.h"
+#include "cpu/kernel/waiting.h"
+#include "cpu/observed.h"
+#include "cpu/observer.h"
+
+namespace anywarp::cpu {
+namespace {
+
+thread_local const TaskPtr* running_task = nullptr;
+
+bool fits(const std::array<unsigned, 3>& size, const std::array<unsigned, 3>& limit) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (size[axis] == 0 || size[axis] > limit[axis]) return false;
+  }
+  return true;
+}
+
+/// It is an allocation like any other, so that the checker sees the order which the barrier gives.
+std::byte* new_grid_workspace(Memory& memory) {
+  std::byte* workspace = memory.allocate(sizeof(abi::GridWorkspace), MemoryKind::kManaged);
+  new (workspace) abi::GridWorkspace;
+  if (observer != nullptr) observer->keep(workspace);
+  return workspace;
+}
+
+}  // namespace
+
+bool is_valid(const Function& function, const LaunchShape& shape) {
+  const ptx::KernelLayout& layout = function.layout();
+  const abi::BlockShape& block = shape.block;
+  return fits(shape.grid, kMaxGridSize) && fits({block.x, block.y, block.z}, kMaxBlockSize) &&
+         block.threads() <= layout.max_threads && block == layout.required_shape.value_or(block) &&
+         shape.dynamic_shared_bytes <= function.max_dynamic_shared_bytes;
+}
+
+std::shared_ptr<Grid> Grid::create(Function& function, const LaunchShape& shape,
+                                   std::span<const std::byte> parameters) {
+  const std::size_t stack_bytes = function.module().device().limit(CU_LIMIT_STACK_SIZE);
+  jit::Specialization specialization{.block = shape.block, .stack_bytes = stack_bytes};
+  if (function.texture_uses().has_objects) {
+    specialization.textures = ObjectTable::get().kinds_for(function.texture_uses(), parameters);
+  }
+  const jit::Kernel& code = function.code(specialization);
+  std::shared_ptr<Grid> grid = code.may_yield || observer != nullptr
+                                   ? make_yielding_grid(function, shape, code)
+                                   : make_streaming_grid(function, shape, code);
+  std::ranges::copy(parameters, grid->parameters().begin());
+  return grid;
+}
+
+Grid::Grid(Function& function, const LaunchShape& shape, const jit::Kernel& code)
+    : device_(function.module().device()),
+      code_(code),
+      blocks_(shape.blocks()),
+      module_(function.module().shared_from_this()),
+      function_(function),
+      block_shape_(shape.block),
+      parameters_(abi::table_offset(function.layout().parameter_bytes) / sizeof(ParameterLine) +
+                  1) {
+  static std::atomic<std::uint64_t> next_id = 1;
+  launch_.parameters = parameters().data();
+  launch_.globals = module_->globals();
+  launch_.constants = module_->constants();
+  launch_.device = this;
+  if (function.texture_uses().has_objects) {
+    const void* table = ObjectTable::get().entries();
+    std::memcpy(parameters().data() + abi::table_offset(parameters().size()),
+                static_cast<const void*>(&table), sizeof table);
+  }
+  launch_.grid_id = next_id.fetch_add(1, std::memory_order_relaxed);
+  launch_.grid_size = shape.grid;
+  launch_.dynamic_shared_bytes = static_cast<std::uint32_t>(shape.dynamic_shared_bytes);
+  launch_.multiprocessor_count = device_.multiprocessors();
+  if (observer != nullptr) observer_ = observer->watch(function, shape, code);
+  if (shape.is_cooperative) launch_.grid_workspace = new_grid_workspace(device_.memory());
+}
+
+Grid::~Grid() {
+  observer_.reset();  // before the module, which holds the sites that the observer has heard of
+  if (launch_.grid_workspace != nullptr) device_.memory().release(launch_.grid_workspace);
+}
+
+std::span<std::byte> Grid::parameters() {
+  return std::as_writable_bytes(std::span(parameters_)).first(function_.layout().parameter_bytes);
+}
+
+const TaskPtr& Grid::current_task() { return *running_task; }
+
+bool Grid::needs_large_stack() const {
+  constexpr std::size_t kModestLocalBytes = 16 << 10;
+  return function_.layout().local_bytes > kModestLocalBytes;
+}
+
+Work::Slice Grid::run(Seat& seat, const TaskPtr& task) noexcept {
+  running_task = &task;
+  try {
+    return run_blocks(seat);
+  } catch (const std::bad_alloc&) {
+    device_.fail(CUDA_ERROR_LAUNCH_FAILED,
+                 fmt::format("anywarp: kernel {}: no memory for a block's {} bytes of state\n",
+                             function_.readable_name(), code_.state_bytes));
+    return Slice::kProgressed;
+  }
+}
+
+abi::BlockContext& Grid::prepare(Seat& seat) {
+  if (seat.storage == nullptr) seat.storage = device_.spare_storage().take();
+  const std::size_t gaps =
+      (function_.layout().shared_offsets.size() + 2) * module_->syntax().variable_gap;
+  abi::BlockContext& block = seat.storage->prepare(launch_, code_.state_bytes, gaps);
+  block.multiprocessor = seat.index;
+  return block;
+}
+
+void Grid::set_index(abi::BlockContext& block, std::uint64_t index) const {
+  const auto [width, height, depth] = launch_.grid_size;
+  const std::uint64_t row = index < width ? 0 : index / width;
+  const std::uint64_t z = row < height ? 0 : row / height;
+  block.block_index = {static_cast<std::uint32_t>(index - row * width),
+                       static_cast<std::uint32_t>(row - z * height), static_cast<std::uint32_t>(z)};
+}
+
+std::array<unsigned, 3> Grid::thread_index(std::uint32_t thread) const {
+  const auto [width, height, depth] = block_shape_;
+  return {thread % width, thread / width % height, thread / width / height};
+}
+
+void Grid::fail(CUresult code, const Place& place, std::string_view what) {
+  std::string message = "anywarp: ";
+  if (place.instruction != nullptr) {
+    if (const auto source = module_->program().source_line(place.instruction)) {
+      message += fmt::format("{}:{}: ", source->file, source->line);
+    }
+  }
+  message += fmt::format("kernel {}, block [{}]", function_.readable_name(),
+                         fmt::join(place.block.block_index, ","));
+  if (place.thread) {
+    message += fmt::format(", thread [{}]", fmt::join(thread_index(*place.thread), ","));
+  }
+  device_.fail(code, fmt::format("{}: {}{}", message, what, what.ends_with('\n') ? "" : "\n"));
+}
+
+void Grid::report_fault(const abi::BlockContext& block, const os::Fault& fault) {
+  Place place{.block = block, .instruction = fault.instruction};
+  if (block.running_thread != abi::kUnknownThread) place.thread = block.running_thread;
+  switch (fault.kind) {
+    case os::Fault::Kind::kBadAddress:
+      fail(CUDA_ERROR_ILLEGAL_ADDRESS, place,
+           fault.address ? fmt::format("illegal memory access at {}", *fault.address)
+                         : "illegal or misaligned memory access");
+      break;
+    case os::Fault::Kind::kBadInstruction:
+      fail(CUDA_ERROR_ILLEGAL_INSTRUCTION, place, "illegal instruction");
+      break;
+    case os::Fault::Kind::kLeft:  // the service has said why
+      break;
+  }
+}
+
+void Grid::report_deadlock(const abi::BlockContext& block) {
+  std::string text = "deadlock: its threads wait at barriers that can never complete\n";
+  for (const abi::Waiters& group : list_waiters(block.state)) {
+    text +=
+        fmt::format("{}: {} thread(s), from thread {}, wait at a {}\n", group.place, group.threads,
+                    group.first_thread, group.at_barrier ? "barrier" : "warp collective");
+  }
+  // What a GPU with a watchdog gives.
+  fail(CUDA_ERROR_LAUNCH_TIMEOUT, {.block = block}, text);
+}
+
+}  // namespace anywarp::cpu

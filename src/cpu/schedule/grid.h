@@ -1,0 +1,102 @@
+// One launch of a kernel.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cpu/module.h"
+#include "cpu/schedule/task.h"
+
+namespace anywarp::cpu {
+
+struct LaunchShape {
+  std::array<unsigned, 3> grid{1, 1, 1};
+  abi::BlockShape block;
+  std::size_t dynamic_shared_bytes = 0;
+  bool is_cooperative = false;  ///< its blocks may wait for each other at the grid barrier
+
+  [[nodiscard]] std::uint64_t blocks() const { return std::uint64_t{grid[0]} * grid[1] * grid[2]; }
+};
+
+/// Whether a GPU would accept the launch.
+bool is_valid(const Function& function, const LaunchShape& shape);
+
+class GridObserver;
+struct Offspring;
+
+class Grid : public Work {
+ public:
+  /// Compiles the kernel if need be. The shape must be valid. Throws ptx::Error or Error.
+  /// Parameters that are known already are copied, and make for better code if they name textures.
+  static std::shared_ptr<Grid> create(Function& function, const LaunchShape& shape,
+                                      std::span<const std::byte> parameters = {});
+  static Grid& of(const abi::BlockContext& block) { return *static_cast<Grid*>(block.device); }
+
+  Grid(Function& function, const LaunchShape& shape, const jit::Kernel& code);
+
+  ~Grid() override;
+
+  /// To be filled in before it is submitted.
+  std::span<std::byte> parameters();
+  Device& device() { return device_; }
+  Module& module() { return *module_; }
+  /// The task that the calling thread is running.
+  static const TaskPtr& current_task();
+
+  [[nodiscard]] bool needs_large_stack() const override;
+  Slice run(Seat& seat, const TaskPtr& task) noexcept final;
+
+  /// Where in a block something went wrong, as far as is known.
+  struct Place {
+    const abi::BlockContext& block;
+    std::optional<std::uint32_t> thread;
+    const void* instruction = nullptr;
+  };
+  /// Makes `code` the device's sticky error, with a message that says where.
+  void fail(CUresult code, const Place& place, std::string_view what);
+  [[nodiscard]] std::array<unsigned, 3> thread_index(std::uint32_t thread) const;
+
+  /// What its threads have made through the device-side runtime API.
+  std::shared_ptr<Offspring> offspring;
+  std::mutex offspring_mutex;
+
+ protected:
+  virtual Slice run_blocks(Seat& seat) = 0;
+  /// Makes the seat's storage ready to start blocks of this grid.
+  abi::BlockContext& prepare(Seat& seat);
+  void set_index(abi::BlockContext& block, std::uint64_t index) const;
+  void report_fault(const abi::BlockContext& block, const os::Fault& fault);
+  void report_deadlock(const abi::BlockContext& block);
+
+  Device& device_;
+  const jit::Kernel& code_;
+  const std::uint64_t blocks_;
+  std::unique_ptr<GridObserver> observer_;  ///< null in a normal run
+
+ private:
+  struct alignas(64) ParameterLine {
+    std::array<std::byte, 64> bytes;
+  };
+
+  const std::shared_ptr<Module> module_;
+  Function& function_;
+  const abi::BlockShape block_shape_;
+  std::vector<ParameterLine> parameters_;
+  abi::BlockContext launch_{};
+};
+
+// The two ways to run blocks.
+std::shared_ptr<Grid> make_streaming_grid(Function& function, const LaunchShape& shape,
+                                          const jit::Kernel& code);
+std::shared_ptr<Grid> make_yielding_grid(Function& function, const LaunchShape& shape,
+                                         const jit::Kernel& code);
+
+}  // namespace anywarp::cpu

@@ -1,0 +1,107 @@
+// Runs a grid whose blocks never wait for anything outside them.
+//
+// A thread claims a run of consecutive blocks and calls them back to back in the same storage, so a
+// block costs one call and one store. Runs grow until they last long enough to hide the claim and
+// to let the prefetcher stream, and shrink towards the end so that all threads finish together.
+#include <algorithm>
+
+#include "cpu/schedule/grid.h"
+
+namespace anywarp::cpu {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kRunTime = 100us;
+constexpr auto kSliceTime = 2ms;
+/// Cheap blocks may be followed by dear ones, so a run is at most this fraction of a thread's
+/// share.
+constexpr std::uint64_t kMinRunsPerThread = 16;
+
+class StreamingGrid final : public Grid {
+ public:
+  using Grid::Grid;
+
+  [[nodiscard]] std::uint64_t demand() const override {
+    if (device_.has_failed()) return 0;
+    return blocks_ - std::min(blocks_, next_.load(std::memory_order_relaxed));
+  }
+
+ private:
+  Slice run_blocks(Seat& seat) override {
+    abi::BlockContext& block = prepare(seat);
+    bool deadlocked = false;
+    if (const auto fault = os::guarded([&] { deadlocked = !claim_and_call(block); })) {
+      report_fault(block, *fault);
+    } else if (deadlocked) {
+      report_deadlock(block);
+    }
+    return Slice::kProgressed;
+  }
+
+  /// False if a block deadlocked.
+  bool claim_and_call(abi::BlockContext& block) {
+    const std::uint64_t threads = device_.multiprocessors();
+    const std::uint64_t longest = blocks_ / (threads * kMinRunsPerThread) + 1;
+    const Clock::time_point slice_start = Clock::now();
+    Clock::time_point run_start = slice_start;
+    std::uint64_t length = last_length_.load(std::memory_order_relaxed);
+    while (const std::uint64_t remaining = demand()) {
+      length =
+          std::clamp<std::uint64_t>(length, 1, std::min(longest, remaining / (2 * threads) + 1));
+      const std::uint64_t first = next_.fetch_add(length, std::memory_order_relaxed);
+      if (first >= blocks_) break;
+      if (!call(block, first, std::min(length, blocks_ - first))) return false;
+
+      const Clock::time_point now = Clock::now();
+      const Clock::duration took = now - run_start;
+      if (took < kRunTime / 8) {
+        length *= 8;
+      } else if (took < kRunTime) {
+        length *= 2;
+      } else if (took > 4 * kRunTime) {
+        length /= 2;
+      }
+      if (now - slice_start > kSliceTime) {
+        last_length_.store(length, std::memory_order_relaxed);
+        break;
+      }
+      run_start = now;
+    }
+    return true;
+  }
+
+  bool call(abi::BlockContext& block, std::uint64_t first, std::uint64_t count) const {
+    const abi::BlockFunction kernel = code_.run;
+    auto& [x, y, z] = block.block_index;
+    set_index(block, first);
+    for (;;) {
+      const auto row_end =
+          static_cast<std::uint32_t>(std::min<std::uint64_t>(block.grid_size[0], x + count));
+      count -= row_end - x;
+      for (std::uint32_t column = x; column < row_end; ++column) {
+        x = column;
+        if (kernel(&block) != abi::BlockStatus::kDone) [[unlikely]]
+          return false;
+      }
+      if (count == 0) return true;
+      x = 0;
+      if (++y == block.grid_size[1]) {
+        y = 0;
+        ++z;
+      }
+    }
+  }
+
+  std::atomic<std::uint64_t> next_ = 0;
+  std::atomic<std::uint64_t> last_length_ = 1;
+};
+
+}  // namespace
+
+std::shared_ptr<Grid> make_streaming_grid(Function& function, const LaunchShape& shape,
+                                          const jit::Kernel& code) {
+  return std::make_shared<StreamingGrid>(function, shape, code);
+}
+
+}  // namespace anywarp::cpu

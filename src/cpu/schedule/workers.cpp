@@ -1,0 +1,286 @@
+// The scheduler's threads: who runs work, who spins and who sleeps.
+//
+// There are as many workers as seats, unless limits forbid. Waking a thread takes longer than many
+// kernels do, so an idle worker spins for a moment first, and a host thread that waits takes a seat
+// itself. In the usual rhythm of launch and synchronise, one worker then stays asleep and nobody
+// makes a system call. Spinning is allowed only while it leaves a core for every thread that has
+// something to do.
+#include <algorithm>
+#include <cfenv>
+#include <thread>
+
+#include "cpu/observed.h"
+#include "cpu/observer.h"
+#include "cpu/schedule/scheduler.h"
+#include "support/os.h"
+
+namespace anywarp::cpu {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kSpinTime = 200us;
+constexpr auto kSpinTimeBetweenYields = 20us;
+/// How long after a launch the last seat is kept for the thread that made it.
+constexpr auto kHostGrace = 4us;
+constexpr int kLockAttempts = 256;
+constexpr std::size_t kHelperStackBytes = std::size_t{4} << 20;
+/// How far a waiting thread looks for its own stream's work.
+constexpr int kSearchLimit = 64;
+
+thread_local bool calling_host_functions = false;
+
+/// Kernels round to nearest, keep subnormals and never trap, whatever the program has set.
+class DefaultFloatEnvironment {
+ public:
+  DefaultFloatEnvironment() {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
+  DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
+  ~DefaultFloatEnvironment() { std::fesetenv(&saved_); }
+
+ private:
+  std::fenv_t saved_{};
+};
+
+/// The lock is held only briefly, so trying again is far cheaper than sleeping on it.
+void acquire(std::unique_lock<std::mutex>& lock) {
+  for (int attempt = 0; attempt < kLockAttempts; ++attempt) {
+    if (lock.try_lock()) return;
+    os::relax();
+    os::relax();
+  }
+  lock.lock();
+}
+
+const Stream* root_stream(const Task& task) {
+  constexpr int kMaxDepth = 32;
+  const Task* root = &task;
+  for (int depth = 0; root->parent != nullptr && depth < kMaxDepth; ++depth) {
+    root = root->parent.get();
+  }
+  return root->stream.get();
+}
+
+}  // namespace
+
+bool Scheduler::in_host_function() { return calling_host_functions; }
+
+Scheduler::Lock Scheduler::lock() {
+  Lock held(mutex_, std::defer_lock);
+  acquire(held);
+  return held;
+}
+
+Scheduler::Ready::iterator Scheduler::find_work(const Interest* interest) {
+  if (seated_ == seats() || is_paused_) return ready_.end();
+  int refused = 0;
+  for (auto place = ready_.begin(); place != ready_.end() && refused < kSearchLimit; ++place) {
+    const Task& task = **place;
+    if (task.work->demand() == 0) continue;
+    if (interest == nullptr) return place;
+    const Stream* stream = root_stream(task);
+    if (task.sequence <= interest->last_sequence && !task.work->needs_large_stack() &&
+        (interest->stream == nullptr || interest->stream == stream) &&
+        (interest->legacy == nullptr || stream == nullptr || interest->legacy == stream->legacy)) {
+      return place;
+    }
+    ++refused;
+  }
+  return ready_.end();
+}
+
+/// A thread prefers the seat that it had last, whose storage is still in its cache.
+Seat& Scheduler::take_seat() {
+  thread_local unsigned usual = 0;
+  if (usual >= seats() || seats_[usual].taken) {
+    usual = std::ranges::find(seats_, false, &Seat::taken)->index;
+  }
+  seats_[usual].taken = true;
+  ++seated_;
+  return seats_[usual];
+}
+
+/// How many more threads could be working.
+unsigned Scheduler::shortage(unsigned seats_held_back) const {
+  const unsigned free_seats = seats() - std::min(seats(), seated_ + seats_held_back);
+  const std::uint64_t enough = free_seats + starting_;
+  std::uint64_t demand = 0;
+  for (auto task = ready_.begin(); task != ready_.end() && demand < enough; ++task) {
+    demand += std::min((*task)->work->demand(), enough);
+  }
+  return std::clamp<std::uint64_t>(demand, starting_, enough) - starting_;
+}
+
+void Scheduler::recruit(unsigned seats_held_back) {
+  const unsigned wanted = shortage(seats_held_back);
+  if (wanted == 0) return;
+  announce();
+  while (spinning_ + waking_ < wanted && sleeping_ > 0) {
+    --sleeping_;
+    ++waking_;
+    work_arrived_.notify_one();
+  }
+}
+
+/// Waits for news without the lock. False if none came by the deadline.
+bool Scheduler::spin(Lock& lock, Clock::time_point deadline) {
+  const std::uint64_t seen = news_.load(std::memory_order_relaxed);
+  const auto has_news = [&] { return news_.load(std::memory_order_relaxed) != seen; };
+  lock.unlock();
+  Clock::time_point next_yield = Clock::now() + kSpinTimeBetweenYields;
+  while (!has_news()) {
+    os::relax();
+    const Clock::time_point now = Clock::now();
+    if (now >= deadline) break;
+    if (now < next_yield) continue;
+    std::this_thread::yield();  // the thread that we wait for may need this very core
+    next_yield = now + kSpinTimeBetweenYields;
+  }
+  acquire(lock);
+  return has_news();
+}
+
+void Scheduler::run_slice(Lock& lock, Ready::iterator place, bool on_host) {
+  TaskPtr task = *place;
+  Work& work = *task->work;
+  Seat& seat = take_seat();
+  ++task->threads_inside;
+
+  ++starting_;
+  if (on_host) {
+    if (starting_ > 1) announce();  // ends the grace below
+  } else if (seated_ + spinning_ + waking_ + 1 == seats() && shortage(0) > spinning_ + waking_) {
+    const Clock::time_point deadline = last_submission_ + kHostGrace;
+    if (Clock::now() < deadline) spin(lock, deadline);
+  }
+  recruit();
+  --starting_;
+
+  lock.unlock();
+  Work::Slice slice{};
+  if (on_host) {
+    const DefaultFloatEnvironment environment;
+    slice = work.run(seat, task);
+  } else {
+    slice = work.run(seat, task);
+  }
+  acquire(lock);
+
+  task->is_polling = slice == Work::Slice::kPolling;
+  seat.taken = false;
+  --seated_;
+  if (--task->threads_inside == 0 && work.demand() == 0) {
+    ready_.erase(place);
+    task->work = nullptr;
+    close_part(std::move(task));
+    settle();
+  } else if (slice == Work::Slice::kPolling) {
+    ready_.splice(ready_.end(), ready_, place);  // it may be waiting for any of the others
+  }
+}
+
+void Scheduler::work_forever() {
+  const DefaultFloatEnvironment environment;
+  os::use_signal_stack();
+  Lock held = lock();
+  bool may_spin = false;
+  for (;;) {
+    if (const auto place = find_work(nullptr); place != ready_.end()) {
+      run_slice(held, place, false);
+      may_spin = true;
+      continue;
+    }
+    // With the device idle, the host is running.
+    const unsigned running = seated_ + spinning_ + (busy_streams_.empty() ? 1 : 0);
+    if (may_spin && running < cores_ && seated_ + spinning_ < seats()) {
+      ++spinning_;
+      may_spin = spin(held, Clock::now() + kSpinTime);
+      --spinning_;
+      continue;
+    }
+    ++sleeping_;
+    work_arrived_.wait(held, [&] { return waking_ > 0; });
+    --waking_;
+    may_spin = true;
+  }
+}
+
+void Scheduler::wait_locked(Lock& lock, const TaskPtr& task, Interest interest) {
+  if (task->done) return;
+  bool can_help = os::stack_room() >= kHelperStackBytes && os::thread_receives_faults();
+  task->awaited = true;
+  bool may_spin = true;
+  while (!task->done) {
+    if (const auto place = can_help ? find_work(&interest) : ready_.end(); place != ready_.end()) {
+      run_slice(lock, place, true);
+      // When other work is next in turn, ours may be polling for it: leave the seat to a worker.
+      can_help = find_work(nullptr) == find_work(&interest);
+      may_spin = true;
+      continue;
+    }
+    recruit();
+    if (may_spin && seated_ + waking_ < cores_) {
+      // While it could take the next task, no worker need be woken for that.
+      spinning_ += can_help ? 1 : 0;
+      may_spin = spin(lock, Clock::now() + kSpinTime);
+      spinning_ -= can_help ? 1 : 0;
+      continue;
+    }
+    task_done_.wait(lock, [&] { return task->done.load(); });
+  }
+  recruit();
+}
+
+void Scheduler::catch_up() {
+  const bool can_help = os::stack_room() >= kHelperStackBytes && os::thread_receives_faults();
+  Lock held = lock();
+  const Interest all{nullptr, next_sequence_};
+  while (!std::ranges::all_of(ready_, [](const TaskPtr& task) {
+    return task->is_polling || task->work->demand() == 0;
+  }) || (seated_ > 0 && std::ranges::none_of(ready_, &Task::is_polling))) {
+    if (const auto place = can_help ? find_work(&all) : ready_.end(); place != ready_.end()) {
+      run_slice(held, place, true);
+    } else {
+      recruit();
+      task_done_.wait_for(held, kSpinTimeBetweenYields);
+    }
+  }
+  recruit();
+}
+
+void Scheduler::while_paused(const std::function<void()>& body) {
+  const std::scoped_lock alone(pause_mutex_);
+  Lock held = lock();
+  is_paused_ = true;
+  while (seated_ > 0) {
+    held.unlock();
+    std::this_thread::sleep_for(kSpinTime);
+    held.lock();
+  }
+  // From here on the lock keeps the workers out.
+  is_paused_ = false;
+  recruit();
+  body();
+}
+
+void Scheduler::call_host_functions_forever() {
+  calling_host_functions = true;
+  Lock held = lock();
+  for (;;) {
+    host_function_arrived_.wait(held, [&] { return !host_functions_.empty(); });
+    const TaskPtr task = std::move(host_functions_.front());
+    host_functions_.pop_front();
+    held.unlock();
+    if (observer != nullptr) observer->host_saw(*task);
+    task->host_function();
+    acquire(held);
+    close_part(task);
+    settle();
+    recruit();
+  }
+}
+
+}  // namespace anywarp::cpu

@@ -1,0 +1,212 @@
+#include "simt/block/tables.h"
+
+#include <fmt/format.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Module.h>
+
+#include "simt/ir/operations.h"
+
+namespace anywarp::simt {
+
+using namespace llvm;
+
+namespace {
+
+constexpr unsigned kFlagsPerWord = 64;
+
+std::uint64_t flag_bit(unsigned table) { return std::uint64_t{1} << table % kFlagsPerWord; }
+
+template <class T>
+void append_bytes(std::string& bytes, const T& value) {
+  bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+/// The outermost line, as the innermost is likely to be in a header.
+std::string place_of(const Instruction& instruction) {
+  const DILocation* location = instruction.getDebugLoc();
+  if (location == nullptr) return "unknown line";
+  while (location->getInlinedAt() != nullptr && location->getInlinedAt()->getLine() != 0)
+    location = location->getInlinedAt();
+  return fmt::format("{}:{}", location->getFilename().str(), location->getLine());
+}
+
+}  // namespace
+
+Tables::Tables(Gang& gang, ArrayRef<Node> regions, Arena& state)
+    : gang_(gang), builder_(gang.builder()) {
+  unsigned count = 0;
+  for (const bool implied : {false, true}) {
+    stored_tables_ = count;
+    for (const Node region : drop_begin(regions)) {
+      if (is_implied(region) == implied) ready_[region] = count++;
+    }
+  }
+  for (const Node region : regions) {
+    if (gang.plan().block(region).cut >= Cut::kPoll) waiting_[region] = count++;
+  }
+  if (has_waits()) stored_tables_ = count;
+  const Target& target = gang.target();
+  map_.warps = divideCeil(target.block.threads(), abi::kWarpSize);
+  map_.width = target.width;
+  map_.mask_bytes = target.mask_bytes();
+  map_.table_count = count;
+  map_.table_bytes = map_.warps * (abi::kWarpSize / target.width) * map_.mask_bytes;
+  map_.site_count = waiting_.size();
+  for (unsigned first = 0; first < count; first += kFlagsPerWord)
+    flags_.push_back(gang.variable(builder_.getInt64Ty()));
+  map_.flags = state.allocate(flags_.size() * sizeof(std::uint64_t), sizeof(std::uint64_t));
+  map_.tables = state.allocate(std::uint64_t{count} * map_.table_bytes, kCacheLine);
+  if (has_waits()) {
+    map_.operands = state.allocate(static_cast<std::uint64_t>(abi::WaitOperand::kKinds) *
+                                       map_.warps * abi::kWarpSize * sizeof(std::uint32_t),
+                                   kCacheLine);
+  }
+}
+
+bool Tables::is_implied(Node region) const {
+  const Plan& plan = gang_.plan();
+  return plan.block(region).in_unison &&
+         !is_call_to(plan.flow().block(region).front(), abi::kActiveMask);
+}
+
+Constant* Tables::write_map() {
+  std::string bytes;
+  std::string places;
+  append_bytes(bytes, map_);
+  for (const auto [region, table] : waiting_) {
+    const Instruction& wait = gang_.plan().flow().block(region).front();
+    abi::WaitSite site{.kind = abi::WaitKind::kPoll,
+                       .waiting_table = table,
+                       .ready_table = ready(region),
+                       .place = static_cast<std::uint32_t>(places.size())};
+    if (const auto op = barrier_op(wait)) {
+      site.kind = abi::WaitKind::kBarrier;
+      site.op = static_cast<std::uint32_t>(*op);
+      site.barrier =
+          plain_barrier(wait, gang_.target().block.threads()).value_or(abi::kBarrierInOperands);
+    } else if (const auto collective = warp_op(wait)) {
+      site.kind = abi::WaitKind::kCollective;
+      site.op = static_cast<std::uint32_t>(*collective);
+    }
+    append_bytes(bytes, site);
+    places += place_of(wait) + '\0';
+  }
+  Constant* data = ConstantDataArray::getString(builder_.getContext(), bytes + places);
+  auto* map = new GlobalVariable(*builder_.GetInsertBlock()->getModule(), data->getType(), true,
+                                 GlobalValue::PrivateLinkage, data, "wait.map");
+  map->setAlignment(Align(alignof(abi::WaitMap)));
+  return map;
+}
+
+void Tables::clear() {
+  for (Value* word : flags_) builder_.CreateStore(builder_.getInt64(0), word);
+  builder_.CreateMemSet(address(0), builder_.getInt8(0),
+                        std::uint64_t{stored_tables_} * map_.table_bytes, Align(kCacheLine));
+  if (!has_waits()) return;
+  gang_.store(write_map(), gang_.state(offsetof(abi::StateHeader, map)));
+  builder_.CreateMemSet(gang_.state(offsetof(abi::StateHeader, arrived_warps)), builder_.getInt8(0),
+                        sizeof(abi::StateHeader::arrived_warps), Align(4));
+}
+
+Value* Tables::address(unsigned table) {
+  return gang_.state(map_.tables + (std::uint64_t{table} * map_.table_bytes));
+}
+
+Value* Tables::entry(Value* table, Value* gang_index) {
+  return builder_.CreateGEP(builder_.getIntNTy(8 * map_.mask_bytes), table,
+                            builder_.CreateZExt(gang_index, builder_.getInt64Ty()));
+}
+
+Value* Tables::peek(Value* table, Value* gang_index) {
+  return builder_.CreateTrunc(
+      gang_.load(builder_.getIntNTy(8 * map_.mask_bytes), entry(table, gang_index)),
+      gang_.full_mask()->getType());
+}
+
+Value* Tables::take(Value* table) {
+  Value* mask = peek(table, gang_.index());
+  gang_.store(builder_.getIntN(8 * map_.mask_bytes, 0), entry(table, gang_.index()));
+  return mask;
+}
+
+void Tables::add(unsigned table, Value* mask) {
+  if (mask != gang_.full_mask())
+    mask = builder_.CreateOr(peek(address(table), gang_.index()), mask);
+  gang_.store(builder_.CreateZExt(mask, builder_.getIntNTy(8 * map_.mask_bytes)),
+              entry(address(table), gang_.index()));
+  flag(table);
+}
+
+void Tables::flag(unsigned table) {
+  const unsigned word = table / kFlagsPerWord;
+  builder_.CreateStore(builder_.CreateOr(flag_word(word), flag_bit(table)), flags_[word]);
+}
+
+Value* Tables::flag_word(unsigned word) {
+  return builder_.CreateLoad(builder_.getInt64Ty(), flags_[word]);
+}
+
+Value* Tables::any_of_flags(function_ref<std::uint64_t(unsigned)> which) {
+  Value* flags = builder_.getInt64(0);
+  for (unsigned word = 0; word < flags_.size(); ++word) {
+    if (which(word) != 0)
+      flags = builder_.CreateOr(builder_.CreateAnd(flag_word(word), which(word)), flags);
+  }
+  return builder_.CreateIsNotNull(flags);
+}
+
+Value* Tables::is_flagged(unsigned table) {
+  return any_of_flags(
+      [&](unsigned word) { return word == table / kFlagsPerWord ? flag_bit(table) : 0; });
+}
+
+Value* Tables::is_only_flagged(unsigned table) {
+  Value* only = builder_.getTrue();
+  for (unsigned word = 0; word < flags_.size(); ++word) {
+    Value* expected = builder_.getInt64(word == table / kFlagsPerWord ? flag_bit(table) : 0);
+    only = builder_.CreateAnd(builder_.CreateICmpEQ(flag_word(word), expected), only);
+  }
+  return only;
+}
+
+Value* Tables::any_ready() {
+  return any_of_flags([&](unsigned word) {
+    const unsigned before = std::min<unsigned>(word * kFlagsPerWord, ready_.size());
+    return maskTrailingOnes<std::uint64_t>(
+        std::min<unsigned>(ready_.size() - before, kFlagsPerWord));
+  });
+}
+
+Value* Tables::any_flagged() {
+  return any_of_flags([](unsigned) { return ~std::uint64_t{0}; });
+}
+
+void Tables::unflag(unsigned table) {
+  const unsigned word = table / kFlagsPerWord;
+  builder_.CreateStore(builder_.CreateAnd(flag_word(word), ~flag_bit(table)), flags_[word]);
+}
+
+void Tables::restore_flags() {
+  for (const auto [word, variable] : enumerate(flags_)) {
+    Value* saved = gang_.state(map_.flags + (word * sizeof(std::uint64_t)));
+    builder_.CreateStore(gang_.load(builder_.getInt64Ty(), saved), variable);
+  }
+}
+
+Value* Tables::release(const char* function) {
+  for (unsigned word = 0; word < flags_.size(); ++word)
+    gang_.store(flag_word(word), gang_.state(map_.flags + (word * sizeof(std::uint64_t))));
+  const FunctionCallee callee = builder_.GetInsertBlock()->getModule()->getOrInsertFunction(
+      function, builder_.getInt32Ty(), builder_.getPtrTy());
+  Value* outcome = builder_.CreateCall(callee, gang_.state(0));
+  restore_flags();
+  return outcome;
+}
+
+Value* Tables::operands(abi::WaitOperand operand) {
+  const std::uint64_t array = static_cast<std::uint64_t>(operand) * map_.warps * abi::kWarpSize;
+  return gang_.state(map_.operands + (array * sizeof(std::uint32_t)), gang_.index(),
+                     map_.width * sizeof(std::uint32_t));
+}
+
+}  // namespace anywarp::simt

@@ -1,0 +1,155 @@
+#include "simt/ir/operations.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
+
+namespace anywarp::simt {
+
+using namespace llvm;
+
+namespace {
+
+template <class Op>
+std::optional<Op> leading_constant(const Instruction& instruction, StringRef name) {
+  if (!is_call_to(instruction, name)) return std::nullopt;
+  return static_cast<Op>(cast<ConstantInt>(instruction.getOperand(0))->getZExtValue());
+}
+
+bool is_thread_private(unsigned space) {
+  return space == abi::kLocalSpace || space == abi::kReadOnlySpace;
+}
+
+}  // namespace
+
+bool is_call_to(const Value& value, StringRef name) {
+  const auto* call = dyn_cast<CallInst>(&value);
+  return call != nullptr && call->getCalledOperand()->getName() == name;
+}
+
+Value* call_getter(IRBuilderBase& builder, StringRef name, Type* type) {
+  Module& module = *builder.GetInsertBlock()->getModule();
+  auto* getter = cast<Function>(module.getOrInsertFunction(name, type).getCallee());
+  getter->setDoesNotAccessMemory();
+  getter->setSpeculatable();
+  getter->setDoesNotThrow();
+  getter->setWillReturn();
+  return builder.CreateCall(getter);
+}
+
+void replace_calls(Module& module, StringRef name,
+                   function_ref<Value*(IRBuilderBase&, CallInst&)> replacement) {
+  Function* callee = module.getFunction(name);
+  if (callee == nullptr) return;
+  for (User* user : SmallVector<User*>(callee->users())) {
+    auto& call = *cast<CallInst>(user);
+    IRBuilder<> builder(&call);
+    call.replaceAllUsesWith(replacement(builder, call));
+    call.eraseFromParent();
+  }
+}
+
+std::optional<abi::BarrierOp> barrier_op(const Instruction& instruction) {
+  return leading_constant<abi::BarrierOp>(instruction, abi::kBarrier);
+}
+
+std::optional<abi::WarpOp> warp_op(const Instruction& instruction) {
+  return leading_constant<abi::WarpOp>(instruction, abi::kWarp);
+}
+
+std::optional<unsigned> plain_barrier(const Instruction& barrier, unsigned block_threads) {
+  if (barrier_op(barrier) != abi::BarrierOp::kSync) return std::nullopt;
+  const auto* id = dyn_cast<ConstantInt>(barrier.getOperand(1));
+  const auto* count = dyn_cast<ConstantInt>(barrier.getOperand(2));
+  if (id == nullptr || count == nullptr || !(count->isZero() || count->equalsInt(block_threads)))
+    return std::nullopt;
+  return id->getZExtValue();
+}
+
+bool needs_lockstep(const Instruction& instruction) {
+  if (is_call_to(instruction, abi::kActiveMask)) return true;
+  if (!isa<LoadInst, StoreInst>(instruction) || !instruction.isVolatile()) return false;
+  return !is_thread_private(space_of(instruction));
+}
+
+bool acts_by_warp(const Instruction& instruction) {
+  return warp_op(instruction) || needs_lockstep(instruction) || is_call_to(instruction, kEvent);
+}
+
+bool observes_progress(const Instruction& instruction) {
+  if (isa<FenceInst>(instruction) || is_call_to(instruction, abi::kSleep)) return true;
+  if (address_of(instruction) == nullptr || instruction.use_empty()) return false;
+  return (instruction.isAtomic() || instruction.isVolatile()) &&
+         !is_thread_private(space_of(instruction));
+}
+
+bool is_block_constant(const Value& value) {
+  using namespace PatternMatch;
+  if (const auto* load = dyn_cast<LoadInst>(&value)) {
+    const Value* base = nullptr;
+    if (!match(load->getPointerOperand(), m_IntToPtr(m_Value(base)))) return false;
+    if (const Value* left = nullptr; match(base, m_Add(m_Value(left), m_ConstantInt())))
+      base = left;
+    return is_call_to(*base, abi::kContext) || is_call_to(*base, abi::kParameters);
+  }
+  return any_of(std::array{abi::kContext, abi::kParameters, abi::kGlobals, abi::kConstants,
+                           abi::kShared, kState},
+                [&](const char* name) { return is_call_to(value, name); });
+}
+
+bool is_fixed_for_block(const Value& value) {
+  constexpr std::size_t kMaxInputs = 24;
+  SmallSetVector<const Value*, kMaxInputs> inputs;
+  inputs.insert(&value);
+  for (std::size_t next = 0; next < inputs.size(); ++next) {
+    if (isa<Constant>(inputs[next]) || is_block_constant(*inputs[next])) continue;
+    const auto* input = dyn_cast<Instruction>(inputs[next]);
+    if (input == nullptr || !is_pure(*input) || inputs.size() > kMaxInputs) return false;
+    inputs.insert_range(input->operand_values());
+  }
+  return true;
+}
+
+bool is_pure(const Instruction& instruction) {
+  if (const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction))
+    return isTriviallyVectorizable(intrinsic->getIntrinsicID());
+  return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, FreezeInst>(instruction);
+}
+
+const Value* address_of(const Instruction& instruction) {
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) || is_call_to(instruction, kStoreFields))
+    return instruction.getOperand(0);
+  return getLoadStorePointerOperand(&instruction);
+}
+
+unsigned space_of(const Instruction& access) {
+  return address_of(access)->getType()->getPointerAddressSpace();
+}
+
+Memory memory_of(const Instruction& access) {
+  switch (space_of(access)) {
+    case abi::kGlobalSpace:
+    case abi::kReadOnlySpace:
+      return Memory::kGlobal;
+    case abi::kSharedSpace:
+      return Memory::kShared;
+    case abi::kLocalSpace:
+      return Memory::kLocal;
+    default:
+      return Memory::kGeneric;
+  }
+}
+
+std::uint64_t access_size(const Instruction& access) {
+  Type* type = isa<StoreInst>(access) ? access.getOperand(0)->getType() : access.getType();
+  return access.getDataLayout().getTypeStoreSize(lane_type(type));
+}
+
+Type* lane_type(Type* type) {
+  if (type->isStructTy()) type = type->getStructElementType(0);  // cmpxchg: the old value
+  return type->isPointerTy() ? Type::getInt64Ty(type->getContext()) : type;
+}
+
+}  // namespace anywarp::simt

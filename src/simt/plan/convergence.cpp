@@ -1,0 +1,90 @@
+// The part of the plan that finds where a gang may leave lockstep (see plan.h).
+#include "simt/ir/operations.h"
+#include "simt/plan/plan.h"
+
+namespace anywarp::simt {
+
+using namespace llvm;
+
+namespace {
+
+// A set of waits has a bit for each WarpOp that may come before the next barrier, and one for
+// "any wait, however far ahead".
+constexpr unsigned kAnyWait = 1U << 31;
+
+unsigned bit_of(abi::WarpOp op) { return 1U << static_cast<unsigned>(op); }
+
+}  // namespace
+
+void Plan::find_reachable_waits() {
+  reachable_waits_.assign(flow_.size(), 0);
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (Node node = flow_.size(); node-- > 0;) {
+      unsigned waits = 0;
+      for (const Node next : flow_.successors(node)) waits |= reachable_waits_[next];
+      if (const auto op = warp_op(flow_.block(node).front())) waits |= kAnyWait | bit_of(*op);
+      if (blocks_[node].cut == Cut::kPoll) waits |= kAnyWait;
+      if (blocks_[node].cut == Cut::kBarrier) waits = kAnyWait;
+      changed |= std::exchange(reachable_waits_[node], waits) != waits;
+    }
+  }
+}
+
+unsigned Plan::waits_ahead_of_others(Node node) const {
+  unsigned waits = 0;
+  for (const Node other : lanes_.pending(node)) waits |= reachable_waits_[other];
+  return waits;
+}
+
+// Lanes that will never wait again do not scatter a gang: they run to their end in one go.
+bool Plan::find_scattering() {
+  bool barriers_gather = true;
+  for (Node node = 0; node < flow_.size(); ++node) {
+    if (blocks_[node].cut == Cut::kBarrier && waits_ahead_of_others(node) != 0)
+      barriers_gather = false;
+  }
+
+  struct Drift {
+    bool scattered = false;
+    bool overtaken = false;  ///< lanes may come here in several goes
+  };
+  std::vector<Drift> on_entry(flow_.size());
+  bool changed = false;
+  for (bool spreading = true; spreading;) {
+    spreading = false;
+    for (Node node = 0; node < flow_.size(); ++node) {
+      BlockPlan& plan = blocks_[node];
+      Drift drift = on_entry[node];
+      const unsigned others = waits_ahead_of_others(node);
+      const bool alone = lanes_.pending(node).empty();
+      if (const auto op = warp_op(flow_.block(node).front())) {
+        if (drift.scattered || (others & bit_of(*op)) != 0 || target_.width < abi::kWarpSize)
+          changed |= std::exchange(plan.cut, Cut::kCollective) != Cut::kCollective;
+        drift.scattered |= plan.cut == Cut::kCollective;
+      } else if (plan.cut == Cut::kBarrier) {
+        drift.scattered = !barriers_gather && (drift.scattered || others != 0);
+        drift.overtaken = !alone;
+      } else if (plan.cut == Cut::kPoll) {
+        // A header's pending set holds those of its whole loop.
+        drift.scattered |= others != 0;
+        drift.overtaken |= !alone;
+      }
+      changed |= drift.scattered && !plan.scattered;
+      plan.scattered |= drift.scattered;
+      plan.all_lanes = alone && !plan.scattered && !drift.overtaken && target_.analyses &&
+                       target_.block.threads() % target_.width == 0;
+      for (const Node next : lanes_.next(node)) {
+        Drift& there = on_entry[next];
+        const bool grows =
+            (plan.scattered && !there.scattered) || (drift.overtaken && !there.overtaken);
+        spreading |= grows && next <= node;
+        there.scattered |= plan.scattered;
+        there.overtaken |= drift.overtaken;
+      }
+    }
+  }
+  return changed;
+}
+
+}  // namespace anywarp::simt

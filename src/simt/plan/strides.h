@@ -1,0 +1,12 @@
+// How addresses move from one iteration of a loop to the next.
+#pragma once
+
+#include "simt/plan/plan.h"
+
+namespace anywarp::simt {
+
+/// A grid-stride loop or the like: the gangs of a block read or write neighbouring global memory,
+/// and then all jump ahead. One gang at a time would use a cache line or two of each page.
+bool sweeps_memory(const llvm::Loop& loop, const Plan& plan);
+
+}  // namespace anywarp::simt

@@ -1,0 +1,43 @@
+// The passes over one thread's code, in the order in which they run. Each has a file.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include "simt/ir/target.h"
+
+namespace anywarp::simt {
+
+/// Makes the block's size a constant, and threadIdx arithmetic on the linear thread index. May
+/// add idle threads to the target's block.
+void specialize_block_shape(llvm::Function& kernel, Target& target);
+
+/// Turns each group of mutually recursive functions into loops over a stack in `frame`. Returns
+/// whether it did so with all large functions in which threads wait; see shared_callees.h.
+bool replace_recursion(llvm::Function& kernel, const Target& target, Arena& frame);
+
+/// Inlines every function in which a thread may wait, and as many others as is worth it.
+void inline_calls(llvm::Function& kernel);
+
+/// The width at which the kernel is likely to run fastest, on a CPU with `lanes` in a register.
+unsigned choose_width(llvm::Function& kernel, unsigned lanes);
+
+/// Gives every remaining alloca an address in the block's `state`. `frame` is what each thread
+/// has been promised so far.
+void place_locals(llvm::Module& module, const Target& target, Arena frame, Arena& state);
+
+/// Leaves few kinds of instruction and one return. Loops are made canonical after this.
+void normalize(llvm::Function& function);
+
+/// Separates what the threads have in common from the indices that step through barrier loops.
+void split_counters(llvm::Function& kernel);
+
+/// Asks for the global memory that later blocks or steps will use.
+void add_prefetches(llvm::Function& kernel, const Target& target);
+
+/// Joins the stores to neighbouring fields of one struct.
+void group_fields(llvm::Function& function);
+
+/// Starts a basic block at each operation that may begin a region.
+void isolate_waits(llvm::Function& function, const Target& target);
+
+}  // namespace anywarp::simt

@@ -1,0 +1,138 @@
+// A GPU hides the latency of memory behind other warps, so kernels touch it in pieces too short for
+// a CPU's prefetcher: a row of a tile, one step of a grid-stride loop. This asks ahead for the
+// piece that a later block or step will want, which is where the address is when blockIdx.x or the
+// loop's counter has moved on.
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include "simt/ir/operations.h"
+#include "simt/thread/passes.h"
+
+namespace anywarp::simt {
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace {
+
+/// How far ahead to ask, in bytes that the block moves through one access.
+constexpr std::uint64_t kLeadBytes = 4096;
+constexpr std::uint64_t kMaxLeadSteps = 16;
+constexpr unsigned kMaxPrefetches = 32;
+constexpr unsigned kMaxDepth = 12;
+
+bool is_block_column(const Value* value) {
+  const Value* context = nullptr;
+  return match(value,
+               m_Load(m_IntToPtr(m_Add(
+                   m_Value(context), m_SpecificInt(offsetof(abi::BlockContext, block_index)))))) &&
+         is_call_to(*context, abi::kContext);
+}
+
+/// Differentiates an address by the iteration of `loop`, or without one by blockIdx.x. It is only a
+/// guess: whatever is not linear counts as constant.
+class Slope {
+ public:
+  Slope(IRBuilderBase& builder, const Loop* loop) : builder_(builder), loop_(loop) {}
+
+  /// An i64, or null for zero.
+  Value* of(Value* value, unsigned depth = 0) {
+    auto* instruction = dyn_cast<Instruction>(value);
+    if (instruction == nullptr || depth > kMaxDepth) return nullptr;
+    if (loop_ == nullptr && is_block_column(value)) return builder_.getInt64(1);
+    if (loop_ != nullptr && !loop_->contains(instruction)) return nullptr;
+    const auto operand = [&](unsigned which) {
+      return of(instruction->getOperand(which), depth + 1);
+    };
+    switch (instruction->getOpcode()) {
+      case Instruction::PHI:
+        return step_of(cast<PHINode>(*instruction));
+      case Instruction::IntToPtr:
+      case Instruction::SExt:
+      case Instruction::ZExt:
+      case Instruction::Trunc:
+        return operand(0);
+      case Instruction::Add: {
+        Value* left = operand(0);
+        Value* right = operand(1);
+        if (left == nullptr) return right;
+        return right == nullptr ? left : builder_.CreateAdd(left, right);
+      }
+      case Instruction::Shl:
+        return scaled(Instruction::Shl, operand(0), instruction->getOperand(1));
+      case Instruction::Mul:
+        if (Value* left = scaled(Instruction::Mul, operand(0), instruction->getOperand(1)))
+          return left;
+        return scaled(Instruction::Mul, operand(1), instruction->getOperand(0));
+      default:
+        return nullptr;
+    }
+  }
+
+ private:
+  Value* fixed(Value* value) {
+    return is_fixed_for_block(*value) ? builder_.CreateSExtOrTrunc(value, builder_.getInt64Ty())
+                                      : nullptr;
+  }
+
+  Value* scaled(Instruction::BinaryOps how, Value* slope, Value* factor) {
+    factor = slope != nullptr ? fixed(factor) : nullptr;
+    return factor != nullptr ? builder_.CreateBinOp(how, slope, factor) : nullptr;
+  }
+
+  Value* step_of(PHINode& phi) {
+    if (loop_ == nullptr || phi.getParent() != loop_->getHeader()) return nullptr;
+    Value* step = nullptr;
+    const bool counts = match(phi.getIncomingValueForBlock(loop_->getLoopLatch()),
+                              m_c_Add(m_Specific(&phi), m_Value(step)));
+    return counts && loop_->isLoopInvariant(step) ? fixed(step) : nullptr;
+  }
+
+  IRBuilderBase& builder_;
+  const Loop* loop_;
+};
+
+/// Equal for accesses that are within a cache line or so of each other.
+std::pair<const Value*, std::int64_t> neighbourhood(const Value* address) {
+  const APInt* offset = nullptr;
+  const Value* base = nullptr;
+  if (!match(address, m_Add(m_Value(base), m_APInt(offset)))) return {address, 0};
+  constexpr std::int64_t kLine = kCacheLine;
+  return {base, offset->getSExtValue() / kLine};
+}
+
+}  // namespace
+
+void add_prefetches(Function& kernel, const Target& target) {
+  if (!target.analyses) return;
+  const DominatorTree dominators(kernel);
+  const LoopInfo loops(dominators);
+  IRBuilder<> builder(kernel.getContext());
+  const FunctionCallee prefetch =
+      kernel.getParent()->getOrInsertFunction(kPrefetch, builder.getVoidTy(), builder.getInt64Ty(),
+                                              builder.getInt64Ty(), builder.getInt32Ty());
+  DenseMap<std::pair<const Value*, std::int64_t>, const Instruction*> asked;
+  for (Instruction& access : instructions(kernel)) {
+    Value* address = nullptr;
+    if (!isa<LoadInst, StoreInst>(access) || memory_of(access) != Memory::kGlobal ||
+        !match(getLoadStorePointerOperand(&access), m_IntToPtr(m_Value(address))) ||
+        !address->getType()->isIntegerTy(64))
+      continue;
+    const Instruction* earlier = asked.lookup(neighbourhood(address));
+    if (earlier != nullptr && dominators.dominates(earlier, &access)) continue;
+    builder.SetInsertPoint(&access);
+    Value* slope = Slope(builder, loops.getLoopFor(access.getParent())).of(address);
+    if (slope == nullptr) continue;
+    const std::uint64_t size = access_size(access);
+    const auto steps =
+        std::clamp<std::uint64_t>(kLeadBytes / (size * target.block.threads()), 1, kMaxLeadSteps);
+    builder.CreateCall(prefetch, {address, builder.CreateMul(slope, builder.getInt64(steps)),
+                                  builder.getInt32(size)});
+    asked[neighbourhood(address)] = &access;
+    if (asked.size() == kMaxPrefetches) return;
+  }
+}
+
+}  // namespace anywarp::simt

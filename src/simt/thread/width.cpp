@@ -1,0 +1,95 @@
+// Chooses how many threads share a gang. More registers for each value hide latency and spread the
+// cost of scalar work, as long as the values that are live together still fit.
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+
+#include "simt/ir/operations.h"
+#include "simt/thread/passes.h"
+
+namespace anywarp::simt {
+
+using namespace llvm;
+
+namespace {
+
+/// With four registers each, some spill already; measured on AVX2.
+constexpr int kMaxLiveFloats = 7;
+
+/// An estimate, from one interval in the function's layout for each value.
+int most_live_floats(Function& kernel) {
+  const DominatorTree dominators(kernel);
+  const LoopInfo loops(dominators);
+  DenseMap<const Value*, unsigned> positions;
+  for (const Instruction& value : instructions(kernel))
+    positions.try_emplace(&value, positions.size());
+  std::vector<int> changes(positions.size() + 1);
+  for (const Instruction& value : instructions(kernel)) {
+    if (!value.getType()->isFloatingPointTy() || is_fixed_for_block(value)) continue;
+    unsigned last = positions[&value];
+    for (const User* user : value.users()) {
+      const auto* use = cast<Instruction>(user);
+      const Loop* loop = loops.getLoopFor(use->getParent());
+      if (loop != nullptr && !loop->contains(&value) && loop->getLoopLatch() != nullptr)
+        use = loop->getLoopLatch()->getTerminator();
+      last = std::max(last, positions[use]);
+    }
+    const int registers = value.getType()->isDoubleTy() ? 2 : 1;
+    changes[positions[&value]] += registers;
+    changes[last] -= registers;
+  }
+  int most = 0;
+  for (int live = 0; const int change : changes) most = std::max(most, live += change);
+  return most;
+}
+
+/// `roots`, and every instruction that uses one of them, directly or not.
+DenseSet<const Value*> dependents(SmallVector<const Value*> roots) {
+  DenseSet<const Value*> found;
+  while (!roots.empty()) {
+    const Value* value = roots.pop_back_val();
+    if (found.insert(value).second) append_range(roots, value->users());
+  }
+  return found;
+}
+
+/// Each thread walks its own list, of its own length, and does little with what it finds. In
+/// vectors that is all gathers and idle lanes, which is slower than one thread after another.
+bool walks_lists(Function& kernel) {
+  constexpr unsigned kMaxInstructionsPerLoad = 10;
+  SmallVector<const Value*> threads;
+  SmallVector<const Value*> loads;
+  for (const Instruction& value : instructions(kernel)) {
+    if (barrier_op(value) || observes_progress(value)) return false;
+    if (is_call_to(value, abi::kThread)) threads.push_back(&value);
+  }
+  copy_if(dependents(threads), std::back_inserter(loads), IsaPred<LoadInst>);
+  const DenseSet<const Value*> from_memory = dependents(loads);
+
+  const DominatorTree dominators(kernel);
+  const LoopInfo loops(dominators);
+  const auto walks_a_list = [&](const Loop* loop) {
+    unsigned size = 0;
+    unsigned indirect_loads = 0;
+    bool ends_by_data = false;
+    for (const BasicBlock* block : loop->blocks()) {
+      size += block->size();
+      ends_by_data |= loop->isLoopExiting(block) && from_memory.contains(block->getTerminator());
+      indirect_loads += count_if(*block, [&](const Instruction& load) {
+        return isa<LoadInst>(load) && from_memory.contains(address_of(load));
+      });
+    }
+    return ends_by_data && size <= kMaxInstructionsPerLoad * indirect_loads;
+  };
+  return !loops.empty() && all_of(loops, walks_a_list);
+}
+
+}  // namespace
+
+unsigned choose_width(Function& kernel, unsigned lanes) {
+  if (any_of(instructions(kernel), acts_by_warp)) return abi::kWarpSize;
+  if (walks_lists(kernel)) return 1;
+
+  return std::min((most_live_floats(kernel) > kMaxLiveFloats ? 2 : 4) * lanes, abi::kWarpSize);
+}
+
+}  // namespace anywarp::simt

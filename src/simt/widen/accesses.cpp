@@ -1,0 +1,337 @@
+// Loads and stores: vector accesses where the address has a shape, and otherwise gathers and
+// scatters.
+#include <llvm/Analysis/VectorUtils.h>
+
+#include <algorithm>
+
+#include "simt/ir/operations.h"
+#include "simt/widen/addresses.h"
+#include "simt/widen/guess.h"
+#include "simt/widen/lane_copy.h"
+#include "simt/widen/remarks.h"
+#include "simt/widen/widen.h"
+
+namespace anywarp::simt {
+
+using namespace llvm;
+
+namespace {
+
+/// Only one worker ever sees a block's shared and local memory.
+bool is_ordered(const Instruction& access) {
+  const Memory memory = memory_of(access);
+  return access.isAtomic() && (memory == Memory::kGlobal || memory == Memory::kGeneric);
+}
+
+bool has_masked_form(const Gang& gang, std::uint64_t size) {
+  return size <= 8 && (size >= 4 || gang.target().mask_registers);
+}
+
+/// A load or store whose rows each touch a short span.
+class SpanAccess {
+ public:
+  SpanAccess(Gang& gang, const Instruction& access, const Spans& spans)
+      : SpanAccess(gang, access, spans, gang.parts(address_of(access), spans.shape)) {}
+  SpanAccess(Gang& gang, const Instruction& access, Spans spans, Parts address)
+      : gang_(gang),
+        builder_(gang.builder()),
+        access_(access),
+        spans_(std::move(spans)),
+        address_(std::move(address)),
+        memory_(memory_of(access)),
+        size_(access_size(access)) {}
+
+  Value* load(Type* type) {
+    const bool overreads = ignores_mask() || all_of(spans_.rows, std::mem_fn(&Span::is_single));
+    const bool masks = !overreads && can_mask();
+    const auto fast = [&] {
+      Parts rows;
+      for (unsigned row = 0; row < spans_.rows.size(); ++row)
+        rows.push_back(masks ? load_masked(type, row) : load_row(type, row, overreads));
+      return gang_.concatenate(rows);
+    };
+    const auto slow = [&] {
+      LaneArray lanes(gang_, type);
+      copy_lanes(gang_, Direction::kLoad, spans_.shape, address_, size_, lanes);
+      return lanes.vector();
+    };
+    return gang_.either(is_regular(!overreads && !masks), Odds::kLikely, fast, slow);
+  }
+
+  void store(Value* value) {
+    const bool has_partial_form = ignores_mask() || can_mask();
+    const auto whole = [&]() -> Value* {
+      for (unsigned row = 0; row < spans_.rows.size(); ++row)
+        gang_.store(in_memory_order(value, row), pointer(row, false), memory_);
+      return nullptr;
+    };
+    const auto partial = [&]() -> Value* {
+      for (unsigned row = 0; row < spans_.rows.size(); ++row) store_masked(value, row);
+      return nullptr;
+    };
+    const auto fast = [&] {
+      return has_partial_form ? gang_.either(gang_.is_full(), Odds::kUnknown, whole, partial)
+                              : whole();
+    };
+    const auto slow = [&]() -> Value* {
+      copy_lanes(gang_, Direction::kStore, spans_.shape, address_, size_, LaneArray(gang_, value));
+      return nullptr;
+    };
+    gang_.either(is_regular(!has_partial_form), Odds::kLikely, fast, slow);
+  }
+
+ private:
+  /// Around shared memory there is slack for the idle lanes of a row.
+  [[nodiscard]] bool ignores_mask() const {
+    return gang_.all_lanes() ||
+           (memory_ == Memory::kShared && all_of(spans_.rows, [&](const Span& span) {
+              return span.elements * size_ <= abi::kSharedSlack / 2;
+            }));
+  }
+
+  [[nodiscard]] bool can_mask() const {
+    return has_masked_form(gang_, size_) && all_of(spans_.rows, std::mem_fn(&Span::is_in_order));
+  }
+
+  /// No index wraps, and every lane is on if it has to be.
+  Value* is_regular(bool needs_all_lanes) {
+    remark(gang_, access_, needs_all_lanes ? Form::kVectorIfFull : Form::kVector);
+    Value* unwrapped = stays_unwrapped(gang_, spans_.shape, address_);
+    return needs_all_lanes ? builder_.CreateAnd(gang_.is_full(), unwrapped) : unwrapped;
+  }
+
+  Value* row_mask(unsigned row) { return gang_.row_mask(gang_.mask(), row, spans_.rows.size()); }
+
+  /// A row with no lane on may have any address; `redirect` sends it somewhere harmless.
+  Value* pointer(unsigned row, bool redirect) {
+    Value* address = builder_.CreateAdd(address_[row], builder_.getInt64(spans_.rows[row].start));
+    if (redirect && spans_.rows.size() > 1 && !gang_.all_lanes()) {
+      address = builder_.CreateSelect(builder_.CreateIsNull(row_mask(row)),
+                                      gang_.base_address(abi::kShared), address);
+    }
+    return builder_.CreateIntToPtr(address, builder_.getPtrTy());
+  }
+
+  Value* load_row(Type* type, unsigned row, bool redirect) {
+    const Span& span = spans_.rows[row];
+    Value* start = pointer(row, redirect);
+    if (span.is_single())
+      return builder_.CreateVectorSplat(span.element_of_lane.size(),
+                                        gang_.load(type, start, memory_));
+    Value* elements = gang_.load(FixedVectorType::get(type, span.elements), start, memory_);
+    return span.is_in_order() ? elements
+                              : builder_.CreateShuffleVector(elements, span.element_of_lane);
+  }
+
+  Value* load_masked(Type* type, unsigned row) {
+    Type* row_type = FixedVectorType::get(type, spans_.rows[row].elements);
+    CallInst* access =
+        builder_.CreateMaskedLoad(row_type, pointer(row, false), Align(1),
+                                  gang_.expand(row_mask(row)), Constant::getNullValue(row_type));
+    gang_.describe(*access, memory_);
+    return access;
+  }
+
+  /// One row's lanes of a vector, ordered by their addresses.
+  Value* in_memory_order(Value* vector, unsigned row) {
+    const Span& span = spans_.rows[row];
+    if (spans_.rows.size() == 1 && span.is_in_order()) return vector;
+    SmallVector<int, abi::kWarpSize> lanes(span.elements);
+    for (const auto [lane, element] : enumerate(span.element_of_lane))
+      lanes[element] = static_cast<int>((std::size_t{row} * span.elements) + lane);
+    return builder_.CreateShuffleVector(vector, lanes);
+  }
+
+  void store_masked(Value* vector, unsigned row) {
+    Value* elements = in_memory_order(vector, row);
+    Value* mask = spans_.rows[row].is_in_order() ? gang_.expand(row_mask(row))
+                                                 : in_memory_order(gang_.expand(gang_.mask()), row);
+    if (ignores_mask()) {
+      // Some CPUs take a dozen cycles over a masked store.
+      Value* start = pointer(row, true);
+      Value* old = gang_.load(elements->getType(), start, memory_);
+      gang_.store(builder_.CreateSelect(mask, elements, old), start, memory_);
+    } else {
+      gang_.describe(*builder_.CreateMaskedStore(elements, pointer(row, false), Align(1), mask),
+                     memory_);
+    }
+  }
+
+  Gang& gang_;
+  IRBuilder<>& builder_;
+  const Instruction& access_;
+  Spans spans_;
+  Parts address_;
+  Memory memory_;
+  std::uint64_t size_;
+};
+
+Value* to_pointer(Gang& gang, Value* address) {
+  return gang.builder().CreateIntToPtr(address, gang.builder().getPtrTy());
+}
+
+template <class Access>
+Access* ordered_like(Access* copy, const Access& access) {
+  if (is_ordered(access)) {
+    copy->setAlignment(Align(access_size(access)));
+    copy->setAtomic(access.getOrdering(), access.getSyncScopeID());
+    copy->setVolatile(access.isVolatile());
+  }
+  return copy;
+}
+
+Value* load_one(Gang& gang, const LoadInst& load, Value* pointer) {
+  LoadInst* copy = gang.load(lane_type(load.getType()), pointer, memory_of(load));
+  if (space_of(load) == abi::kReadOnlySpace)
+    copy->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(load.getContext(), {}));
+  return ordered_like(copy, load);
+}
+
+void store_one(Gang& gang, const StoreInst& store, Value* value, Value* pointer) {
+  ordered_like(gang.store(value, pointer, memory_of(store)), store);
+}
+
+/// The lanes of each row read one place, and the result is kept as a scalar for each.
+Parts load_rows(Gang& gang, const LoadInst& load, unsigned rows) {
+  IRBuilder<>& builder = gang.builder();
+  const Value* address = load.getPointerOperand();
+  remark(gang, load, rows == 1 ? Form::kOnce : Form::kOncePerRow);
+  Parts values = gang.parts(address, gang.shape(address).refined(rows));
+  for (const auto& [row, value] : enumerate(values)) {
+    if (rows > 1) {
+      value = builder.CreateSelect(builder.CreateIsNull(gang.row_mask(gang.mask(), row, rows)),
+                                   gang.base_address(abi::kShared), value);
+    }
+    value = load_one(gang, load, to_pointer(gang, value));
+  }
+  return values;
+}
+
+Value* gather(Gang& gang, const LoadInst& load, const ScatteredAddresses& addresses) {
+  IRBuilder<>& builder = gang.builder();
+  if (gang.width() == 1 || is_ordered(load) || (access_size(load) != 4 && access_size(load) != 8)) {
+    LaneArray values(gang, load.getType());
+    for_each_address(gang, load, addresses, [&](Value* lane, Value* pointer) {
+      values.set(lane, load_one(gang, load, pointer));
+    });
+    return values.vector();
+  }
+  const auto many = [&]() -> Value* {
+    remark(gang, load, Form::kGather);
+    Type* type = gang.vector_type(load.getType());
+    CallInst* access =
+        builder.CreateMaskedGather(type, addresses.at(builder, addresses.indices), Align(1),
+                                   gang.expand(gang.mask()), Constant::getNullValue(type));
+    gang.describe(*access, memory_of(load));
+    return access;
+  };
+  const auto few = [&] {
+    LaneArray indices(gang, addresses.indices);
+    LaneArray values(gang, load.getType());
+    gang.for_each_lane(gang.mask(), [&](Value* lane) {
+      values.set(lane, load_one(gang, load, addresses.at(builder, indices.get(lane))));
+    });
+    return values.vector();
+  };
+  if (gang.all_lanes() || !gang.affords_fast_path()) return many();
+  // A gather instruction takes as long for an idle lane as for a busy one.
+  Value* busy = builder.CreateUnaryIntrinsic(Intrinsic::ctpop, gang.mask());
+  return gang.either(
+      builder.CreateICmpUGT(busy, ConstantInt::get(busy->getType(), gang.width() / 2)),
+      Odds::kUnknown, many, few);
+}
+
+std::optional<Spans> spans_of_load(Gang& gang, const LoadInst& load) {
+  const auto find = [&](function_ref<bool(const Span&)> accept) {
+    return Spans::of(gang.shape(load.getPointerOperand()), access_size(load), gang.width(), accept);
+  };
+  const bool may_need_masks = !gang.all_lanes() && memory_of(load) != Memory::kShared;
+  if (auto spans = find([&](const Span& span) {
+        return may_need_masks ? span.is_single() || span.is_in_order() : !span.has_gaps;
+      }))
+    return spans;
+  return find([](const Span&) { return true; });
+}
+
+/// A vector of predicates is packed, unlike an array of them.
+bool fits_vectors(const Instruction& access) {
+  return !is_ordered(access) && !getLoadStoreType(&access)->isIntegerTy(1);
+}
+
+/// Makes the access by `regular` if its lanes turn out to be `stride` apart, else by `otherwise`.
+Value* try_stride(Gang& gang, const Instruction& access, const ScatteredAddresses& addresses,
+                  std::uint64_t stride, function_ref<Value*(SpanAccess)> regular,
+                  function_ref<Value*()> otherwise) {
+  const auto guess =
+      fits_vectors(access) && may_be_regular(gang, access) && gang.affords_fast_path()
+          ? Guess::of(gang, addresses, access_size(access), stride)
+          : std::nullopt;
+  if (!guess) return otherwise();
+  return gang.either(
+      guess->holds, Odds::kUnknown,
+      [&] { return regular({gang, access, guess->spans, guess->address}); }, otherwise);
+}
+
+Value* load_scattered(Gang& gang, const LoadInst& load) {
+  const auto addresses = ScatteredAddresses::of(gang, load);
+  const auto regular = [&](SpanAccess access) { return access.load(lane_type(load.getType())); };
+  return try_stride(gang, load, addresses, access_size(load), regular, [&] {
+    return try_stride(gang, load, addresses, 0, regular,
+                      [&] { return gather(gang, load, addresses); });
+  });
+}
+
+void store_scattered(Gang& gang, const StoreInst& store) {
+  const auto addresses = ScatteredAddresses::of(gang, store);
+  const auto regular = [&](SpanAccess access) -> Value* {
+    access.store(gang.vector(store.getValueOperand()));
+    return nullptr;
+  };
+  try_stride(gang, store, addresses, access_size(store), regular, [&]() -> Value* {
+    LaneArray values = LaneArray::of(gang, store.getValueOperand());
+    for_each_address(gang, store, addresses, [&](Value* lane, Value* pointer) {
+      store_one(gang, store, values.get(lane), pointer);
+    });
+    return nullptr;
+  });
+}
+
+}  // namespace
+
+void widen_load(Gang& gang, const LoadInst& load) {
+  const Value* address = load.getPointerOperand();
+  if (const Shape shape = gang.shape(&load); !shape.is_varying()) {
+    gang.define(&load, load_rows(gang, load, shape.rows));
+  } else if (gang.shape(address).is_uniform()) {
+    remark(gang, load, Form::kOnce);
+    gang.define_whole(&load, load_one(gang, load, to_pointer(gang, gang.scalar(address))));
+  } else if (auto spans = fits_vectors(load) ? spans_of_load(gang, load) : std::nullopt) {
+    gang.define_whole(&load, SpanAccess(gang, load, *spans).load(lane_type(load.getType())));
+  } else {
+    gang.define_whole(&load, load_scattered(gang, load));
+  }
+}
+
+void widen_store(Gang& gang, const StoreInst& store) {
+  const Value* address = store.getPointerOperand();
+  const Value* value = store.getValueOperand();
+  const Shape shape = gang.shape(address);
+  if (shape.is_uniform()) {
+    remark(gang, store, Form::kOnce);
+    // Any one lane may win.
+    Value* lane = gang.first_lane(gang.mask());
+    store_one(gang, store, LaneArray::of(gang, value).get(lane),
+              to_pointer(gang, gang.scalar(address)));
+    return;
+  }
+  if (fits_vectors(store)) {
+    if (auto spans = Spans::of(shape, access_size(store), gang.width(),
+                               std::mem_fn(&Span::is_permutation))) {
+      SpanAccess(gang, store, *spans).store(gang.vector(value));
+      return;
+    }
+  }
+  store_scattered(gang, store);
+}
+
+}  // namespace anywarp::simt

@@ -1,0 +1,91 @@
+#include "simt/widen/guess.h"
+
+#include <llvm/ADT/SetVector.h>
+
+#include <numeric>
+
+#include "simt/ir/operations.h"
+
+namespace anywarp::simt {
+
+using namespace llvm;
+
+namespace {
+
+unsigned rows_of_block(const Target& target) {
+  if (target.block.threads() == target.block.x) return 1;
+  const unsigned rows = target.width / std::gcd(target.block.x, target.width);
+  return rows <= max_rows(target.width) ? rows : 1;
+}
+
+}  // namespace
+
+bool may_be_regular(const Gang& gang, const Instruction& access) {
+  constexpr std::size_t kMaxInputs = 48;
+  if (!gang.target().analyses || gang.width() < 8 || !gang.shape(address_of(access)).is_varying() ||
+      memory_of(access) == Memory::kLocal)
+    return false;
+  SetVector<const Value*> inputs;
+  inputs.insert(address_of(access));
+  for (std::size_t next = 0; next < std::min(inputs.size(), kMaxInputs); ++next) {
+    const auto* input = dyn_cast<Instruction>(inputs[next]);
+    if (input == nullptr || !gang.shape(input).is_varying() || input->getType()->isIntegerTy(1))
+      continue;
+    if (const auto* load = dyn_cast<LoadInst>(input)) {
+      if (!gang.shape(load->getPointerOperand()).is_flat()) return false;
+    } else if (is_pure(*input) || isa<PHINode>(input)) {
+      inputs.insert_range(input->operand_values());
+    }
+  }
+  return true;
+}
+
+std::optional<Guess> Guess::of(Gang& gang, const ScatteredAddresses& addresses, std::uint64_t size,
+                               std::uint64_t stride) {
+  if (stride % addresses.scale != 0) return std::nullopt;
+  const unsigned rows = rows_of_block(gang.target());
+  const unsigned length = gang.width() / rows;
+  LaneOffsets bytes;
+  LaneOffsets steps;
+  for (unsigned lane = 0; lane < gang.width(); ++lane) {
+    bytes.push_back(static_cast<std::int64_t>(lane % length * stride));
+    steps.push_back(static_cast<std::int64_t>(lane % length * (stride / addresses.scale)));
+  }
+  Shape shape = Shape::uniform(64);
+  shape.rows = rows;
+  shape.set_offsets(bytes);
+  auto spans = Spans::of(shape, size, gang.width(), [](const Span&) { return true; });
+  if (!spans) return std::nullopt;
+
+  // Each lane says where its row would start, and the first lane that is on is believed.
+  IRBuilder<>& builder = gang.builder();
+  auto* type = cast<IntegerType>(addresses.indices->getType()->getScalarType());
+  Value* starts = builder.CreateSub(addresses.indices, Gang::constants(type, steps));
+  std::optional<LaneArray> table;
+  if (!gang.all_lanes()) table.emplace(gang, starts);
+  Guess guess{.holds = builder.getTrue(), .spans = *std::move(spans)};
+  Parts believed;
+  for (unsigned row = 0; row < rows; ++row) {
+    const unsigned first = row * length;
+    Value* start = nullptr;
+    if (table) {
+      Value* mask =
+          builder.CreateOr(gang.row_mask(gang.mask(), row, rows), std::uint64_t{1} << (length - 1));
+      start = table->get(builder.CreateAdd(gang.first_lane(mask), builder.getInt64(first)));
+    } else {
+      start = builder.CreateExtractElement(starts, first);
+    }
+    believed.push_back(builder.CreateVectorSplat(length, start));
+    guess.address.push_back(
+        builder.CreatePtrToInt(addresses.at(builder, start), builder.getInt64Ty()));
+    Value* last_start =
+        builder.getInt(APInt::getSignedMaxValue(type->getBitWidth()) - steps.back());
+    guess.holds = builder.CreateAnd(builder.CreateICmpSLE(start, last_start), guess.holds);
+  }
+  Value* dissent = gang.compress(builder.CreateICmpNE(starts, gang.concatenate(believed)));
+  guess.holds =
+      builder.CreateAnd(builder.CreateIsNull(builder.CreateAnd(dissent, gang.mask())), guess.holds);
+  return guess;
+}
+
+}  // namespace anywarp::simt

@@ -1,0 +1,32 @@
+// Writes what a gang does for one instruction of a thread. Each family has a file.
+#pragma once
+
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "simt/widen/gang.h"
+
+namespace anywarp::simt {
+
+/// Any instruction but a phi, a terminator, or a wait that is a cut.
+void widen(Gang& gang, const llvm::Instruction& instruction);
+
+void widen_arithmetic(Gang& gang, const llvm::Instruction& instruction);
+/// The mask of a comparison, or null if vectors do it better.
+llvm::Value* compare_by_scalars(Gang& gang, const llvm::ICmpInst& compare);
+void widen_prefetch(Gang& gang, const llvm::CallInst& call);
+void widen_load(Gang& gang, const llvm::LoadInst& load);
+void widen_store(Gang& gang, const llvm::StoreInst& store);
+void widen_fields(Gang& gang, const llvm::CallInst& call);
+void widen_copy(Gang& gang, const llvm::MemTransferInst& copy);
+void widen_atomic(Gang& gang, const llvm::Instruction& atomic);
+/// The result, as a vector or a scalar, of a warp collective whose members are all in the gang.
+llvm::Value* compute_collective(Gang& gang, const llvm::CallInst& call);
+/// Applies one of the `llvm.vector.reduce` intrinsics to the lanes in `mask`.
+llvm::Value* reduce_lanes(Gang& gang, llvm::Intrinsic::ID reduction, llvm::Value* vector,
+                          llvm::Value* mask);
+/// The last resort: the scalar instruction, once for each lane that is on.
+void widen_lane_by_lane(Gang& gang, const llvm::Instruction& instruction);
+/// The same as the slow side of a fast path, which gets no remark.
+void repeat_for_each_lane(Gang& gang, const llvm::Instruction& instruction);
+
+}  // namespace anywarp::simt
