@@ -65,7 +65,7 @@ struct EventOperation {
   std::shared_ptr<Event> event;
 };
 
-/// Memory with a fixed address, which launches of graphs allocate and free (graph_memory.cpp).
+/// Memory with a fixed address, which launches of graphs allocate and free (memory_nodes.cpp).
 struct Block;
 
 struct MemoryOperation {
@@ -161,7 +161,7 @@ std::vector<Node*> sorted(const Graph& graph);
 /// Visits these and all that they depend on, once each, until `visit` gives false.
 void visit_ancestors(std::span<Node* const> nodes, const std::function<bool(Node&)>& visit);
 
-// graph_nodes.cpp
+// nodes.cpp
 
 Operation make_operation(Graph& graph, std::span<Node* const> after, CUgraphNodeParams& parameters);
 void set_parameters(Node& node, CUgraphNodeParams& parameters);
@@ -170,7 +170,7 @@ bool set_attribute(KernelOperation& kernel, CUlaunchAttributeID id,
                    const CUlaunchAttributeValue& value);
 std::shared_ptr<cpu::Function> function_of(const KernelOperation& kernel);
 
-// graph_memory.cpp
+// memory_nodes.cpp
 
 MemoryOperation make_allocation(Graph& graph, std::span<Node* const> after,
                                 CUDA_MEM_ALLOC_NODE_PARAMS& parameters);

@@ -5,7 +5,7 @@
 //
 // Waiting is dynamic, with a fast path. If all threads stand at one barrier, its waiting table
 // serves as the ready table. If all members come to a collective together, they do not wait. What
-// is left at the end of the chain goes to waiting.h, and the chain starts again. Threads that poll
+// is left at the end of the chain goes to the device, and the chain starts again. Threads that poll
 // wait until then too, so that they go behind all others.
 #include "simt/block/schedule.h"
 

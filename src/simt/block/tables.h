@@ -38,7 +38,7 @@ class Tables {
   void flag(unsigned table);
   void unflag(unsigned table);
   void restore_flags();
-  /// Calls one of the functions of waiting.h.
+  /// Calls one of the functions of abi/waiting.h.
   llvm::Value* release(const char* function);
 
   /// The current gang's lanes of an operand array.

@@ -62,7 +62,7 @@ class Plan {
   [[nodiscard]] Node region_of(const llvm::Use& use) const;
 
  private:
-  // shapes.cpp
+  // shape_analysis.cpp
   void settle_shapes();
   bool update_phi(const llvm::PHINode& phi, Node node, unsigned pass);
   [[nodiscard]] Shape derive_shape(const llvm::Instruction& instruction, Node node) const;
