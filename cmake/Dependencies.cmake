@@ -1,6 +1,7 @@
 find_package(ZLIB REQUIRED)
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(anywarp_llvm INTERFACE)

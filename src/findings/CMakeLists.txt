@@ -1,2 +1,1 @@
-anywarp_library(findings USES anywarp_support)
-target_link_libraries(anywarp_findings PRIVATE anywarp_llvm)
+anywarp_library(findings USES anywarp_support nlohmann_json::nlohmann_json)

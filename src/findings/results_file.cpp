@@ -1,28 +1,32 @@
 #include "findings/results_file.h"
 
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/JSON.h>
+#include <fmt/format.h>
 
+#include <cerrno>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+#include <random>
 #include <system_error>
 
 namespace anywarp::findings {
 
 ResultsFile::ResultsFile(const std::string& folder) {
-  llvm::SmallString<0> path;
-  if (const std::error_code error =
-          llvm::sys::fs::createUniqueFile(folder + "/%%%%%%%%%%%%.jsonl", descriptor_, path))
-    throw std::system_error(error, "cannot write in " + folder);
+  std::random_device random;
+  file_ =
+      std::fopen(fmt::format("{}/{:08x}{:08x}.jsonl", folder, random(), random()).c_str(), "wxe");
+  if (file_ == nullptr) {
+    throw std::system_error(errno, std::generic_category(), "cannot write in " + folder);
+  }
 }
 
-void ResultsFile::add(const std::function<void(llvm::json::OStream&)>& write_members) {
-  llvm::raw_fd_ostream file(descriptor_, /*shouldClose=*/false);
-  llvm::json::OStream json(file);
-  json.object([&] { write_members(json); });
-  file << '\n';
-}
-
-void write_text(llvm::json::OStream& json, std::string_view key, std::string_view text) {
-  json.attribute(key, llvm::json::isUTF8(text) ? std::string(text) : llvm::json::fixUTF8(text));
+void ResultsFile::add(const Json& object) {
+  // A path need not be UTF-8, and JSON must be.
+  const std::string line = object.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  if (std::fputs(line.c_str(), file_) < 0 || std::fflush(file_) != 0) {
+    // Going on would let a run pass whose findings were lost.
+    std::perror("anywarp: cannot write the results");
+    std::_Exit(EXIT_FAILURE);
+  }
 }
 
 }  // namespace anywarp::findings

@@ -1,2 +1,1 @@
 anywarp_library(profile USES anywarp_cpu anywarp_findings)
-target_link_libraries(anywarp_profile PRIVATE anywarp_llvm)

@@ -1,10 +1,9 @@
 #include "profile/profiler.h"
 
-#include <llvm/Support/JSON.h>
-
 #include <list>
 #include <map>
 #include <mutex>
+#include <nlohmann/json.hpp>
 
 #include "findings/results_file.h"
 #include "profile/block.h"
@@ -12,7 +11,7 @@
 namespace anywarp::profile {
 namespace {
 
-using llvm::json::OStream;
+using findings::Json;
 
 struct KernelCounts {
   std::string readable_name;
@@ -20,36 +19,29 @@ struct KernelCounts {
   std::map<std::pair<std::string, unsigned>, Tally> lines;
 };
 
-void write_sample(OStream& json, const Sample& sample) {
-  json.attribute("kind", sample.kind);
-  json.attribute("lanes", sample.lanes);
-  json.attribute("cost", sample.cost);
-  json.attribute("warp", sample.warp);
-  json.attribute("block", llvm::json::Array(sample.block));
-  if (sample.size == 0) return;
-  json.attribute("size", sample.size);
-  json.attribute("offsets", llvm::json::Array(sample.addresses));
+Json json_of(const Sample& sample) {
+  Json json = {{"kind", sample.kind},
+               {"lanes", sample.lanes},
+               {"cost", sample.cost},
+               {"warp", sample.warp},
+               {"block", sample.block}};
+  if (sample.size != 0) json.update({{"size", sample.size}, {"offsets", sample.addresses}});
+  return json;
 }
 
-void write_kernel(OStream& json, const KernelCounts& kernel) {
-  findings::write_text(json, "name", kernel.readable_name);
-  json.attribute("launches", kernel.launches);
-  json.attributeArray("lines", [&] {
-    for (const auto& [place, tally] : kernel.lines) {
-      json.object([&] {
-        findings::write_text(json, "file", place.first);
-        json.attribute("line", place.second);
-        json.attributeObject("counts", [&] {
-          for (std::size_t index = 0; index < kCounters; ++index)
-            json.attribute(kCounterNames[index], tally.counts[index]);
-        });
-        json.attributeArray("samples", [&] {
-          for (const Sample& sample : tally.samples)
-            json.object([&] { write_sample(json, sample); });
-        });
-      });
+Json json_of(const KernelCounts& kernel) {
+  Json lines = Json::array();
+  for (const auto& [place, tally] : kernel.lines) {
+    Json counts = Json::object();
+    for (std::size_t index = 0; index < kCounters; ++index) {
+      counts[kCounterNames[index]] = tally.counts[index];
     }
-  });
+    Json samples = Json::array();
+    for (const Sample& sample : tally.samples) samples.push_back(json_of(sample));
+    lines.push_back(
+        {{"file", place.first}, {"line", place.second}, {"counts", counts}, {"samples", samples}});
+  }
+  return {{"name", kernel.readable_name}, {"launches", kernel.launches}, {"lines", lines}};
 }
 
 class Grid final : public cpu::GridObserver {
@@ -114,7 +106,7 @@ class Profiler final : public cpu::Observer {
   void process_ends() override {
     const std::scoped_lock lock(mutex_);
     for (const KernelCounts* kernel : in_order_) {
-      if (kernel->launches > 0) file_.add([&](OStream& json) { write_kernel(json, *kernel); });
+      if (kernel->launches > 0) file_.add(json_of(*kernel));
     }
   }
 

@@ -1,5 +1,3 @@
-find_package(nlohmann_json REQUIRED)
-
 anywarp_library(report USES anywarp_cc nlohmann_json::nlohmann_json)
 # Its templates are slow to optimise, and little time is spent here.
 target_compile_options(anywarp_report PRIVATE -O0)

@@ -15,6 +15,8 @@
 // See anywarp/linkage.h.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" [[gnu::weak, gnu::visibility("hidden")]] const char* __anywarp_linkage_header;
+// The same in objects from anywarp 0.1.
+extern "C" [[gnu::weak, gnu::visibility("hidden")]] const char* __anywarp_header;
 extern "C" [[gnu::visibility("default")]] const char __cuda_source_needs_anywarp_runtime = 0;
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
@@ -52,8 +54,10 @@ struct Attempt {
 /// On the loader's search path, or else in the installation that the program was built with.
 void* load_cpu_library(std::string& reason) {
   void* library = os::load_library(kCpuLibrary, reason);
-  if (library != nullptr || &__anywarp_linkage_header == nullptr) return library;
-  const std::string header = __anywarp_linkage_header;
+  const char* const* recorded =
+      &__anywarp_linkage_header != nullptr ? &__anywarp_linkage_header : &__anywarp_header;
+  if (library != nullptr || recorded == nullptr) return library;
+  const std::string header = *recorded;
   if (!header.starts_with('/')) return nullptr;
   const std::string path = header.substr(0, header.rfind('/')) + "/../../../" + kCpuLibrary;
   return os::load_library(path.c_str(), reason);

@@ -60,4 +60,5 @@ anywarp-cc -lib 'feature%2Fx/scale.o' -o 'feature%2Fx/libscale.a'
 anywarp-cc -rdc=true user.cu -L'feature%2Fx' -lscale -o 'feature%2Fx/100%'
 prints 14 'feature%2Fx/100%'
 prints 14 anywarp run -rdc=true user.cu scale.cu
+prints 14 anywarp check -rdc=true user.cu scale.cu
 no_temporary_files
