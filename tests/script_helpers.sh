@@ -34,6 +34,9 @@ needs() { command -v "$1" >/dev/null || exit 77; }
 
 has() { grep -qE -- "$1" "$2" || fail "no '$1' in $2: $(head -c 4000 "$2")"; }
 
-lacks() { if grep -E -- "$1" "$2"; then fail "'$1' in $2"; fi; }
+lacks() {
+  [[ -f $2 ]] || fail "there is no file $2"
+  if grep -E -- "$1" "$2"; then fail "'$1' in $2"; fi
+}
 
 no_temporary_files() { prints "" ls -A "$TMPDIR"; }

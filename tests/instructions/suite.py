@@ -34,7 +34,7 @@ def batches(cases: list[Case]) -> Iterator[list[Case]]:
 
 
 def allows_flush_mode(case: Case) -> bool:
-    """A kernel of only such cases runs with the CPU flushing subnormals (see docs/reference/ptx.md)."""
+    """A kernel of only such cases runs in flush mode (see docs/reference/ptx.md)."""
     words = set(case.name.split("."))
     if case.name.startswith("tanh"):
         return True

@@ -1,7 +1,6 @@
-anywarp_gtest(lower USES anywarp_lower)
-
 add_library(ptx_fuzz_entry OBJECT fuzz.cpp)
 target_link_libraries(ptx_fuzz_entry PRIVATE anywarp_lower)
+anywarp_gtest(lower USES anywarp_lower ptx_fuzz_entry)
 
 # Built only on request, with its own instrumented copy of both folders. See docs/reference/ptx.md.
 file(GLOB_RECURSE fuzzed CONFIGURE_DEPENDS

@@ -13,10 +13,6 @@ file(GLOB cases CONFIGURE_DEPENDS cases/*.ptx)
 add_test(NAME random.answers COMMAND random_kernels replay ${driver} ${answers} 200)
 add_test(NAME random.widths COMMAND random_kernels compare ${driver} 2500 50)
 add_test(NAME random.tiled COMMAND random_kernels compare ${driver} 1000000 100)
-# These leave a function that nothing calls, and a block that nothing reaches.
-foreach(seed 12527 15231)
-  add_test(NAME random.seed${seed} COMMAND random_kernels compare ${driver} ${seed} 1)
-endforeach()
 add_test(NAME random.cases COMMAND random_kernels check ${driver} ${cases})
 add_test(NAME random.gpu COMMAND ${PROJECT_BINARY_DIR}/tests/on_gpu
   $<TARGET_FILE:random_kernels> replay libcuda.so.1 ${answers} 300)

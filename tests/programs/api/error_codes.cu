@@ -1,0 +1,95 @@
+// Error reporting: rejected launches and calls are non-sticky and leave the device usable, while
+// a failed device assert is sticky. The assert's message on stderr is expected.
+#include <cuda_runtime.h>
+#undef NDEBUG
+#include <cassert>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+
+#define EXPECT(cond, ...)          \
+  do {                             \
+    if (!(cond)) {                 \
+      printf("FAIL " __VA_ARGS__); \
+      printf("\n");                \
+      exit(1);                     \
+    }                              \
+  } while (0)
+#define CHECK(call)                                     \
+  do {                                                  \
+    cudaError_t e_ = (call);                            \
+    EXPECT(!e_, "%s: %s", #call, cudaGetErrorName(e_)); \
+  } while (0)
+
+template <class T>
+T* upload(const std::vector<T>& h) {
+  T* d;
+  CHECK(cudaMalloc(&d, h.size() * sizeof(T)));
+  CHECK(cudaMemcpy(d, h.data(), h.size() * sizeof(T), cudaMemcpyHostToDevice));
+  return d;
+}
+template <class T>
+std::vector<T> download(const T* d, size_t n) {
+  std::vector<T> h(n);
+  CHECK(cudaGetLastError());
+  CHECK(cudaMemcpy(h.data(), d, n * sizeof(T), cudaMemcpyDeviceToHost));
+  return h;
+}
+template <class V>
+void same(const char* what, const V& got, const V& want) {
+  EXPECT(got.size() == want.size(), "%s: size %zu, want %zu", what, got.size(), want.size());
+  for (size_t i = 0; i < got.size(); i++)
+    EXPECT(got[i] == want[i], "%s[%zu]: %.17g, want %.17g", what, i, 1.0 * got[i], 1.0 * want[i]);
+}
+
+__global__ void increment(int* counter) { atomicAdd(counter, 1); }
+__global__ void requireZero(const int* counter) { assert(*counter == 0); }
+
+void expectError(const char* what, cudaError_t got, cudaError_t want) {
+  EXPECT(got == want, "%s: %s, want %s", what, cudaGetErrorName(got), cudaGetErrorName(want));
+}
+
+// Peeking leaves the last error in place; getting it clears it.
+void expectNonSticky(const char* what, cudaError_t got, cudaError_t want) {
+  expectError(what, got, want);
+  expectError(what, cudaPeekAtLastError(), want);
+  expectError(what, cudaGetLastError(), want);
+  expectError(what, cudaGetLastError(), cudaSuccess);
+}
+
+// Runtime versions differ in which of two codes they give a bad launch configuration.
+void expectRejectedLaunch(const char* what) {
+  cudaError_t e = cudaPeekAtLastError();
+  expectNonSticky(what, e, e == cudaErrorInvalidValue ? e : cudaErrorInvalidConfiguration);
+}
+
+int main() {
+  int* counter = upload(std::vector<int>(1));
+  increment<<<1, 1025>>>(counter);
+  expectRejectedLaunch("1025 threads");
+  increment<<<0, 32>>>(counter);
+  expectRejectedLaunch("empty grid");
+  increment<<<1, dim3(1, 1, 65)>>>(counter);
+  expectRejectedLaunch("block depth 65");
+  increment<<<1, 32, 1 << 24>>>(counter);
+  expectRejectedLaunch("16 MiB of shared memory");
+
+  void* huge;
+  int devices;
+  CHECK(cudaGetDeviceCount(&devices));
+  expectNonSticky("huge allocation", cudaMalloc(&huge, size_t(1) << 50), cudaErrorMemoryAllocation);
+  expectNonSticky("missing device", cudaSetDevice(devices), cudaErrorInvalidDevice);
+  const char* name = cudaGetErrorName(cudaErrorInvalidDevice);
+  EXPECT(!strcmp(name, "cudaErrorInvalidDevice"), "error name %s", name);
+
+  increment<<<3, 50>>>(counter);
+  same("counter", download(counter, 1), {3 * 50});
+
+  requireZero<<<1, 1>>>(counter);
+  expectError("synchronize after assert", cudaDeviceSynchronize(), cudaErrorAssert);
+  expectError("last error after assert", cudaGetLastError(), cudaErrorAssert);
+  expectError("second synchronize", cudaDeviceSynchronize(), cudaErrorAssert);
+  expectError("allocation after assert", cudaMalloc(&huge, 16), cudaErrorAssert);
+  puts("PASS");
+}

@@ -1,0 +1,127 @@
+// CUDA graphs built by stream capture (with a fork and a join) and from explicit nodes, launched
+// repeatedly and updated in place.
+#include <cuda_runtime.h>
+#include <cstdio>
+#include <cstdlib>
+#include <random>
+#include <vector>
+
+#define EXPECT(cond, ...)          \
+  do {                             \
+    if (!(cond)) {                 \
+      printf("FAIL " __VA_ARGS__); \
+      printf("\n");                \
+      exit(1);                     \
+    }                              \
+  } while (0)
+#define CHECK(call)                                     \
+  do {                                                  \
+    cudaError_t e_ = (call);                            \
+    EXPECT(!e_, "%s: %s", #call, cudaGetErrorName(e_)); \
+  } while (0)
+
+template <class T>
+T* upload(const std::vector<T>& h) {
+  T* d;
+  CHECK(cudaMalloc(&d, h.size() * sizeof(T)));
+  CHECK(cudaMemcpy(d, h.data(), h.size() * sizeof(T), cudaMemcpyHostToDevice));
+  return d;
+}
+template <class T>
+std::vector<T> download(const T* d, size_t n) {
+  std::vector<T> h(n);
+  CHECK(cudaGetLastError());
+  CHECK(cudaMemcpy(h.data(), d, n * sizeof(T), cudaMemcpyDeviceToHost));
+  return h;
+}
+template <class... T>
+void release(T*... d) {
+  for (void* p : {(void*)d...}) CHECK(cudaFree(p));
+}
+template <class V>
+void same(const char* what, const V& got, const V& want) {
+  EXPECT(got.size() == want.size(), "%s: size %zu, want %zu", what, got.size(), want.size());
+  for (size_t i = 0; i < got.size(); i++)
+    EXPECT(got[i] == want[i], "%s[%zu]: %.17g, want %.17g", what, i, 1.0 * got[i], 1.0 * want[i]);
+}
+
+constexpr int kCount = 1000, kBlock = 128, kGrid = (kCount + kBlock - 1) / kBlock;
+constexpr size_t kBytes = kCount * sizeof(unsigned);
+
+// dst = dst * scale + src; the two may be the same array.
+__global__ void blend(unsigned* dst, const unsigned* src, unsigned scale) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < kCount) dst[i] = dst[i] * scale + src[i];
+}
+
+void CUDART_CB countRun(void* runs) { ++*static_cast<int*>(runs); }
+
+int main() {
+  std::mt19937 rng(34);
+  std::vector<unsigned> a(kCount), b(kCount);
+  for (int i = 0; i < kCount; i++) a[i] = rng(), b[i] = rng();
+  unsigned *da = upload(a), *db = upload(b), *dc = upload(a);
+  cudaStream_t trunk, branch;
+  cudaEvent_t forked, joined;
+  for (cudaStream_t* s : {&trunk, &branch}) CHECK(cudaStreamCreate(s));
+  for (cudaEvent_t* e : {&forked, &joined}) CHECK(cudaEventCreate(e));
+
+  cudaGraph_t graph;
+  cudaGraphExec_t exec;
+  CHECK(cudaStreamBeginCapture(trunk, cudaStreamCaptureModeGlobal));
+  CHECK(cudaEventRecord(forked, trunk));
+  CHECK(cudaStreamWaitEvent(branch, forked, 0));
+  blend<<<kGrid, kBlock, 0, trunk>>>(da, da, 2);
+  blend<<<kGrid, kBlock, 0, branch>>>(db, db, 4);
+  CHECK(cudaEventRecord(joined, branch));
+  CHECK(cudaStreamWaitEvent(trunk, joined, 0));
+  blend<<<kGrid, kBlock, 0, trunk>>>(da, db, 7);
+  CHECK(cudaStreamEndCapture(trunk, &graph));
+  size_t nodes;
+  CHECK(cudaGraphGetNodes(graph, nullptr, &nodes));
+  EXPECT(nodes == 3, "captured %zu nodes, want 3", nodes);
+  same("a after capture alone", download(da, kCount), a);
+  CHECK(cudaGraphInstantiate(&exec, graph, 0));
+  CHECK(cudaGraphDestroy(graph));
+  for (int run = 0; run < 3; run++) {
+    CHECK(cudaGraphLaunch(exec, trunk));
+    for (int i = 0; i < kCount; i++) b[i] *= 5, a[i] = a[i] * 21 + b[i];
+  }
+  CHECK(cudaStreamSynchronize(trunk));
+  same("a after replay", download(da, kCount), a);
+  CHECK(cudaGraphExecDestroy(exec));
+
+  // Fill c, blend a into it, copy it to b, then tell the host.
+  cudaGraphNode_t fillNode, kernelNode, copyNode, hostNode;
+  unsigned scale = 3;
+  int runs = 0;
+  void* args[] = {&dc, &da, &scale};
+  cudaMemsetParams fill = {};
+  fill.dst = dc, fill.value = 1234, fill.elementSize = 4, fill.width = kCount, fill.height = 1;
+  cudaKernelNodeParams kernel = {};
+  kernel.func = (void*)blend, kernel.kernelParams = args;
+  kernel.gridDim = dim3(kGrid), kernel.blockDim = dim3(kBlock);
+  cudaHostNodeParams host = {countRun, &runs};
+  CHECK(cudaGraphCreate(&graph, 0));
+  CHECK(cudaGraphAddMemsetNode(&fillNode, graph, nullptr, 0, &fill));
+  CHECK(cudaGraphAddKernelNode(&kernelNode, graph, &fillNode, 1, &kernel));
+  CHECK(cudaGraphAddMemcpyNode1D(&copyNode, graph, &kernelNode, 1, db, dc, kBytes,
+                                 cudaMemcpyDeviceToDevice));
+  CHECK(cudaGraphAddHostNode(&hostNode, graph, &copyNode, 1, &host));
+  CHECK(cudaGraphInstantiate(&exec, graph, 0));
+  for (int run = 1; run <= 2; run++) {
+    CHECK(cudaGraphLaunch(exec, trunk));
+    CHECK(cudaStreamSynchronize(trunk));
+    EXPECT(runs == run, "host node ran %d times, want %d", runs, run);
+    for (int i = 0; i < kCount; i++) b[i] = 1234 * scale + a[i];
+    same("b after explicit graph", download(db, kCount), b);
+    scale = 11;
+    CHECK(cudaGraphExecKernelNodeSetParams(exec, kernelNode, &kernel));
+  }
+  CHECK(cudaGraphExecDestroy(exec));
+  CHECK(cudaGraphDestroy(graph));
+  for (cudaEvent_t e : {forked, joined}) CHECK(cudaEventDestroy(e));
+  for (cudaStream_t s : {trunk, branch}) CHECK(cudaStreamDestroy(s));
+  release(da, db, dc);
+  puts("PASS");
+}

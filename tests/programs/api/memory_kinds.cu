@@ -1,0 +1,118 @@
+// Managed, mapped pinned, pitched 2-D and 3-D memory, and stream-ordered allocation.
+#include <cuda_runtime.h>
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <random>
+#include <vector>
+
+#define EXPECT(cond, ...)          \
+  do {                             \
+    if (!(cond)) {                 \
+      printf("FAIL " __VA_ARGS__); \
+      printf("\n");                \
+      exit(1);                     \
+    }                              \
+  } while (0)
+#define CHECK(call)                                     \
+  do {                                                  \
+    cudaError_t e_ = (call);                            \
+    EXPECT(!e_, "%s: %s", #call, cudaGetErrorName(e_)); \
+  } while (0)
+
+template <class... T>
+void release(T*... d) {
+  for (void* p : {(void*)d...}) CHECK(cudaFree(p));
+}
+template <class V>
+void same(const char* what, const V& got, const V& want) {
+  EXPECT(got.size() == want.size(), "%s: size %zu, want %zu", what, got.size(), want.size());
+  for (size_t i = 0; i < got.size(); i++)
+    EXPECT(got[i] == want[i], "%s[%zu]: %.17g, want %.17g", what, i, 1.0 * got[i], 1.0 * want[i]);
+}
+
+constexpr int kW = 37, kH = 11, kD = 5, kCount = kW * kH * kD;
+constexpr size_t kRow = kW * sizeof(int), kBytes = kCount * sizeof(int);
+__managed__ int managedBias;
+
+// Adds a position-dependent amount to each element; one block handles one row.
+__global__ void stamp(void* base, size_t pitch) {
+  int* row = reinterpret_cast<int*>(static_cast<char*>(base) + blockIdx.x * pitch);
+  row[threadIdx.x] += 100 * blockIdx.x + threadIdx.x + managedBias;
+}
+
+void expectKind(const void* p, cudaMemoryType want) {
+  cudaPointerAttributes attributes;
+  CHECK(cudaPointerGetAttributes(&attributes, p));
+  EXPECT(attributes.type == want, "memory type %d, want %d", int(attributes.type), int(want));
+}
+
+int main() {
+  std::mt19937 rng(32);
+  std::vector<int> in(kCount), want(kCount);
+  for (int i = 0; i < kCount; i++) {
+    in[i] = rng() % 100000;
+    want[i] = in[i] + 100 * (i / kW) + i % kW + 7;
+  }
+  CHECK(cudaSetDevice(0));
+  managedBias = 7;
+
+  int *managed, *pinned, *mapped;
+  CHECK(cudaMallocManaged(&managed, kBytes));
+  CHECK(cudaHostAlloc(&pinned, kBytes, cudaHostAllocMapped));
+  CHECK(cudaHostGetDevicePointer(&mapped, pinned, 0));
+  expectKind(managed, cudaMemoryTypeManaged);
+  expectKind(pinned, cudaMemoryTypeHost);
+  std::copy(in.begin(), in.end(), managed);
+  std::copy(in.begin(), in.end(), pinned);
+  stamp<<<kH * kD, kW>>>(managed, kRow);
+  stamp<<<kH * kD, kW>>>(mapped, kRow);
+  CHECK(cudaDeviceSynchronize());
+  same("managed", std::vector<int>(managed, managed + kCount), want);
+  same("mapped", std::vector<int>(pinned, pinned + kCount), want);
+
+  void* plane;
+  size_t pitch;
+  std::vector<int> got(kCount);
+  CHECK(cudaMallocPitch(&plane, &pitch, kRow, kH * kD));
+  EXPECT(pitch >= kRow, "pitch %zu is narrower than a row", pitch);
+  expectKind(plane, cudaMemoryTypeDevice);
+  CHECK(cudaMemcpy2D(plane, pitch, in.data(), kRow, kRow, kH * kD, cudaMemcpyHostToDevice));
+  stamp<<<kH * kD, kW>>>(plane, pitch);
+  CHECK(cudaMemcpy2D(got.data(), kRow, plane, pitch, kRow, kH * kD, cudaMemcpyDeviceToHost));
+  same("pitched", got, want);
+
+  cudaMemcpy3DParms copy = {};
+  copy.extent = make_cudaExtent(kRow, kH, kD);
+  copy.kind = cudaMemcpyHostToDevice;
+  copy.srcPtr = make_cudaPitchedPtr(in.data(), kRow, kRow, kH);
+  CHECK(cudaMalloc3D(&copy.dstPtr, copy.extent));
+  CHECK(cudaMemcpy3D(&copy));
+  stamp<<<kH * kD, kW>>>(copy.dstPtr.ptr, copy.dstPtr.pitch);
+  got.assign(kCount, 0);
+  copy.kind = cudaMemcpyDeviceToHost;
+  copy.srcPtr = copy.dstPtr;
+  copy.dstPtr = make_cudaPitchedPtr(got.data(), kRow, kRow, kH);
+  CHECK(cudaMemcpy3D(&copy));
+  same("volume", got, want);
+
+  cudaStream_t stream;
+  CHECK(cudaStreamCreate(&stream));
+  for (int round = 0; round < 3; round++) {
+    void* temporary;
+    CHECK(cudaMallocAsync(&temporary, kBytes, stream));
+    CHECK(cudaMemcpyAsync(temporary, pinned, kBytes, cudaMemcpyDefault, stream));
+    stamp<<<kH * kD, kW, 0, stream>>>(temporary, kRow);
+    CHECK(cudaMemcpyAsync(pinned, temporary, kBytes, cudaMemcpyDefault, stream));
+    CHECK(cudaFreeAsync(temporary, stream));
+  }
+  CHECK(cudaStreamSynchronize(stream));
+  for (int i = 0; i < kCount; i++) want[i] += 3 * (want[i] - in[i]);
+  same("stream-ordered", std::vector<int>(pinned, pinned + kCount), want);
+
+  CHECK(cudaGetLastError());
+  CHECK(cudaStreamDestroy(stream));
+  CHECK(cudaFreeHost(pinned));
+  release(managed, plane, copy.srcPtr.ptr);
+  puts("PASS");
+}

@@ -1,0 +1,81 @@
+// 1-D convolution through a shared-memory tile with a zero-padded halo on both sides.
+#include <cuda_runtime.h>
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <random>
+#include <vector>
+
+#define EXPECT(cond, ...)          \
+  do {                             \
+    if (!(cond)) {                 \
+      printf("FAIL " __VA_ARGS__); \
+      printf("\n");                \
+      exit(1);                     \
+    }                              \
+  } while (0)
+#define CHECK(call)                                     \
+  do {                                                  \
+    cudaError_t e_ = (call);                            \
+    EXPECT(!e_, "%s: %s", #call, cudaGetErrorName(e_)); \
+  } while (0)
+
+template <class T>
+T* upload(const std::vector<T>& h) {
+  T* d;
+  CHECK(cudaMalloc(&d, h.size() * sizeof(T)));
+  CHECK(cudaMemcpy(d, h.data(), h.size() * sizeof(T), cudaMemcpyHostToDevice));
+  return d;
+}
+template <class T>
+std::vector<T> download(const T* d, size_t n) {
+  std::vector<T> h(n);
+  CHECK(cudaGetLastError());
+  CHECK(cudaMemcpy(h.data(), d, n * sizeof(T), cudaMemcpyDeviceToHost));
+  return h;
+}
+template <class... T>
+void release(T*... d) {
+  for (void* p : {(void*)d...}) CHECK(cudaFree(p));
+}
+
+constexpr int kBlock = 128, kRadius = 7, kTaps = 2 * kRadius + 1;
+
+__global__ void convolve(const float* in, const float* taps, float* out, int n) {
+  __shared__ float tile[kBlock + 2 * kRadius];
+  __shared__ float weight[kTaps];
+  int t = threadIdx.x, i = blockIdx.x * kBlock + t;
+  tile[t + kRadius] = i < n ? in[i] : 0.0f;
+  if (t < kRadius) {
+    int left = i - kRadius, right = i + kBlock;
+    tile[t] = left >= 0 ? in[left] : 0.0f;
+    tile[t + kBlock + kRadius] = right < n ? in[right] : 0.0f;
+  }
+  if (t < kTaps) weight[t] = taps[t];
+  __syncthreads();
+  float sum = 0;
+#pragma unroll
+  for (int k = 0; k < kTaps; k++) sum += weight[k] * tile[t + k];
+  if (i < n) out[i] = sum;
+}
+
+int main() {
+  std::mt19937 rng(2);
+  for (int n : {3, 128, 131, 20011}) {
+    std::vector<float> in(n), taps(kTaps);
+    for (float& v : in) v = rng() % 2001 / 1000.0f - 1;
+    for (float& v : taps) v = rng() % 2001 / 1000.0f - 1;
+    float *dIn = upload(in), *dTaps = upload(taps), *dOut = upload(std::vector<float>(n));
+    convolve<<<(n + kBlock - 1) / kBlock, kBlock>>>(dIn, dTaps, dOut, n);
+    auto got = download(dOut, n);
+    for (int i = 0; i < n; i++) {
+      double want = 0;
+      for (int j = std::max(0, i - kRadius); j <= std::min(n - 1, i + kRadius); j++)
+        want += double(in[j]) * taps[j - i + kRadius];
+      EXPECT(std::fabs(got[i] - want) < 1e-4, "n=%d out[%d]: %g, want %g", n, i, got[i], want);
+    }
+    release(dIn, dTaps, dOut);
+  }
+  puts("PASS");
+}

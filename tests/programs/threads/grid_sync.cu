@@ -1,0 +1,87 @@
+// A cooperative launch, sized by the occupancy API, that runs many steps of a far-reaching
+// stencil with grid.sync() between them.
+#include <cooperative_groups.h>
+#include <cuda_runtime.h>
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <random>
+#include <vector>
+
+#define EXPECT(cond, ...)          \
+  do {                             \
+    if (!(cond)) {                 \
+      printf("FAIL " __VA_ARGS__); \
+      printf("\n");                \
+      exit(1);                     \
+    }                              \
+  } while (0)
+#define CHECK(call)                                     \
+  do {                                                  \
+    cudaError_t e_ = (call);                            \
+    EXPECT(!e_, "%s: %s", #call, cudaGetErrorName(e_)); \
+  } while (0)
+
+template <class T>
+T* upload(const std::vector<T>& h) {
+  T* d;
+  CHECK(cudaMalloc(&d, h.size() * sizeof(T)));
+  CHECK(cudaMemcpy(d, h.data(), h.size() * sizeof(T), cudaMemcpyHostToDevice));
+  return d;
+}
+template <class T>
+std::vector<T> download(const T* d, size_t n) {
+  std::vector<T> h(n);
+  CHECK(cudaGetLastError());
+  CHECK(cudaMemcpy(h.data(), d, n * sizeof(T), cudaMemcpyDeviceToHost));
+  return h;
+}
+template <class... T>
+void release(T*... d) {
+  for (void* p : {(void*)d...}) CHECK(cudaFree(p));
+}
+template <class V>
+void same(const char* what, const V& got, const V& want) {
+  EXPECT(got.size() == want.size(), "%s: size %zu, want %zu", what, got.size(), want.size());
+  for (size_t i = 0; i < got.size(); i++)
+    EXPECT(got[i] == want[i], "%s[%zu]: %.17g, want %.17g", what, i, 1.0 * got[i], 1.0 * want[i]);
+}
+
+namespace cg = cooperative_groups;
+
+__global__ void iterate(unsigned* a, unsigned* b, int n, int steps) {
+  cg::grid_group grid = cg::this_grid();
+  for (int step = 0; step < steps; step++) {
+    for (int i = grid.thread_rank(); i < n; i += grid.size())
+      b[i] = a[i] * 3 + a[n - 1 - i] + (a[(i + 1237) % n] >> 1) + step;
+    grid.sync();
+    unsigned* previous = a;
+    a = b;
+    b = previous;
+  }
+}
+
+int main() {
+  const int block = 128;
+  int n = 5003, steps = 24, supported, processors, perProcessor;
+  CHECK(cudaDeviceGetAttribute(&supported, cudaDevAttrCooperativeLaunch, 0));
+  EXPECT(supported, "cooperative launch is not supported");
+  CHECK(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0));
+  CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&perProcessor, iterate, block, 0));
+  int blocks = std::min(processors * perProcessor, (n + block - 1) / block);
+  EXPECT(blocks > 0, "the occupancy API allows no blocks");
+
+  std::mt19937 rng(26);
+  std::vector<unsigned> a(n), b(n);
+  for (unsigned& v : a) v = rng();
+  unsigned *da = upload(a), *db = upload(b);
+  void* args[] = {&da, &db, &n, &steps};
+  CHECK(cudaLaunchCooperativeKernel((void*)iterate, blocks, block, args));
+  for (int step = 0; step < steps; step++) {
+    for (int i = 0; i < n; i++) b[i] = 3 * a[i] + a[n - 1 - i] + a[(i + 1237) % n] / 2 + step;
+    a.swap(b);
+  }
+  same("state", download(da, n), a);  // an even number of steps ends in the first buffer
+  release(da, db);
+  puts("PASS");
+}
