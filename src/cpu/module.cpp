@@ -63,6 +63,7 @@ bool is_exiting() { return exiting; }
 
 Function::Function(Module& module, const ptx::Function& kernel)
     : module_(module),
+      syntax_(kernel),
       name_(kernel.name),
       layout_(ptx::kernel_layout(module.syntax(), kernel)),
       texture_uses_(lower::find_texture_uses(module.syntax(), kernel)) {
@@ -85,16 +86,15 @@ std::string demangle(const std::string& name) {
 }
 
 const jit::Kernel& Function::code(const jit::Specialization& specialization) {
-  const std::scoped_lock lock(mutex_);
-  const jit::Kernel*& kernel = compiled_[specialization];
-  if (kernel == nullptr) {
-    require(!is_exiting(), CUDA_ERROR_DEINITIALIZED);
-    kernel = &module_.program().kernel(name_, specialization);
-    // LLVM makes more static objects when it is first used.
-    static std::once_flag once;
-    std::call_once(once, watch_for_exit);
-  }
-  return *kernel;
+  jit::Program& program = module_.program();
+  if (const jit::Kernel* finished = program.finished_kernel(syntax_, specialization))
+    return *finished;
+  require(!is_exiting(), CUDA_ERROR_DEINITIALIZED);
+  const jit::Kernel& kernel = program.kernel(syntax_, specialization);
+  // LLVM makes more static objects when it is first used.
+  static std::once_flag once;
+  std::call_once(once, watch_for_exit);
+  return kernel;
 }
 
 unsigned Function::resident_blocks(unsigned threads, std::size_t dynamic_shared_bytes) const {
@@ -127,7 +127,7 @@ Module::Module(Device& device, std::string_view text)
       globals_(device.memory(), layout_.global_bytes,
                std::ranges::any_of(syntax_->variables, &ptx::Variable::is_managed)),
       constants_(device.memory(), layout_.constant_bytes),
-      program_(syntax_, *syntax_->text, services(), compiler_options()) {
+      program_(syntax_, services(), compiler_options()) {
   check_size("the module", "__constant__ variables", constant_bytes(), kConstantBytes);
   ptx::write_initial_values(*syntax_, layout_, globals(), constants());
   if (observer == nullptr) return;

@@ -34,7 +34,7 @@ class Function {
   [[nodiscard]] const ptx::KernelLayout& layout() const { return layout_; }
   [[nodiscard]] const lower::TextureUses& texture_uses() const { return texture_uses_; }
 
-  /// Compiles it if need be. Throws ptx::Error or Error.
+  /// Compiles it if need be, or waits for the thread that does. Throws ptx::Error or Error.
   const jit::Kernel& code(const jit::Specialization& specialization);
   /// How many such blocks one multiprocessor keeps going at once; 0 if one is too large.
   [[nodiscard]] unsigned resident_blocks(unsigned threads, std::size_t dynamic_shared_bytes) const;
@@ -51,11 +51,10 @@ class Function {
 
  private:
   Module& module_;
+  const ptx::Function& syntax_;
   const std::string name_;
   const ptx::KernelLayout layout_;
   const lower::TextureUses texture_uses_;
-  std::mutex mutex_;
-  std::map<jit::Specialization, const jit::Kernel*> compiled_;
 };
 
 /// Safe to use from several threads.

@@ -8,9 +8,10 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include <chrono>
-#include <stdexcept>
+#include <system_error>
 
 #include "jit/machine.h"
+#include "support/internal_error.h"
 
 namespace anywarp::jit {
 
@@ -31,17 +32,18 @@ Compilation::Compilation(std::unique_ptr<Module> module, const std::string& dump
 void Compilation::pass(const char* name, function_ref<void()> run) {
   const auto start = std::chrono::steady_clock::now();
   run();
+  last_pass_ = name;
   if (dump_folder_.empty()) return;
   const std::chrono::duration<double, std::milli> took = std::chrono::steady_clock::now() - start;
   std::string text = fmt::format("; {} took {:.1f} ms\n", name, took.count());
   raw_string_ostream(text) << *module_;
   dump(fmt::format("{:02}-{}.ll", passes_run_++, name), text);
-  verify(name);
+  verify();
 }
 
 void Compilation::llvm_passes(const char* name, const char* passes) {
   // Wrong IR would give wrong code, and LLVM does not look by itself.
-  verify("the pass before LLVM's");
+  verify();
   pass(name, [&] {
     LoopAnalysisManager loops;
     FunctionAnalysisManager functions;
@@ -73,16 +75,17 @@ std::string Compilation::emit(Module& module, CodeGenFileType type) const {
   raw_svector_ostream stream(bytes);
   legacy::PassManager manager;
   if (code_generator_->addPassesToEmitFile(manager, stream, nullptr, type))
-    throw std::logic_error("LLVM cannot generate code for this CPU");
+    throw support::InternalError("LLVM cannot generate code for this CPU");
   manager.run(module);
   return std::string(bytes);
 }
 
-void Compilation::verify(const char* after) const {
+void Compilation::verify() const {
   std::string complaints;
   raw_string_ostream stream(complaints);
   if (verifyModule(*module_, &stream))
-    throw std::logic_error(fmt::format("invalid IR after {}: {:.2000}", after, complaints));
+    throw support::InternalError(
+        fmt::format("invalid IR after the step '{}': {:.2000}", last_pass_, complaints));
 }
 
 void Compilation::dump(const std::string& name, const std::string& text) const {

@@ -23,13 +23,14 @@ class Compilation {
   std::string emit_object(Effort effort);
 
  private:
-  void verify(const char* after) const;
+  void verify() const;
   void dump(const std::string& name, const std::string& text) const;
   std::string emit(llvm::Module& module, llvm::CodeGenFileType type) const;
 
   std::unique_ptr<llvm::Module> module_;
   std::unique_ptr<llvm::TargetMachine> code_generator_;
   std::string dump_folder_;
+  const char* last_pass_ = "lower";
   unsigned passes_run_ = 0;
 };
 

@@ -12,6 +12,8 @@ namespace anywarp::jit {
 Options Options::from_environment() {
   Options options;
   options.dump_folder = llvm::StringRef(std::getenv("ANYWARP_DUMP"));
+  const llvm::StringRef verify(std::getenv("ANYWARP_VERIFY"));
+  options.verify = !verify.empty() && verify != "0";
   const llvm::StringRef width(std::getenv("ANYWARP_WIDTH"));
   if (width.empty()) return options;
   if (width.getAsInteger(10, options.width) || !std::has_single_bit(options.width) ||

@@ -27,13 +27,15 @@ struct Specialization {
 struct Options {
   unsigned width = 0;                ///< lanes in a gang; 0 to choose for each kernel
   bool analyses = true;              ///< see simt::Target
+  bool verify = false;               ///< check thread IR and the plan
   std::string dump_folder;           ///< if set, the IR after each pass and the assembly go there
   simt::Remarks* remarks = nullptr;  ///< hears what `compile` decides
 
   abi::Tool tool = abi::Tool::kNone;
   unsigned seed = 0;  ///< under a tool, varies the order of a block's warps
 
-  /// ANYWARP_WIDTH and ANYWARP_DUMP. Width 1 is the reference, so it has no analyses.
+  /// ANYWARP_WIDTH, ANYWARP_VERIFY and ANYWARP_DUMP. Width 1 is the reference, so it has no
+  /// analyses. Throws std::invalid_argument for a bad width.
   static Options from_environment();
 };
 

@@ -1,15 +1,17 @@
 #include "jit/program.h"
 
-#include <fmt/format.h>
 #include <llvm/Config/llvm-config.h>
 
 #include <cstring>
+#include <future>
 #include <mutex>
 
+#include "jit/cache_key.h"
 #include "jit/loader.h"
 #include "jit/machine.h"
 #include "jit/pipeline.h"
 #include "support/disk_cache.h"
+#include "support/internal_error.h"
 
 namespace anywarp::jit {
 
@@ -17,17 +19,10 @@ namespace {
 
 constexpr std::string_view kCacheKind = "kernel";
 
-std::string to_text(const abi::TextureKinds& kinds) {
-  std::string text;
-  for (const auto& [offset, kind] : kinds.in_parameters)
-    text += fmt::format("{}={} ", offset, kind.id());
-  for (const abi::TextureKind kind : kinds.elsewhere) text += fmt::format("{} ", kind.id());
-  return text;
-}
-
 std::optional<Code> load_cached(const support::Hash& key) {
   const std::optional<std::string> bytes = support::load(kCacheKind, key);
   if (!bytes) return std::nullopt;
+  support::ensure(bytes->size() > sizeof(CodeFacts), "a cached kernel has its facts and its code");
   Code code{.object = bytes->substr(sizeof(CodeFacts))};
   std::memcpy(&code.facts, bytes->data(), sizeof(CodeFacts));
   return code;
@@ -38,79 +33,99 @@ void cache(const support::Hash& key, const Code& code) {
   support::store(kCacheKind, key, facts + code.object);
 }
 
+struct LoadedKernel {
+  LoadedKernel(Code code, const std::string& name, const Services& services)
+      : object(std::move(code.object), name, services, code.facts.debuggable != 0),
+        kernel{.run = object.block_function(),
+               .state_bytes = code.facts.state_bytes,
+               .may_yield = code.facts.may_yield != 0} {}
+
+  const LoadedObject object;
+  const Kernel kernel;
+};
+
+struct CacheEntry {
+  std::shared_future<const Kernel*> task;      ///< empty until someone starts it, or if it failed
+  std::unique_ptr<const LoadedKernel> loaded;  ///< null until the task has succeeded
+};
+
 }  // namespace
 
 struct Program::State {
-  struct Entry {
-    std::mutex compiling;
-    std::unique_ptr<LoadedObject> object;  ///< set under both locks
-    Kernel kernel;
-  };
+  const std::shared_ptr<const ptx::Module> module;
+  const Services services;
+  const Options options;
+  const support::Hash key = module_key(*module, options);
 
-  std::shared_ptr<const ptx::Module> module;
-  Services services;
-  Options options;
-  support::Hash key;
-  std::mutex lock;
-  std::map<std::pair<std::string, Specialization>, Entry> entries;
+  /// Guards the entries. None is ever erased, so references to them stay good without it.
+  std::mutex mutex;
+  std::map<const ptx::Function*, std::map<Specialization, CacheEntry>> entries;
 
   [[nodiscard]] Code code_for(const std::string& name, const Specialization& specialization) const {
-    const abi::BlockShape& block = specialization.block;
-    const support::Hash kernel_key =
-        key.with(name)
-            .with(fmt::format("{} {} {} {}", block.x, block.y, block.z, specialization.stack_bytes))
-            .with(to_text(specialization.textures));
-    if (auto cached = options.dump_folder.empty() ? load_cached(kernel_key) : std::nullopt)
+    const support::Hash disk_key = kernel_key(key, name, specialization);
+    if (auto cached = options.dump_folder.empty() ? load_cached(disk_key) : std::nullopt)
       return *std::move(cached);
     Code code = compile(*module, name, specialization, options);
-    cache(kernel_key, code);
+    cache(disk_key, code);
     return code;
+  }
+
+  const Kernel* fill(CacheEntry& entry, const std::string& name,
+                     const Specialization& specialization) {
+    try {
+      const support::KernelInHand in_hand(name);
+      auto loaded = std::make_unique<LoadedKernel>(code_for(name, specialization), name, services);
+      const std::scoped_lock lock(mutex);
+      support::ensure(entry.loaded == nullptr, "code that may be running is never replaced");
+      entry.loaded = std::move(loaded);
+      return &entry.loaded->kernel;
+    } catch (...) {
+      // The cause may pass, as a lack of memory does.
+      const std::scoped_lock lock(mutex);
+      entry.task = {};
+      throw;
+    }
   }
 };
 
-Program::Program(std::shared_ptr<const ptx::Module> module, std::string_view text,
-                 Services services)
-    : Program(std::move(module), text, std::move(services), Options::from_environment()) {}
-
-Program::Program(std::shared_ptr<const ptx::Module> module, std::string_view text,
-                 Services services, Options options)
-    : state_(std::make_unique<State>()) {
-  const Machine& machine = Machine::host();
-  state_->key = support::hash(text).with(
-      fmt::format("{} {} {} {} {} {} {} {}", compiler_fingerprint(), LLVM_VERSION_STRING,
-                  machine.cpu, machine.features, options.width, options.analyses,
-                  static_cast<int>(options.tool), options.seed));
-  state_->module = std::move(module);
-  state_->services = std::move(services);
-  state_->options = std::move(options);
-}
+Program::Program(std::shared_ptr<const ptx::Module> module, Services services, Options options)
+    : state_(new State{.module = std::move(module),
+                       .services = std::move(services),
+                       .options = std::move(options)}) {}
 
 Program::~Program() = default;
 
-const Kernel& Program::kernel(const std::string& name, const Specialization& specialization) {
-  State::Entry& entry = [&]() -> State::Entry& {
-    const std::scoped_lock lock(state_->lock);
-    return state_->entries[{name, specialization}];
-  }();
-  const std::scoped_lock compiling(entry.compiling);
-  if (entry.object == nullptr) {
-    Code code = state_->code_for(name, specialization);
-    auto object = std::make_unique<LoadedObject>(std::move(code.object), name, state_->services,
-                                                 code.facts.debuggable != 0);
-    entry.kernel = {.run = object->block_function(),
-                    .state_bytes = code.facts.state_bytes,
-                    .may_yield = code.facts.may_yield != 0};
-    const std::scoped_lock lock(state_->lock);
-    entry.object = std::move(object);
+const Kernel& Program::kernel(const ptx::Function& kernel, const Specialization& specialization) {
+  support::ensure(state_->module->find_kernel(kernel.name) == &kernel,
+                  "a program is asked only for its own module's kernels");
+  std::packaged_task<const Kernel*()> own_task;
+  std::unique_lock lock(state_->mutex);
+  CacheEntry& entry = state_->entries[&kernel][specialization];
+  if (!entry.task.valid()) {
+    own_task = std::packaged_task<const Kernel*()>(
+        [&] { return state_->fill(entry, std::string(kernel.name), specialization); });
+    entry.task = own_task.get_future();
   }
-  return entry.kernel;
+  const std::shared_future<const Kernel*> task = entry.task;
+  lock.unlock();
+  if (own_task.valid()) own_task();
+  return *task.get();
+}
+
+const Kernel* Program::finished_kernel(const ptx::Function& kernel,
+                                       const Specialization& specialization) {
+  const std::scoped_lock lock(state_->mutex);
+  const CacheEntry& entry = state_->entries[&kernel][specialization];
+  return entry.loaded != nullptr ? &entry.loaded->kernel : nullptr;
 }
 
 std::optional<SourceLine> Program::source_line(const void* instruction) {
-  const std::scoped_lock lock(state_->lock);
-  for (const auto& [key, entry] : state_->entries) {
-    if (auto line = entry.object ? entry.object->source_line(instruction) : std::nullopt)
-      return line;
+  const std::scoped_lock lock(state_->mutex);
+  for (const auto& [kernel, specializations] : state_->entries) {
+    for (const auto& [specialization, entry] : specializations) {
+      if (entry.loaded == nullptr) continue;
+      if (auto line = entry.loaded->object.source_line(instruction)) return line;
+    }
   }
   return std::nullopt;
 }

@@ -1,4 +1,7 @@
-// A PTX module's kernels as machine code, compiled on first use and cached on disk.
+// A PTX module's kernels as machine code: the one cache of them, in memory and on disk.
+//
+// Each specialisation of a kernel is one task. The first thread that needs it carries it out, with
+// no lock held, and those that need the same code wait for its result. No other thread waits.
 #pragma once
 
 #include <cstddef>
@@ -7,15 +10,15 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "abi/block.h"
 #include "jit/options.h"
 
 namespace anywarp::ptx {
+struct Function;
 struct Module;
-}
+}  // namespace anywarp::ptx
 
 namespace anywarp::jit {
 
@@ -36,16 +39,15 @@ struct SourceLine {
 /// Safe to use from several threads.
 class Program {
  public:
-  /// `text` is what `module` was made from; the disk cache is keyed by it. Throws
-  /// std::invalid_argument for a bad option in the environment.
-  Program(std::shared_ptr<const ptx::Module> module, std::string_view text, Services services);
-  Program(std::shared_ptr<const ptx::Module> module, std::string_view text, Services services,
-          Options options);
+  Program(std::shared_ptr<const ptx::Module> module, Services services, Options options);
   ~Program();
 
-  /// Lives as long as the program. Throws ptx::Error for PTX that is malformed or unsupported, or
-  /// that calls a function that is neither defined nor a service.
-  const Kernel& kernel(const std::string& name, const Specialization& specialization);
+  /// The code for one of the module's kernels, which lives as long as the program. Throws
+  /// ptx::Error for PTX that is malformed or unsupported, or that calls a function that is neither
+  /// defined nor a service. Every thread that waited gets the error, and the next call tries again.
+  const Kernel& kernel(const ptx::Function& kernel, const Specialization& specialization);
+  /// The same if it is ready, and otherwise null. This never waits for a compile, nor enters LLVM.
+  const Kernel* finished_kernel(const ptx::Function& kernel, const Specialization& specialization);
 
   /// The source line of an instruction in one of the kernels. Not for use in a signal handler.
   std::optional<SourceLine> source_line(const void* instruction);

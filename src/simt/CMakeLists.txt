@@ -1,1 +1,1 @@
-anywarp_library(simt USES anywarp_llvm)
+anywarp_library(simt USES anywarp_support anywarp_llvm)

@@ -5,3 +5,5 @@ foreach(width 1 8)
   set_tests_properties(simt_threads.width${width} PROPERTIES TIMEOUT 300 ENVIRONMENT
     "ANYWARP_DEVICE=cpu;ANYWARP_WIDTH=${width};ANYWARP_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache")
 endforeach()
+anywarp_gtest(simt USES anywarp_simt)
+add_test(NAME simt.verifiers_are_on COMMAND sh -c [[test "$ANYWARP_VERIFY" = 1]])

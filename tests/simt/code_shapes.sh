@@ -41,7 +41,8 @@ int main() {
 }
 END
 anywarp-cc -include initializer_list shapes.cu -o shapes
-ANYWARP_WIDTH=32 ANYWARP_DUMP=dump ./shapes
+ANYWARP_WIDTH=32 ANYWARP_VERIFY=1 ANYWARP_DUMP=dump ./shapes
+has '^; verify-thread took' dump/barrier.*/*-verify-thread.ll
 for folder in dump/*; do
   kernel=${folder#dump/}
   sed -n '/^define.*anywarp_block/,/^}/p' "$folder"/*-permutes.ll >"${kernel%%.*}.ll"

@@ -69,6 +69,17 @@ class Call {
 
   Offspring& own() { return *grid.offspring; }
 
+  /// The child may have to be compiled, and the grid's other blocks need not wait for that.
+  std::shared_ptr<Grid> create_unlocked(Function& function, const LaunchShape& shape) {
+    struct Relock {
+      std::unique_lock<std::mutex>& lock;
+      ~Relock() { lock.lock(); }
+    };
+    lock_.unlock();
+    const Relock relock{lock_};
+    return Grid::create(function, shape);
+  }
+
   void submit(Handle stream, const TaskPtr& task, const TaskPtr& event = nullptr) {
     Scheduler& scheduler = grid.device().scheduler();
     if (stream == kTailStream) {
@@ -103,7 +114,7 @@ class Call {
     return found->second;
   }
 
-  std::scoped_lock<std::mutex> lock_;
+  std::unique_lock<std::mutex> lock_;
 };
 
 /// Runs `body`, which must not touch the kernel's memory: a fault would leave the lock held.
@@ -146,7 +157,7 @@ std::shared_ptr<Grid> make_child(Call& call, std::uint64_t kernel, const LaunchS
   Function* function = call.grid.module().function_at(kernel);
   expect(function != nullptr, cudaErrorInvalidDeviceFunction);
   expect(is_valid(*function, shape), cudaErrorInvalidConfiguration);
-  return Grid::create(*function, shape);
+  return call.create_unlocked(*function, shape);
 }
 
 // <<<...>>> calls these two.

@@ -1,11 +1,11 @@
 #include "cpu/memory/budget.h"
 
 #include <algorithm>
-#include <cassert>
 #include <numeric>
 #include <utility>
 
 #include "cpu/error.h"
+#include "support/internal_error.h"
 
 namespace anywarp::cpu {
 namespace {
@@ -73,7 +73,7 @@ void MemoryBudget::take(int slot, std::size_t bytes) {
 
 void MemoryBudget::give_back(int slot, std::size_t bytes) {
   const std::scoped_lock lock(mutex_);
-  assert(used_.at(slot) >= bytes);
+  support::ensure(used_.at(slot) >= bytes, "no more memory is given back than was taken");
   used_.at(slot) -= bytes;
 }
 

@@ -2,13 +2,13 @@
 #include "cpu/memory/memory.h"
 
 #include <algorithm>
-#include <cassert>
 #include <iterator>
 
 #include "cpu/capability.h"
 #include "cpu/error.h"
 #include "cpu/observed.h"
 #include "cpu/observer.h"
+#include "support/internal_error.h"
 
 namespace anywarp::cpu {
 namespace {
@@ -66,7 +66,7 @@ std::byte* Memory::place(Entry entry) {
 void Memory::resize(const void* start, std::size_t bytes) {
   const std::scoped_lock lock(mutex_);
   Entry& entry = entries_.at(static_cast<const std::byte*>(start));
-  assert(bytes > 0 && bytes <= entry.room);
+  support::ensure(bytes > 0 && bytes <= entry.room, "an allocation fits the room that it has");
   entry.allocation.size = bytes;
 }
 

@@ -14,6 +14,7 @@
 #include "cpu/kernel/waiting.h"
 #include "cpu/observed.h"
 #include "cpu/observer.h"
+#include "support/internal_error.h"
 
 namespace anywarp::cpu {
 namespace {
@@ -56,6 +57,8 @@ std::shared_ptr<Grid> Grid::create(Function& function, const LaunchShape& shape,
   std::shared_ptr<Grid> grid = code.may_yield || observer != nullptr
                                    ? make_yielding_grid(function, shape, code)
                                    : make_streaming_grid(function, shape, code);
+  support::ensure(parameters.size() <= grid->parameters().size(),
+                  "the arguments fit the kernel's parameters");
   std::ranges::copy(parameters, grid->parameters().begin());
   return grid;
 }
@@ -96,7 +99,10 @@ std::span<std::byte> Grid::parameters() {
   return std::as_writable_bytes(std::span(parameters_)).first(function_.layout().parameter_bytes);
 }
 
-const TaskPtr& Grid::current_task() { return *running_task; }
+const TaskPtr& Grid::current_task() {
+  support::ensure(running_task != nullptr, "only a thread that runs a grid asks for its task");
+  return *running_task;
+}
 
 bool Grid::needs_large_stack() const {
   constexpr std::size_t kModestLocalBytes = 16 << 10;

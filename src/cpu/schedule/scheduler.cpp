@@ -10,6 +10,7 @@
 
 #include "cpu/observed.h"
 #include "cpu/observer.h"
+#include "support/internal_error.h"
 #include "support/os.h"
 
 namespace anywarp::cpu {
@@ -134,6 +135,7 @@ void Scheduler::submit_tail(const TaskPtr& parent, const TaskPtr& task) {
 }
 
 void Scheduler::start(const TaskPtr& task) {
+  support::ensure(task->blockers == 0, "a task starts after all that it depends on");
   if (task->host_function) {
     host_functions_.push_back(task);
     host_function_arrived_.notify_one();
@@ -188,6 +190,7 @@ void Scheduler::settle() {
 }
 
 void Scheduler::finish(const TaskPtr& task) {
+  support::ensure(task->threads_inside == 0, "a task is done only when no thread works on it");
   const StreamPtr stream = std::move(task->stream);
   const TaskPtr parent = std::move(task->parent);
   if (stream != nullptr && stream->last == task) {

@@ -12,6 +12,7 @@
 #include "cpu/observed.h"
 #include "cpu/observer.h"
 #include "cpu/schedule/scheduler.h"
+#include "support/internal_error.h"
 #include "support/os.h"
 
 namespace anywarp::cpu {
@@ -94,6 +95,7 @@ Scheduler::Ready::iterator Scheduler::find_work(const Interest* interest) {
 
 /// A thread prefers the seat that it had last, whose storage is still in its cache.
 Seat& Scheduler::take_seat() {
+  support::ensure(seated_ < seats(), "a thread takes work only while a seat is free");
   thread_local unsigned usual = 0;
   if (usual >= seats() || seats_[usual].taken) {
     usual = std::ranges::find(seats_, false, &Seat::taken)->index;

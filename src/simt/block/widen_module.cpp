@@ -2,13 +2,16 @@
 
 #include <llvm/IR/Module.h>
 
+#include <bit>
 #include <numeric>
 
 #include "abi/waiting.h"
 #include "simt/block/region_writer.h"
 #include "simt/block/schedule.h"
 #include "simt/ir/operations.h"
+#include "simt/plan/verifier.h"
 #include "simt/widen/remarks.h"
+#include "support/internal_error.h"
 
 namespace anywarp::simt {
 
@@ -46,9 +49,11 @@ Function* declare_wide_callee(Function& function, unsigned width) {
 void write_callee(Function& function, const Target& target, const WideFunctions& callees) {
   Function& wide = *callees.lookup(&function);
   const Plan plan(function, target, false);
+  if (target.verify) verify_plan(plan);
   remark(plan);
   Arena no_state;
   const Slots slots(plan, no_state);
+  support::ensure(no_state.size() == 0, "a function that is called keeps nothing across a cut");
   Gang gang(wide, plan, slots, callees);
   gang.start_region(wide.getArg(1));
   for (const Argument& argument : function.args())
@@ -72,6 +77,9 @@ Arena new_block_state() {
 }
 
 BlockCode widen_module(Function& kernel, const Target& target, Arena& state) {
+  support::ensure(std::has_single_bit(target.width) && target.width <= abi::kWarpSize,
+                  "a width has been chosen, and divides a warp");
+  support::ensure(state.size() >= sizeof(abi::StateHeader), "the state starts with its header");
   std::vector<Function*> functions;
   for (Function& function : *kernel.getParent()) {
     if (!function.isDeclaration() && &function != &kernel) functions.push_back(&function);
@@ -87,6 +95,7 @@ BlockCode widen_module(Function& kernel, const Target& target, Arena& state) {
   BlockCode code{.function = declare_wide(kernel, type, GlobalValue::ExternalLinkage)};
   {
     const Plan plan(kernel, target, true);
+    if (target.verify) verify_plan(plan);
     remark(plan);
     const Slots slots(plan, state);
     Gang gang(*code.function, plan, slots, callees);

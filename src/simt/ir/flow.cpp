@@ -3,6 +3,8 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/Instructions.h>
 
+#include "support/internal_error.h"
+
 namespace anywarp::simt {
 
 using namespace llvm;
@@ -22,8 +24,11 @@ Flow::Flow(Function& function) : dominators_(function), loops_(dominators_) {
     for (const Loop* loop = loops_[parent]; loop != nullptr && !loop->contains(block);
          loop = loop->getParentLoop())
       left = loop;
+    support::ensure(left == nullptr || left->getLoopPreheader() != nullptr,
+                    "a loop has a preheader");
     anchors[block] = left != nullptr ? left->getLoopPreheader() : parent;
     if (succ_empty(block)) {
+      support::ensure(exit == nullptr, "a function has one exit");
       exit = block;
     } else if (left != nullptr) {
       tree[left->getHeader()].after_loop.push_back(block);

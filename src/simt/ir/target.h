@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "abi/block.h"
+#include "support/internal_error.h"
 
 namespace anywarp::simt {
 
@@ -17,6 +18,7 @@ struct Target {
   abi::BlockShape block;
   unsigned width = abi::kWarpSize;  ///< a power of two, up to a warp
   bool analyses = true;             ///< off: every value is varying; the reference for tests
+  bool verify = false;              ///< check each plan before it is used
   Remarks* remarks = nullptr;       ///< optional; see remarks.h
   bool mask_registers = false;      ///< the CPU keeps masks as bits, as AVX-512 does
   unsigned first_gang =
@@ -34,6 +36,7 @@ struct Target {
 class Arena {
  public:
   std::uint64_t allocate(std::uint64_t bytes, std::uint64_t alignment) {
+    support::ensure(alignment != 0, "an alignment is at least one byte");
     const std::uint64_t offset = (size_ + alignment - 1) / alignment * alignment;
     size_ = offset + bytes;
     return offset;

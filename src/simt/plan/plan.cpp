@@ -1,5 +1,7 @@
 #include "simt/plan/plan.h"
 
+#include "support/internal_error.h"
+
 namespace anywarp::simt {
 
 using namespace llvm;
@@ -31,6 +33,7 @@ Node Plan::region_of(const Use& use) const {
   } else if (user == &reader->front() && (cut == Cut::kBarrier || cut == Cut::kCollective)) {
     // Threads hand in their operands before they wait.
     reader = reader->getSinglePredecessor();
+    support::ensure(reader != nullptr, "a wait starts a block that has one predecessor");
   }
   return blocks_[flow_.node(reader)].region;
 }

@@ -8,6 +8,7 @@
 
 #include "simt/ir/operations.h"
 #include "simt/thread/passes.h"
+#include "support/internal_error.h"
 
 namespace anywarp::simt {
 
@@ -106,6 +107,7 @@ void interleave(AllocaInst& array, ArrayRef<Use*> accesses, const Target& target
 }  // namespace
 
 void place_locals(Module& module, const Target& target, Arena frame, Arena& state) {
+  support::ensure(target.width != 0, "the width is chosen before locals are interleaved by lane");
   std::vector<AllocaInst*> arrays;
   for (Function& function : module) {
     for (Instruction& instruction : instructions(function)) {

@@ -13,6 +13,7 @@
 
 #include "simt/ir/operations.h"
 #include "simt/thread/passes.h"
+#include "support/internal_error.h"
 
 namespace anywarp::simt {
 
@@ -191,6 +192,7 @@ void isolate_waits(Function& function, const Target& target) {
   const LoopInfo loops(dominators);
   for (const Loop* loop : loops.getLoopsInPreorder()) {
     BasicBlock* latch = loop->getLoopLatch();
+    support::ensure(latch != nullptr, "a loop has one back edge");
     if (latch->getSingleSuccessor() != nullptr) continue;
     BasicBlock* header = loop->getHeader();
     BasicBlock* again = BasicBlock::Create(function.getContext(), "again", &function);

@@ -9,6 +9,7 @@
 
 #include "simt/ir/operations.h"
 #include "simt/thread/debugging.h"
+#include "support/internal_error.h"
 
 namespace anywarp::simt {
 
@@ -84,7 +85,7 @@ void inline_everywhere(Function& callee) {
     InlineFunctionInfo info;
     const InlineResult result =
         InlineFunction(*cast<CallInst>(user), info, false, nullptr, /*InsertLifetime=*/false);
-    if (!result.isSuccess()) throw std::logic_error(result.getFailureReason());
+    if (!result.isSuccess()) throw support::InternalError(result.getFailureReason());
   }
   callee.eraseFromParent();
 }

@@ -8,6 +8,7 @@
 #include "simt/ir/operations.h"
 #include "simt/widen/matrices.h"
 #include "simt/widen/remarks.h"
+#include "support/internal_error.h"
 
 namespace anywarp::simt {
 
@@ -129,7 +130,7 @@ void widen(Gang& gang, const Instruction& instruction) {
   } else if (const auto* call = dyn_cast<CallInst>(&instruction)) {
     widen_call(gang, *call);
   } else {
-    throw std::logic_error(std::string("thread IR holds a ") + instruction.getOpcodeName());
+    throw support::InternalError(std::string("thread IR holds a ") + instruction.getOpcodeName());
   }
 }
 

@@ -1,0 +1,66 @@
+// The structs are taken apart by structured bindings, so that a new member does not compile until
+// someone has decided whether it belongs in the key.
+#include "jit/cache_key.h"
+
+#include <fmt/format.h>
+#include <llvm-c/Core.h>
+#include <llvm/TargetParser/Host.h>
+
+#include "jit/flush_mode.h"
+#include "jit/machine.h"
+#include "jit/pipeline.h"
+
+namespace anywarp::jit {
+
+namespace {
+
+std::string describe_compiler() {
+  // The library that is loaded may be newer than the headers that anywarp was built with.
+  unsigned major = 0;
+  unsigned minor = 0;
+  unsigned patch = 0;
+  LLVMGetVersion(&major, &minor, &patch);
+  return fmt::format("{} {}.{}.{}", compiler_fingerprint(), major, minor, patch);
+}
+
+std::string describe_machine() {
+  const auto& [cpu, features, lanes, mask_registers] = Machine::host();
+  return fmt::format("{} {} {} {} {} {}", llvm::sys::getProcessTriple(), cpu, features, lanes,
+                     mask_registers, has_flush_mode());
+}
+
+std::string describe_options(const Options& options) {
+  // Dumps and remarks only listen. So does `verify`, but code that has not been verified must not
+  // pass for code that has.
+  const auto& [width, analyses, verify, dump_folder, remarks, tool, seed] = options;
+  return fmt::format("{} {} {} {} {}", width, analyses, verify, static_cast<int>(tool), seed);
+}
+
+std::string describe_textures(const abi::TextureKinds& kinds) {
+  const auto& [in_parameters, elsewhere] = kinds;
+  std::string text;
+  for (const auto& [offset, kind] : in_parameters) text += fmt::format("{}={} ", offset, kind.id());
+  for (const abi::TextureKind kind : elsewhere) text += fmt::format("{} ", kind.id());
+  return text;
+}
+
+}  // namespace
+
+support::Hash module_key(const ptx::Module& module, const Options& options) {
+  // The gap is not in the text, and it moves every variable.
+  return support::hash(*module.text)
+      .with(std::to_string(module.variable_gap))
+      .with(describe_options(options))
+      .with(describe_machine())
+      .with(describe_compiler());
+}
+
+support::Hash kernel_key(const support::Hash& module, std::string_view kernel,
+                         const Specialization& specialization) {
+  const auto& [block, stack_bytes, textures] = specialization;
+  return module.with(kernel)
+      .with(fmt::format("{} {} {} {}", block.x, block.y, block.z, stack_bytes))
+      .with(describe_textures(textures));
+}
+
+}  // namespace anywarp::jit
