@@ -35,7 +35,7 @@ needs() { command -v "$1" >/dev/null || exit 77; }
 has() { grep -qE -- "$1" "$2" || fail "no '$1' in $2: $(head -c 4000 "$2")"; }
 
 lacks() {
-  [[ -f $2 ]] || fail "there is no file $2"
+  [[ -e $2 ]] || fail "there is no file $2"
   if grep -E -- "$1" "$2"; then fail "'$1' in $2"; fi
 }
 

@@ -1,4 +1,20 @@
 // The part of the plan that finds where a gang may leave lockstep (see plan.h).
+//
+// A value that is the same in all lanes can be kept once for the gang, even across a cut, but only
+// if all the lanes cross that cut together. Here they do not:
+//
+//     if (threadIdx.x % 2 == 0) x = __shfl_sync(all, x, 1);
+//     else                      y = __shfl_sync(all, y, 0);
+//
+// The gang visits the first branch with its even lanes, and they must wait there for the odd ones,
+// which have not come to their shuffle yet. So the lanes part, and each has to carry its own values
+// until a barrier brings them together again. Code in between is called scattered.
+//
+// The method has two steps. The first goes backwards through the function, and finds for each block
+// the waits that a thread could come to from there. The second goes forwards. At a wait, it looks
+// at the pending blocks, where the gang's other lanes stand. If those lanes could come to a wait
+// that matters to this one, the gang scatters, and that spreads along the gang's path up to a
+// barrier that gathers it. Both steps repeat until nothing changes, because of loops.
 #include "simt/ir/operations.h"
 #include "simt/plan/plan.h"
 
