@@ -6,7 +6,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 # Each folder uses only those before it.
-foreach(folder abi support ptx lower simt instrument jit explain findings cpu check profile driver runtime cc nvvm rtc report cli)
+foreach(folder abi support ptx producers lower simt instrument jit explain findings cpu check profile driver runtime cc nvvm rtc report cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
     add_subdirectory(src/${folder})
   endif()

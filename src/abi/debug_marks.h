@@ -7,10 +7,6 @@
 
 namespace anywarp::abi::debug {
 
-/// Code from a header of CUB takes its caller's line, and this column.
-constexpr unsigned kCubColumn = 65535;
-constexpr const char* kCubFolder = "/cccl/cub/";
-
 /// The number is this format's version. Marks that a reader does not know do nothing.
 constexpr const char* kTableName = "__anywarp_debug_table1";
 /// The table's named metadata: a list of DILocation.

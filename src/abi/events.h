@@ -65,8 +65,8 @@ struct Site {
   bool is_generic = false;   ///< the address may be in any memory
   bool copies = false;       ///< part of a cp.async
   bool lacks_value = false;  ///< a store whose event gives only the address
-  bool in_cub = false;
-  bool in_openmp_runtime = false;
+  bool reads_ahead = false;  ///< it may read shared memory that has no value, and drop that
+  bool is_trusted = false;   ///< in a runtime that does its own synchronising
   const char* file = "";
   const char* name = "";  ///< of a local array, if known
 };

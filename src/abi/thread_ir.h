@@ -78,6 +78,10 @@ constexpr const char* kElement = "simt.element";
 constexpr const char* kInternal = "simt.internal";
 /// Of a barrier that all threads must reach at the same instruction.
 constexpr const char* kAligned = "simt.aligned";
+/// Of a read, from ptx::Instruction::reads_ahead.
+constexpr const char* kReadsAhead = "simt.reads_ahead";
+/// An attribute of a function, from ptx::Function::is_trusted.
+constexpr const char* kTrusted = "simt.trusted";
 
 enum class BarrierOp : std::uint32_t { kSync, kArrive, kCount, kAll, kAny };
 

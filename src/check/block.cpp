@@ -28,9 +28,11 @@ bool share_address(std::uint32_t lanes, const abi::LaneValues& addresses) {
 
 Block::Block(SharedState& state, Launch& launch)
     : state_(state), launch_(launch), order_(state.timeline) {
-  for (const Launch::SharedArray& array : launch.shared_arrays)
+  for (const Launch::SharedArray& array : launch.shared_arrays) {
     shared_.push_back(
         variable_region(Region::Kind::kShared, 0, array.size, kVariableGap, array.name));
+    shared_.back().is_per_warp = array.is_per_warp;
+  }
 }
 
 void Block::enter(const abi::BlockContext& context) {
@@ -80,7 +82,7 @@ void Block::hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
     case EventKind::kLoad:
     case EventKind::kStore:
     case EventKind::kAtomic:
-      if (launch_.simd_flags) return access_as_openmp_thread(site, warp, lanes, operands);
+      if (launch_.warp_modes) return access_as_one_thread(site, warp, lanes, operands);
       return access(site, warp, lanes, operands);
     case EventKind::kArrive:
       return arrive(site, warp, lanes, operands);
@@ -111,10 +113,10 @@ void Block::hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
   }
 }
 
-void Block::access_as_openmp_thread(const abi::Site& site, unsigned warp, std::uint32_t lanes,
-                                    const abi::Operands& operands) {
+void Block::access_as_one_thread(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+                                 const abi::Operands& operands) {
   const auto* in_simd_loop =
-      reinterpret_cast<const std::uint32_t*>(context_->shared + launch_.simd_flags.value_or(0));
+      reinterpret_cast<const std::uint32_t*>(context_->shared + launch_.warp_modes.value_or(0));
   const bool is_split = in_simd_loop[warp] != 0;
   if (is_split != ((warps_in_simd_loops_ >> warp & 1) != 0)) {
     warps_in_simd_loops_ ^= 1U << warp;
@@ -124,10 +126,10 @@ void Block::access_as_openmp_thread(const abi::Site& site, unsigned warp, std::u
   access(site, warp, lanes, operands);
 }
 
-bool Block::holds_openmp_stacks(const Region& region) const {
-  if (!launch_.stack_pointers) return false;
+bool Block::holds_warp_stacks(const Region& region) const {
+  if (!launch_.warp_stacks) return false;
   const auto* tops =
-      reinterpret_cast<const std::uint64_t*>(context_->shared + *launch_.stack_pointers);
+      reinterpret_cast<const std::uint64_t*>(context_->shared + *launch_.warp_stacks);
   return region.holds(tops[0], 0);
 }
 

@@ -16,17 +16,15 @@ struct Launch {
   struct SharedArray {
     std::size_t offset, size;
     std::string name;
+    bool is_per_warp = false;
   };
 
   std::shared_ptr<Job> job;
   std::vector<SharedArray> shared_arrays;  ///< in ascending order; the last is the dynamic one
   std::size_t state_bytes = 0;
   std::size_t parameter_bytes = 0;
-  /// In GCC's OpenMP a warp is one thread, whose lanes all do the same outside SIMD loops. This is
-  /// the offset in shared memory of a word for each warp, which is 0 outside them.
-  std::optional<std::size_t> simd_flags;
-  /// Likewise of its stack pointers, which lead into one device allocation.
-  std::optional<std::size_t> stack_pointers;
+  /// Where a warp is one thread, the offsets of the arrays that ptx::Variable::Role describes.
+  std::optional<std::size_t> warp_modes, warp_stacks;
   std::vector<SiteId> site_ids;  ///< by Site::index; 0 until first needed
 };
 
@@ -67,9 +65,9 @@ class Block final : public cpu::BlockObserver {
 
   SiteId identify(const abi::Site& site);
 
-  void access_as_openmp_thread(const abi::Site& site, unsigned warp, std::uint32_t lanes,
-                               const abi::Operands& operands);
-  [[nodiscard]] bool holds_openmp_stacks(const Region& region) const;
+  void access_as_one_thread(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+                            const abi::Operands& operands);
+  [[nodiscard]] bool holds_warp_stacks(const Region& region) const;
 
   // Where accesses go (block_addresses.cpp)
   void access(const abi::Site& site, unsigned warp, std::uint32_t lanes,

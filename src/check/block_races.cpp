@@ -50,9 +50,8 @@ void Block::check_initialized(const Access& access) {
   constexpr unsigned kMaxAlignment = 32;
   const abi::Site& site = access.site;
   Region& region = access.region;
-  // CUB reads ahead in its tiles, and drops what it finds past their ends.
-  if (site.is_merged || site.in_openmp_runtime ||
-      (site.in_cub && region.kind == Region::Kind::kShared))
+  if (site.is_merged || site.is_trusted ||
+      (site.reads_ahead && region.kind == Region::Kind::kShared))
     return;
   const auto has_value = [&](std::uint64_t start, unsigned size) {
     bool any = false;
@@ -70,8 +69,8 @@ void Block::check_initialized(const Access& access) {
     const std::uint64_t first = offset - (offset % kMaxAlignment);
     if (only_copies && first < offset && has_value(first, static_cast<unsigned>(offset - first)))
       continue;
-    // GCC copies private variables that have no value yet.
-    if (holds_openmp_stacks(region)) return;
+    // Code with a stack for each warp copies private variables that have no value yet.
+    if (holds_warp_stacks(region)) return;
     state_.reports.uninitialized(actor(access.id, access.thread), offset, region);
     return;
   }
@@ -130,8 +129,7 @@ std::optional<Gap> Block::conflict(const Access& access, Record earlier, const T
   const bool in_block = turn.block == number();
   const bool in_warp = in_block && earlier.warp() == access.thread / kWarpSize;
 
-  if ((in_warp && access.region.name.starts_with("__nvptx_")) || site.in_openmp_runtime ||
-      other.in_openmp_runtime)
+  if ((in_warp && access.region.is_per_warp) || site.is_trusted || other.is_trusted)
     return std::nullopt;
   if (is_strong(site) && is_strong(other)) {
     if (!in_block && turn.block != Turn::kUnknownBlock && (site.block_scope || other.block_scope))

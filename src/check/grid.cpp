@@ -22,14 +22,13 @@ class Grid final : public cpu::GridObserver {
     const ptx::KernelLayout& layout = function.layout();
     for (const auto [index, offset] : layout.shared_offsets) {
       const ptx::Variable& array = function.module().syntax().variables[index];
-      if (!array.is_dynamic_shared())
-        launch_.shared_arrays.push_back({offset, array.size, std::string(array.name)});
+      if (array.is_dynamic_shared()) continue;
+      launch_.shared_arrays.push_back(
+          {offset, array.size, std::string(array.name), array.role != ptx::Variable::Role::kData});
+      if (array.role == ptx::Variable::Role::kWarpModes) launch_.warp_modes = offset;
+      if (array.role == ptx::Variable::Role::kWarpStacks) launch_.warp_stacks = offset;
     }
     launch_.shared_arrays.push_back({layout.dynamic_shared_offset, shape.dynamic_shared_bytes, ""});
-    for (const Launch::SharedArray& array : launch_.shared_arrays) {
-      if (array.name == "__nvptx_uni") launch_.simd_flags = array.offset;
-      if (array.name == "__nvptx_stacks") launch_.stack_pointers = array.offset;
-    }
     launch_.state_bytes = code.state_bytes;
     launch_.parameter_bytes = layout.parameter_bytes;
   }

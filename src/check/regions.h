@@ -42,8 +42,9 @@ struct Region {
 
   bool is_placed = false;  ///< in a reservation, by this span
   bool is_freed = false;
-  bool may_leak = false;  ///< it is for the program to free
-  std::string name;       ///< of a variable, as the PTX has it
+  bool is_per_warp = false;  ///< the lanes of a warp use their element as one thread
+  bool may_leak = false;     ///< it is for the program to free
+  std::string name;          ///< of a variable, as the PTX has it
   findings::HostStack made_at, freed_at;
 
   [[nodiscard]] bool spans(std::uint64_t address) const { return address - span_start < span_size; }

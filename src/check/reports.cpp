@@ -123,9 +123,9 @@ Reports::Reports(const std::string& folder) : log_(folder), sites_(kUnknownSite 
 
 SiteId Reports::identify(const abi::Site& site) {
   const auto [known, is_new] = ids_.try_emplace(
-      fmt::format("{}:{}:{} {} {} {} {} {} {} {}", site.file, site.line, site.column,
+      fmt::format("{}:{}:{} {} {} {} {} {} {} {} {}", site.file, site.line, site.column,
                   static_cast<int>(site.kind), static_cast<int>(site.order), site.size,
-                  site.block_scope, site.polls, site.starts_swap, site.detail),
+                  site.block_scope, site.polls, site.starts_swap, site.detail, site.is_trusted),
       kUnknownSite);
   if (is_new && sites_.size() <= std::numeric_limits<SiteId>::max()) {
     known->second = static_cast<SiteId>(sites_.size());

@@ -14,7 +14,7 @@
 #include "cpu/kernel/services.h"
 #include "cpu/observed.h"
 #include "cpu/observer.h"
-#include "ptx/parser.h"
+#include "producers/load.h"
 
 namespace anywarp::cpu {
 namespace {
@@ -29,7 +29,8 @@ void watch_for_exit() {
 std::shared_ptr<const ptx::Module> parse_for_device(std::string_view text) {
   require(!is_exiting(), CUDA_ERROR_DEINITIALIZED);
   const std::optional<std::string> migrated = abi::migrated_ptx(text);
-  auto syntax = std::make_shared<ptx::Module>(ptx::parse(migrated ? *migrated : text, "<ptx>"));
+  auto syntax =
+      std::make_shared<ptx::Module>(producers::load(migrated ? *migrated : text, "<ptx>"));
   if (observer != nullptr) syntax->variable_gap = observer->needs.variable_gap;
   if (syntax->architecture > kArchitecture) {
     throw Error(CUDA_ERROR_NO_BINARY_FOR_GPU,

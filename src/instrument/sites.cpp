@@ -7,7 +7,7 @@
 
 #include <cstddef>
 
-#include "abi/debug_marks.h"
+#include "abi/thread_ir.h"
 #include "simt/ir/operations.h"
 
 namespace anywarp::instrument {
@@ -44,15 +44,15 @@ std::uint32_t Sites::add(abi::Site site, const Instruction& source) {
     if (!place->getDirectory().empty()) sys::path::make_absolute(place->getDirectory(), path);
     site.file = text(path);
     site.line = place->getLine();
-    site.in_cub =
-        place->getColumn() == abi::debug::kCubColumn || path.str().contains(abi::debug::kCubFolder);
-    const StringRef folder = sys::path::parent_path(path);
-    site.in_openmp_runtime = folder.ends_with("/libgomp") || folder.contains("/libgomp/config/");
-    site.aligned = site.aligned && !site.in_openmp_runtime;
-    // It builds its locks and barriers from plain accesses and fences.
-    if (site.in_openmp_runtime && site.order == abi::Order::kPlain)
-      site.order = abi::Order::kVolatile;
-    site.column = place->getColumn() == abi::debug::kCubColumn ? 0 : place->getColumn();
+    site.column = place->getColumn();
+  }
+  site.reads_ahead = source.hasMetadata(abi::kReadsAhead);
+  site.is_trusted = source.getFunction()->hasFnAttribute(abi::kTrusted);
+  if (site.is_trusted) {
+    // A runtime builds its locks and barriers from plain accesses and fences, and its threads may
+    // meet at different barrier instructions.
+    site.aligned = false;
+    if (site.order == abi::Order::kPlain) site.order = abi::Order::kVolatile;
   }
   sites_.push_back(site);
   return site.index;

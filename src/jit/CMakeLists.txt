@@ -3,7 +3,7 @@ anywarp_library(jit USES anywarp_lower anywarp_instrument anywarp_support anywar
 # Cached machine code is only good for the compiler that made it, so its key has a hash of that
 # compiler's sources.
 set(compiler_sources)
-foreach(folder abi ptx lower simt instrument jit)
+foreach(folder abi ptx producers lower simt instrument jit)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*)
   list(APPEND compiler_sources ${sources})
 endforeach()

@@ -89,6 +89,7 @@ llvm::Function* Kernel::function(const ptx::Function& function) {
     lowered = llvm::Function::Create(type_of(function), linkage, function.name, *module_);
     lowered->setDoesNotThrow();
     lowered->setConvergent();
+    if (function.is_trusted && tool_ != abi::Tool::kNone) lowered->addFnAttr(abi::kTrusted);
     waiting_.push_back(&function);
   }
   return lowered;

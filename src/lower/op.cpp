@@ -60,7 +60,7 @@ void Op::lower() {
   }
   // A guarded bra is itself the branch.
   if (!guard_ || opcode_.form->syntax.is_pure || name() == "bra") {
-    opcode_.form->lower(*this);
+    lower_unguarded();
     return;
   }
   llvm::BasicBlock* guarded = frame_.new_block();
@@ -68,8 +68,21 @@ void Op::lower() {
   frame_.builder().CreateCondBr(guard_->ir(), guarded, after);
   guard_.reset();
   frame_.builder().SetInsertPoint(guarded);
-  opcode_.form->lower(*this);
+  lower_unguarded();
   frame_.continue_in(after);
+}
+
+void Op::lower_unguarded() {
+  llvm::BasicBlock& block = *frame_.builder().GetInsertBlock();
+  const llvm::Instruction* before = block.empty() ? nullptr : &block.back();
+  opcode_.form->lower(*this);
+  if (!instruction_.reads_ahead || kernel().tool() != abi::Tool::kCheck) return;
+  // A load or an atomic is lowered without a branch, so its accesses are all in this block.
+  for (llvm::Instruction& made : llvm::reverse(block)) {
+    if (&made == before) break;
+    if (made.mayReadFromMemory())
+      made.setMetadata(abi::kReadsAhead, llvm::MDNode::get(block.getContext(), {}));
+  }
 }
 
 std::optional<Value> Op::take_guard() { return std::exchange(guard_, std::nullopt); }

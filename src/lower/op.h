@@ -70,6 +70,7 @@ class Op {
   std::optional<Value> take_guard();
 
  private:
+  void lower_unguarded();
   Value read_register(const ptx::Operand& operand, ptx::Type type, Fit fit);
   Value read_number(const ptx::Operand& operand, ptx::Type type) const;
   Value read_address(const ptx::Operand& operand, ptx::Type type);

@@ -1,16 +1,14 @@
 #include "nvvm/emit.h"
 
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 
-#include <set>
-
 #include "cc/plugin/for_check.h"
 #include "cc/plugin/header_lines.h"
+#include "producers/numba.h"
 
 namespace anywarp::nvvm {
 namespace {
@@ -26,20 +24,6 @@ void set_float_modes(Module& module, const Settings& settings) {
   }
 }
 
-/// A finding should name the user's line, not one in the Python package that it called.
-std::vector<std::string> package_folders(const Module& module) {
-  DebugInfoFinder finder;
-  finder.processModule(module);
-  std::set<std::string> folders;
-  for (const DISubprogram* subprogram : finder.subprograms()) {
-    const std::string folder = subprogram->getDirectory().str();
-    const std::size_t at = folder.rfind("-packages/numba");
-    if (at != std::string::npos)
-      folders.insert(folder.substr(0, folder.find('/', folder.find('/', at) + 1)));
-  }
-  return {folders.begin(), folders.end()};
-}
-
 void optimize(Module& module, TargetMachine& machine, const Settings& settings) {
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
@@ -47,6 +31,7 @@ void optimize(Module& module, TargetMachine& machine, const Settings& settings) 
   ModuleAnalysisManager modules;
   PassInstrumentationCallbacks callbacks;
   PassBuilder builder(&machine, {}, {}, &callbacks);
+  cc::record_function_names(module);
   if (settings.for_check) cc::keep_accesses(builder);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(cycles);
@@ -61,7 +46,8 @@ void optimize(Module& module, TargetMachine& machine, const Settings& settings) 
   for (Function& function : module) {
     if (settings.for_check && !function.isDeclaration()) cc::separate_local_arrays(function);
   }
-  cc::attribute_headers_to_callers(module, package_folders(module));
+  // A finding should name the user's line, not one in the Python package that it called.
+  cc::attribute_headers_to_callers(module, {}, producers::numba::owns);
 }
 
 }  // namespace

@@ -62,18 +62,7 @@ class BodyParser {
     }
   }
 
-  /// An OpenACC vector loop ends in a barrier. GCC leaves a comment there, and counts on the warp's
-  /// lanes being in step.
-  void end_vector_loop() {
-    if (lexer_.blanks().find("// joining 4;") == std::string_view::npos) return;
-    function_.operands.push_back({.kind = Kind::kInteger, .value = 0xffffffff});
-    function_.instructions.push_back({"bar.warp.sync", Instruction::kUnguarded,
-                                      size_of(function_.operands) - 1, 1, lexer_.peek().line,
-                                      location_});
-  }
-
   void parse_statement(Labels& labels) {
-    end_vector_loop();
     if (lexer_.at(Token::Kind::kWord)) {
       const Token word = lexer_.next();
       if (!lexer_.accept(":")) {

@@ -26,11 +26,6 @@ struct Reach {
   std::set<std::uint32_t> variables;
 };
 
-/// GCC makes one of each OpenMP region. Its address serves only the launch that takes it.
-bool is_outlined(const Function& function) {
-  return function.name.find("$_omp_fn$") != std::string_view::npos;
-}
-
 Reach reach_of(const Module& module, const Function& kernel) {
   Reach reach{.functions = {&kernel}};
   std::set<const Function*> seen;
@@ -51,7 +46,7 @@ Reach reach_of(const Module& module, const Function& kernel) {
     if (function.calls_indirectly && !added_indirect) {
       added_indirect = true;
       for (const Function& candidate : module.functions) {
-        if (candidate.address_taken && !is_outlined(candidate)) add(candidate);
+        if (candidate.address_taken && !candidate.has_private_address) add(candidate);
       }
     }
   }

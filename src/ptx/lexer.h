@@ -52,9 +52,6 @@ class Lexer {
     return {first.text.data(), taken_end_ < first.text.data() ? first.text.data() : taken_end_};
   }
 
-  /// The spaces and comments before the next token.
-  [[nodiscard]] std::string_view blanks() const { return {taken_end_, token_.text.data()}; }
-
   [[noreturn]] void fail(std::string_view message) const;
   [[noreturn]] void fail_expected(std::string_view what) const;
 

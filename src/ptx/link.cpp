@@ -101,6 +101,9 @@ class Linker {
     for (const Unit& unit : units_) {
       linked.renamed.emplace_back(unit.renamed.begin(), unit.renamed.end());
     }
+    for (const auto& [name, choice] : choices_) {
+      if (!choice.declaration->defines) linked.undefined.emplace(name);
+    }
     return linked;
   }
 

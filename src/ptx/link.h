@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +21,8 @@ struct Linked {
   std::string text;
   /// For each input, the new names of its internal symbols that clashed with another's.
   std::vector<std::map<std::string, std::string>> renamed;
+  /// The names that some input declares and none defines.
+  std::set<std::string, std::less<>> undefined;
 };
 
 /// A .visible definition beats .weak and .common ones; the first .weak and the largest .common win

@@ -1,4 +1,7 @@
 // The syntax tree of a PTX module, with every name resolved.
+//
+// A few fields hold facts that PTX has no syntax for. The parser leaves them at their defaults, and
+// producers/load.h fills them in.
 #pragma once
 
 #include <array>
@@ -35,6 +38,14 @@ struct Relocation {
 };
 
 struct Variable {
+  /// Some code treats a warp as one thread, whose lanes all do the same outside SIMD loops. It
+  /// keeps these arrays in shared memory, with an element for each warp.
+  enum class Role : std::uint8_t {
+    kData,
+    kWarpModes,   ///< a word that is 0 outside SIMD loops
+    kWarpStacks,  ///< a stack pointer; all lead into one device allocation
+  };
+
   std::string_view name;
   Space space = Space::kGlobal;
   Type type = Type::kB8;
@@ -42,6 +53,7 @@ struct Variable {
   std::uint8_t vector_size = 1;
   bool is_array = false;
   bool is_managed = false;
+  Role role = Role::kData;
   std::uint32_t range = 0;  ///< N of `%r<N>`, or 0
   std::uint32_t line = 0;
   std::size_t alignment = 1;
@@ -105,6 +117,8 @@ struct Instruction {
   std::uint32_t operand_count = 0;
   std::uint32_t line = 0;
   std::uint32_t location = Location::kNone;
+  /// It may read shared memory that has no value yet, and the code then drops what it finds.
+  bool reads_ahead = false;
 };
 
 struct Function {
@@ -116,6 +130,11 @@ struct Function {
   bool is_defined = false;
   bool address_taken = false;  ///< anywhere in the module
   bool calls_indirectly = false;
+  /// Its address is used only within a launch that can reach the code which takes it.
+  bool has_private_address = false;
+  /// It is part of a language's runtime, which builds its own locks and barriers from plain
+  /// accesses.
+  bool is_trusted = false;
   std::uint32_t line = 0;
   std::optional<Shape> max_shape;       ///< .maxntid
   std::optional<Shape> required_shape;  ///< .reqntid

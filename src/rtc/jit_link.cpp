@@ -9,12 +9,12 @@
 
 #include "cc/architecture.h"
 #include "cc/error.h"
-#include "ptx/images.h"
+#include "producers/images.h"
 #include "rtc/results.h"
 #include "support/files.h"
 
 struct nvJitLink {  // NOLINT(readability-identifier-naming)
-  anywarp::ptx::ImageLinker linker{0};
+  anywarp::producers::ImageLinker linker{0};
   std::string ptx;
   std::string errors;
 };
@@ -53,7 +53,7 @@ nvJitLinkResult nvJitLinkCreate(nvJitLinkHandle* handle, uint32_t count, const c
   for (const char* option : std::span(options, count)) {
     if (option == nullptr || !std::string_view(option).starts_with(kFlag)) continue;
     const auto choose = [&](nvJitLink& link) {
-      link.linker = ptx::ImageLinker(cc::parse_architecture(option + kFlag.size()).number);
+      link.linker = producers::ImageLinker(cc::parse_architecture(option + kFlag.size()).number);
       return true;
     };
     return with_link(*handle, choose, NVJITLINK_ERROR_UNRECOGNIZED_OPTION);

@@ -20,3 +20,20 @@ has "^race.py:$(line_of race): error: .*\[race\]" findings
 has "^race.py:$(line_of out-of-bounds): error: .*\[out-of-bounds\]" findings
 has 'in kernel __main__::reverse$' findings
 lacks leak findings
+
+# A module is not Numba's for lying in a folder that is named like Numba's.
+mkdir -p site-packages/numba_extras
+cp race.py site-packages/numba_extras/extras.py
+cat >user.py <<'END'
+import sys
+sys.path.append("site-packages/numba_extras")
+from extras import cuda, following, on_device
+@cuda.jit
+def overrun(values):
+    values[0] = following(values, 63)
+overrun[1, 1](on_device)
+cuda.synchronize()
+END
+if anywarp check "$TEST_PYTHON" user.py 2>findings; then fail "no finding"; fi
+has "extras.py:$(line_of out-of-bounds): error: .*\[out-of-bounds\]" findings
+lacks '^user.py:.*\[out-of-bounds\]' findings

@@ -93,3 +93,35 @@ build -fopenmp -foffload-options=-lm lanes.c -lm
 if anywarp check ./program 2>findings; then fail "no race among SIMD lanes"; fi
 has '^lanes.c:16.*race' findings
 lacks 'lanes.c:12|illegal' findings
+
+# The user's code is not the runtime's, whatever its folder and its functions are called.
+mkdir libgomp
+cat >libgomp/team.c <<'END'
+#pragma omp declare target
+__attribute__((noipa)) void gomp_init_affinity(int* bins, int i) { bins[i % 2] += i; }
+#pragma omp end declare target
+int main(void) {
+  int bins[2] = {0};
+#pragma omp target teams distribute map(bins)
+  for (int i = 0; i < 64; ++i) gomp_init_affinity(bins, i);
+}
+END
+build -fopenmp "$PWD/libgomp/team.c"
+if anywarp check ./program 2>findings; then fail "no race in a folder called libgomp"; fi
+has '^libgomp/team.c:2.*race between blocks' findings
+
+# Only GCC's own note at the end of a vector loop is a barrier.
+cat >comment.c <<'END'
+int main(void) {
+  int a[32] = {0}, b[32];
+#pragma acc parallel loop vector num_gangs(1) copy(a) copyout(b)
+  for (int i = 0; i < 32; ++i) {
+    a[i] = i;
+    __asm__ volatile("// joining 4;" ::: "memory");
+    b[i] = a[31 - i];
+  }
+}
+END
+build -fopenacc comment.c
+if anywarp check ./program 2>findings; then fail "a comment ordered the lanes"; fi
+has '^comment.c:[57].*race' findings

@@ -1,11 +1,8 @@
 #include "cc/plugin/header_lines.h"
 
-#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-
-#include "abi/debug_marks.h"
 
 namespace anywarp::cc {
 namespace {
@@ -41,20 +38,28 @@ class LibraryHeaders {
 
 }  // namespace
 
-void attribute_headers_to_callers(llvm::Module& module, llvm::ArrayRef<std::string> folders) {
+void record_function_names(llvm::Module& module) {
+  for (const llvm::Function& function : module) {
+    llvm::DISubprogram* subprogram = function.getSubprogram();
+    if (subprogram != nullptr && subprogram->getLinkageName().empty() &&
+        function.getName().starts_with("_Z"))
+      subprogram->replaceLinkageName(llvm::MDString::get(module.getContext(), function.getName()));
+  }
+}
+
+llvm::StringRef function_name_at(const llvm::DILocation& location) {
+  return location.getScope()->getSubprogram()->getLinkageName();
+}
+
+void attribute_headers_to_callers(llvm::Module& module, llvm::ArrayRef<std::string> folders,
+                                  llvm::function_ref<bool(std::string_view)> is_library_function) {
   LibraryHeaders headers(folders);
   for (llvm::Function& function : module) {
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       const llvm::DILocation* location = instruction.getDebugLoc().get();
-      const bool is_cub =
-          location != nullptr && location->getFilename().contains(abi::debug::kCubFolder);
-      while (location != nullptr && headers.contain(location->getFile()))
+      while (location != nullptr && (headers.contain(location->getFile()) ||
+                                     is_library_function(function_name_at(*location))))
         location = location->getInlinedAt();
-      if (location != nullptr && is_cub) {
-        location =
-            llvm::DILocation::get(module.getContext(), location->getLine(), abi::debug::kCubColumn,
-                                  location->getScope(), location->getInlinedAt());
-      }
       // A library's own kernel keeps its lines.
       if (location != nullptr) instruction.setDebugLoc(location);
     }

@@ -1,11 +1,21 @@
 // PTX gives an instruction one line, so code from a library's header takes that of its caller.
 #pragma once
 
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
 
 namespace anywarp::cc {
 
-/// The headers are those below `folders`, and the system's.
-void attribute_headers_to_callers(llvm::Module& module, llvm::ArrayRef<std::string> folders);
+/// Line tables lack mangled names. This adds them before functions are inlined, so that each
+/// instruction can still tell afterwards which function it was written in.
+void record_function_names(llvm::Module& module);
+
+/// The mangled name of the function that this code was written in.
+llvm::StringRef function_name_at(const llvm::DILocation& location);
+
+/// A library's code is that of the system's headers, that of the headers below `folders`, and that
+/// of the functions whose mangled names `is_library_function` accepts.
+void attribute_headers_to_callers(llvm::Module& module, llvm::ArrayRef<std::string> folders,
+                                  llvm::function_ref<bool(std::string_view)> is_library_function);
 
 }  // namespace anywarp::cc

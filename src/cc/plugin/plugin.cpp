@@ -18,10 +18,12 @@
 #include "cc/plugin/managed.h"
 #include "cc/plugin/nested_launches.h"
 #include "cc/plugin/openmp_locks.h"
+#include "cc/plugin/reads_ahead.h"
 #include "cc/plugin/registration.h"
 #include "cc/plugin/shared_symbols.h"
 #include "cc/plugin/small_copies.h"
 #include "cc/plugin/undefined_behavior.h"
+#include "producers/cub.h"
 
 namespace anywarp::cc {
 namespace {
@@ -105,10 +107,28 @@ struct FinishConversions : llvm::PassInfoMixin<FinishConversions> {
   }
 };
 
-struct AttributeHeaders : llvm::PassInfoMixin<AttributeHeaders> {
-  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
-    if (!library_folders.empty()) attribute_headers_to_callers(module, library_folders);
+struct RecordFunctionNames : llvm::PassInfoMixin<RecordFunctionNames> {
+  std::shared_ptr<producers::CubFunctions> cub;
+
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) const {
+    if (!module.getTargetTriple().isNVPTX()) return llvm::PreservedAnalyses::all();
+    record_function_names(module);
+    for (const llvm::Function& function : module) cub->notice(function.getName());
     return llvm::PreservedAnalyses::all();
+  }
+};
+
+struct SettleLibraryCode : llvm::PassInfoMixin<SettleLibraryCode> {
+  std::shared_ptr<const producers::CubFunctions> cub;
+
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) const {
+    if (!module.getTargetTriple().isNVPTX()) return llvm::PreservedAnalyses::all();
+    const auto is_cub = [&](std::string_view function) { return cub->contain(function); };
+    llvm::DenseMap<llvm::Function*, std::vector<llvm::Instruction*>> reads;
+    for (llvm::Function& function : module) reads[&function] = find_reads_in(function, is_cub);
+    if (!library_folders.empty()) attribute_headers_to_callers(module, library_folders, is_cub);
+    for (llvm::Function& function : module) mark_reads_ahead(function, reads[&function]);
+    return llvm::PreservedAnalyses::none();
   }
 };
 
@@ -213,7 +233,9 @@ struct SeparateLocalArrays : llvm::PassInfoMixin<SeparateLocalArrays> {
 
 void add_passes(llvm::PassBuilder& builder) {
   if (for_check) keep_accesses(builder);
-  builder.registerPipelineStartEPCallback([](llvm::ModulePassManager& passes, auto) {
+  const auto cub = std::make_shared<producers::CubFunctions>();
+  builder.registerPipelineStartEPCallback([cub](llvm::ModulePassManager& passes, auto) {
+    passes.addPass(RecordFunctionNames{.cub = cub});
     passes.addPass(SettleSharedSymbols());
     passes.addPass(DefineOperations());
     passes.addPass(llvm::createModuleToFunctionPassAdaptor(WrapMixedValues()));
@@ -236,14 +258,14 @@ void add_passes(llvm::PassBuilder& builder) {
     if (device_debug) passes.addPass(AddDebugMarks());
   });
   // Last, since SROA splits a struct by its fields better while its copies are whole.
-  builder.registerOptimizerLastEPCallback([](llvm::ModulePassManager& passes, auto, auto) {
+  builder.registerOptimizerLastEPCallback([cub](llvm::ModulePassManager& passes, auto, auto) {
     llvm::FunctionPassManager function_passes;
     function_passes.addPass(ExpandSmallCopies());
     function_passes.addPass(llvm::SROAPass(llvm::SROAOptions::PreserveCFG));
     if (contract) function_passes.addPass(Contract());
     if (for_check) function_passes.addPass(SeparateLocalArrays());
     passes.addPass(llvm::createModuleToFunctionPassAdaptor(std::move(function_passes)));
-    passes.addPass(AttributeHeaders());
+    passes.addPass(SettleLibraryCode{.cub = cub});
   });
 }
 

@@ -6,7 +6,7 @@
 #include <cstdio>
 
 #include "abi/explanation.h"
-#include "ptx/parser.h"
+#include "producers/load.h"
 
 namespace {
 
@@ -29,7 +29,7 @@ bool anywarp_cpu_explain(const char* ptx_text, const char* name,
   using namespace anywarp;
   bool all_compile = true;
   const auto explain_module = [&] {
-    const ptx::Module module = ptx::parse(ptx_text, name);
+    const ptx::Module module = producers::load(ptx_text, name);
     const auto shape = block != nullptr ? std::optional(*block) : std::nullopt;
     bool has_kernel = false;
     for (const ptx::Function& function : module.functions) {

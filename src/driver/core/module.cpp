@@ -7,7 +7,7 @@
 #include "abi/bundle.h"
 #include "abi/ptx_choice.h"
 #include "cpu/capability.h"
-#include "ptx/images.h"
+#include "producers/images.h"
 #include "support/files.h"
 
 namespace anywarp::driver {
@@ -15,7 +15,7 @@ namespace {
 
 struct Link {
   JitLog log;
-  ptx::ImageLinker linker{cpu::kArchitecture};
+  producers::ImageLinker linker{cpu::kArchitecture};
   std::string result;
 };
 

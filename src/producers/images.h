@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-namespace anywarp::ptx {
+namespace anywarp::producers {
 
 class ImageLinker {
  public:
@@ -16,7 +16,7 @@ class ImageLinker {
   /// Takes PTX, a bundle, an object file or an archive. Throws abi::BundleError for NVIDIA's
   /// machine code.
   void add(std::string_view bytes, const std::string& name);
-  /// Self-contained PTX. Throws Error.
+  /// Self-contained PTX. Throws ptx::Error.
   [[nodiscard]] std::string link() const;
 
  private:
@@ -24,4 +24,4 @@ class ImageLinker {
   std::vector<std::pair<std::string, std::string>> names_and_texts_;
 };
 
-}  // namespace anywarp::ptx
+}  // namespace anywarp::producers

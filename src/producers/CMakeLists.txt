@@ -1,0 +1,1 @@
+anywarp_library(producers USES anywarp_ptx)

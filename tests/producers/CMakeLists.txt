@@ -1,0 +1,1 @@
+anywarp_gtest(producers USES anywarp_producers)
