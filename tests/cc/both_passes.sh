@@ -6,7 +6,7 @@ source "$(dirname "$0")/../script_helpers.sh"
 # macros PASS FLAG...: those that Clang and the flags define for it.
 macros() {
   local command
-  command=$(anywarp-cc --dryrun -arch=sm_80 -c "${@:2}" empty.cu 2>&1 | grep -m1 -- "--cuda-$1-only")
+  command=$(anywarp-cc --dryrun -arch=sm_80 -c "${@:2}" empty.cu 2>&1 | grep -- "--cuda-$1-only")
   command=${command#'#$ '}
   eval "${command%% empty.cu *} -E -dM empty.cu" | grep -E '^#define __[A-Z_a-z0-9]*__ ' | sort
 }
