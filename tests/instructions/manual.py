@@ -8,7 +8,7 @@ from pathlib import Path
 
 from table import Table, load_table
 
-MANUAL = Path(__file__).parents[2] / "docs" / "ptx.md"
+MANUAL = Path(__file__).parents[2] / "docs/reference/ptx.md"
 MARK = "<!-- tests/instructions/manual.py writes the rest from the table in src/lower. -->\n"
 
 
