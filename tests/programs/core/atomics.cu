@@ -101,11 +101,12 @@ void verify(const char* space, Cells got, Cells c, const u64* in, int n) {
   c.cas = 5, c.cas64 = 1ull << 40, c.winners = 2;
   got.add64 += got.swap64, got.parity ^= got.swap, got.addF += got.swapF;
 #define FIELD(f) EXPECT(got.f == c.f, "%s " #f ": %.17g, want %.17g", space, 1. * got.f, 1. * c.f);
-  FIELD(add)
-  FIELD(sub) FIELD(lo) FIELD(hi) FIELD(tickets) FIELD(ticketSum) FIELD(ulo) FIELD(uhi) FIELD(inc)
-      FIELD(dec) FIELD(all) FIELD(any) FIELD(parity) FIELD(cas) FIELD(winners) FIELD(lo64)
-          FIELD(hi64) FIELD(add64) FIELD(ulo64) FIELD(uhi64) FIELD(all64) FIELD(any64)
-              FIELD(parity64) FIELD(cas64) FIELD(addF) FIELD(addD)
+  // clang-format off
+  FIELD(add) FIELD(sub) FIELD(lo) FIELD(hi) FIELD(tickets) FIELD(ticketSum) FIELD(ulo) FIELD(uhi)
+  FIELD(inc) FIELD(dec) FIELD(all) FIELD(any) FIELD(parity) FIELD(cas) FIELD(winners) FIELD(lo64)
+  FIELD(hi64) FIELD(add64) FIELD(ulo64) FIELD(uhi64) FIELD(all64) FIELD(any64) FIELD(parity64)
+  FIELD(cas64) FIELD(addF) FIELD(addD)
+  // clang-format on
 }
 
 int main() {
