@@ -1,6 +1,8 @@
 // flags: -rdc=true
 // Dynamic parallelism: a quicksort whose blocks launch their own sub-sorts, followed by a tail
 // launch that must see the finished result.
+// The linter objects to a null pointer that Clang itself writes for a launch in a kernel.
+// NOLINTBEGIN(modernize-use-nullptr)
 #include <cuda_runtime.h>
 #include <algorithm>
 #include <cstdio>
@@ -116,3 +118,4 @@ int main() {
   release(dData, dScratch, dGaps);
   puts("PASS");
 }
+// NOLINTEND(modernize-use-nullptr)
