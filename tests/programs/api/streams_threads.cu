@@ -8,26 +8,7 @@
 #include <thread>
 #include <vector>
 
-#define EXPECT(cond, ...)          \
-  do {                             \
-    if (!(cond)) {                 \
-      printf("FAIL " __VA_ARGS__); \
-      printf("\n");                \
-      exit(1);                     \
-    }                              \
-  } while (0)
-#define CHECK(call)                                     \
-  do {                                                  \
-    cudaError_t e_ = (call);                            \
-    EXPECT(!e_, "%s: %s", #call, cudaGetErrorName(e_)); \
-  } while (0)
-
-template <class V>
-void same(const char* what, const V& got, const V& want) {
-  EXPECT(got.size() == want.size(), "%s: size %zu, want %zu", what, got.size(), want.size());
-  for (size_t i = 0; i < got.size(); i++)
-    EXPECT(got[i] == want[i], "%s[%zu]: %.17g, want %.17g", what, i, 1.0 * got[i], 1.0 * want[i]);
-}
+#include "../checks.h"
 
 constexpr int kCount = 3001, kRounds = 4;
 constexpr size_t kBytes = kCount * sizeof(unsigned);

@@ -9,38 +9,7 @@
 #include <random>
 #include <vector>
 
-#define EXPECT(cond, ...)          \
-  do {                             \
-    if (!(cond)) {                 \
-      printf("FAIL " __VA_ARGS__); \
-      printf("\n");                \
-      exit(1);                     \
-    }                              \
-  } while (0)
-#define CHECK(call)                                     \
-  do {                                                  \
-    cudaError_t e_ = (call);                            \
-    EXPECT(!e_, "%s: %s", #call, cudaGetErrorName(e_)); \
-  } while (0)
-
-template <class T>
-T* upload(const std::vector<T>& h) {
-  T* d;
-  CHECK(cudaMalloc(&d, h.size() * sizeof(T)));
-  CHECK(cudaMemcpy(d, h.data(), h.size() * sizeof(T), cudaMemcpyHostToDevice));
-  return d;
-}
-template <class T>
-std::vector<T> download(const T* d, size_t n) {
-  std::vector<T> h(n);
-  CHECK(cudaGetLastError());
-  CHECK(cudaMemcpy(h.data(), d, n * sizeof(T), cudaMemcpyDeviceToHost));
-  return h;
-}
-template <class... T>
-void release(T*... d) {
-  for (void* p : {(void*)d...}) CHECK(cudaFree(p));
-}
+#include "../checks.h"
 
 using u64 = unsigned long long;
 constexpr u64 kPrime = 1000000000039ull;
