@@ -4,7 +4,7 @@
 #include <llvm/Demangle/Demangle.h>
 
 #include "explain/listener.h"
-#include "jit/flush_mode.h"
+#include "jit/machine.h"
 #include "jit/pipeline.h"
 #include "lower/flush_mode.h"
 #include "lower/texture_uses.h"
@@ -36,7 +36,7 @@ BlockChoice choose_block(const ptx::Function& kernel, const ptx::KernelLayout& l
 std::string describe_flushing(const ptx::Module& module, const ptx::Function& kernel) {
   const lower::FlushVerdict verdict = lower::judge_flush_mode(module, kernel);
   if (!verdict.has_ftz) return "";
-  if (!jit::has_flush_mode()) return "Flush   slow: this CPU has no mode for it\n";
+  if (!jit::Machine::host().has_flush_mode) return "Flush   slow: this CPU has no mode for it\n";
   if (verdict.uses_mode()) return "Flush   free: the CPU flushes subnormals\n";
   std::string where = "in " + llvm::demangle(verdict.function->name);
   if (verdict.obstacle->location != ptx::Location::kNone) {

@@ -169,6 +169,8 @@ std::string_view describe(Cut cut) {
       return "cut: the whole block takes each step of this loop together";
     case Cut::kPoll:
       return "cut: this loop may wait for another thread, so it lets others run";
+    case Cut::kUnison:
+      return "cut: a barrier, which the whole block is known to reach together";
     case Cut::kBarrier:
       return "cut: a barrier";
     case Cut::kCollective:
@@ -216,10 +218,7 @@ void Listener::note_branch(const Plan& plan, Node node) {
 void Listener::note_cut(const Plan& plan, Node node) {
   const Cut cut = plan.block(node).cut;
   const BasicBlock& block = plan.flow().block(node);
-  const std::string_view text =
-      cut == Cut::kJoin && simt::barrier_op(block.front())
-          ? "cut: a barrier, which the whole block is known to reach together"
-          : describe(cut);
+  const std::string_view text = describe(cut);
   // The other cuts follow from those that are described.
   if (text.empty()) return;
   ++cuts_;

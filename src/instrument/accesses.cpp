@@ -1,5 +1,4 @@
 // One event for each load, store and atomic of the PTX, with what can be told of it beforehand.
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
@@ -8,11 +7,13 @@
 
 #include "instrument/sites.h"
 #include "simt/ir/operations.h"
+#include "simt/plan/polling.h"
 
 namespace anywarp::instrument {
 
 using namespace llvm;
 using abi::EventKind;
+using simt::flows_to;
 
 namespace {
 
@@ -88,20 +89,6 @@ std::vector<Access> find_accesses(Function& function, const LocalAccesses& local
 }
 
 /// Whether a use of the value, or of one that `passes_on` makes from it, is `wanted`.
-bool flows_to(const Value& value, function_ref<bool(const Instruction&)> passes_on,
-              function_ref<bool(const Use&)> wanted) {
-  constexpr std::size_t kMaxValues = 64;
-  SmallSetVector<const Value*, 16> values;
-  values.insert(&value);
-  for (std::size_t next = 0; next < std::min(values.size(), kMaxValues); ++next) {
-    for (const Use& use : values[next]->uses()) {
-      if (wanted(use)) return true;
-      if (passes_on(*cast<Instruction>(use.getUser()))) values.insert(use.getUser());
-    }
-  }
-  return false;
-}
-
 bool only_moves(const Instruction& user) {
   return isa<PHINode, BitCastInst, TruncInst, ZExtInst, SExtInst, FreezeInst>(user);
 }
@@ -178,19 +165,6 @@ bool is_merged(const Instruction& load) {
          });
 }
 
-bool may_end_loop(const Instruction& read, const LoopInfo& loops) {
-  const auto passes_on = [](const Instruction& user) {
-    return simt::is_pure(user) || isa<PHINode, ExtractValueInst>(user) || simt::warp_op(user);
-  };
-  return flows_to(read, passes_on, [&](const Use& use) {
-    const auto& user = *cast<Instruction>(use.getUser());
-    const Loop* loop = loops.getLoopFor(user.getParent());
-    // A function's result may be its caller's reason to leave a loop.
-    return isa<ReturnInst>(user) ||
-           (user.isTerminator() && loop != nullptr && loop->isLoopExiting(user.getParent()));
-  });
-}
-
 bool starts_swap(const Instruction& load, ArrayRef<const Instruction*> swaps,
                  const DominatorTree& dominators) {
   const auto is_expected = [](const Use& use) {
@@ -228,7 +202,7 @@ void study_uses(Function& function, std::vector<Access>& accesses) {
     if (site.order == abi::Order::kPlain) {
       site.starts_swap = starts_swap(read, swaps, dominators);
     } else {
-      site.polls = may_end_loop(read, loops);
+      site.polls = simt::Polling(loops, dominators).may_end_loop(read);
     }
   }
 }

@@ -6,7 +6,6 @@
 #include <llvm-c/Core.h>
 #include <llvm/TargetParser/Host.h>
 
-#include "jit/flush_mode.h"
 #include "jit/machine.h"
 #include "jit/pipeline.h"
 
@@ -24,9 +23,10 @@ std::string describe_compiler() {
 }
 
 std::string describe_machine() {
-  const auto& [cpu, features, lanes, mask_registers] = Machine::host();
-  return fmt::format("{} {} {} {} {} {}", llvm::sys::getProcessTriple(), cpu, features, lanes,
-                     mask_registers, has_flush_mode());
+  // The costs behind a name are in the compiler's sources.
+  const auto& [cpu, features, costs, has_flush_mode] = Machine::host();
+  return fmt::format("{} {} {} {} {}", llvm::sys::getProcessTriple(), cpu, features, costs.name,
+                     has_flush_mode);
 }
 
 std::string describe_options(const Options& options) {

@@ -9,7 +9,6 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "abi/block.h"
-#include "jit/machine.h"
 
 namespace anywarp::jit {
 
@@ -58,12 +57,6 @@ void set_mode_before(Instruction& instruction, GlobalVariable* mode) {
 }
 
 }  // namespace
-
-bool has_flush_mode() {
-  // Before AVX2 and FMA, some arithmetic is done by library functions that expect subnormals.
-  const StringRef features = Machine::host().features;
-  return features.contains("+avx2,") && features.contains("+fma,") && features.contains("+f16c,");
-}
 
 void keep_flushes(Function& function) {
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {

@@ -6,9 +6,6 @@
 
 namespace anywarp::jit {
 
-/// Whether this CPU has the mode, and decides what is tiny as a GPU does.
-bool has_flush_mode();
-
 /// LLVM would reduce `x * 1` and `x + 0` to `x`, and the flush would be lost. For thread IR.
 void keep_flushes(llvm::Function& function);
 

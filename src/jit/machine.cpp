@@ -12,6 +12,10 @@ namespace anywarp::jit {
 
 namespace {
 
+constexpr simt::CpuCosts kAvx2{.name = "AVX2", .lanes = 8};
+constexpr simt::CpuCosts kAvx512{
+    .name = "AVX-512", .lanes = 16, .has_mask_registers = true, .smallest_masked_bytes = 1};
+
 Machine detect() {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
@@ -23,15 +27,16 @@ Machine detect() {
   for (const auto& [name, present] : has) features.push_back((present ? "+" : "-") + name.str());
   llvm::sort(features);
 
-  Machine machine{.cpu = llvm::sys::getHostCPUName().str(), .lanes = 4};
+  Machine machine{.cpu = llvm::sys::getHostCPUName().str()};
+  // Before AVX2 and FMA, some arithmetic is done by library functions that expect subnormals.
+  machine.has_flush_mode = has.lookup("avx2") && has.lookup("fma") && has.lookup("f16c");
   if (has.lookup("avx2")) {
-    machine.lanes = 8;
+    machine.costs = kAvx2;
     // Where the gather instruction is no faster than scalar loads, it is still far shorter.
     features.emplace_back("+fast-gather");
   }
   if (has.lookup("avx512bw") && has.lookup("avx512vl")) {
-    machine.lanes = 16;
-    machine.mask_registers = true;
+    machine.costs = kAvx512;
     features.emplace_back("-prefer-256-bit");
   }
   machine.features = llvm::join(features, ",");

@@ -6,13 +6,16 @@
 #include <memory>
 #include <string>
 
+#include "simt/ir/cpu_costs.h"
+
 namespace anywarp::jit {
 
 struct Machine {
   std::string cpu;
   std::string features;
-  unsigned lanes = 0;  ///< of 32 bits, in one register
-  bool mask_registers = false;
+  simt::CpuCosts costs;
+  /// It can flush subnormals, and decides what is tiny as a GPU does; see flush_mode.h.
+  bool has_flush_mode = false;
 
   static const Machine& host();
 

@@ -19,7 +19,6 @@
 #include "simt/block/widen_module.h"
 #include "simt/ir/verifier.h"
 #include "simt/thread/passes.h"
-#include "simt/thread/uncached_loads.h"
 #include "simt/widen/matrices.h"
 #include "support/internal_error.h"
 
@@ -101,9 +100,7 @@ void hide_c_name(llvm::Function& function) {
     function.setName(function.getName() + ".device");
 }
 
-void choose_width(Job& job) {
-  job.target.width = simt::choose_width(job.thread(), Machine::host().lanes);
-}
+void choose_width(Job& job) { job.target.width = simt::choose_width(job.thread(), job.target.cpu); }
 
 void isolate_waits(Job& job) {
   for (llvm::Function& function : job.module) {
@@ -257,8 +254,8 @@ Code compile(const ptx::Module& module, const std::string& kernel,
   const support::KernelInHand in_hand(kernel);
   const ptx::Function* entry = module.find_kernel(kernel);
   const abi::BlockShape& block = specialization.block;
-  const bool flushes =
-      entry != nullptr && has_flush_mode() && lower::judge_flush_mode(module, *entry).uses_mode();
+  const bool flushes = entry != nullptr && Machine::host().has_flush_mode &&
+                       lower::judge_flush_mode(module, *entry).uses_mode();
 
   llvm::LLVMContext context;
   context.setDiscardValueNames(options.dump_folder.empty() && options.tool == abi::Tool::kNone);
@@ -278,7 +275,7 @@ Code compile(const ptx::Module& module, const std::string& kernel,
                  .analyses = options.analyses && purpose != Purpose::kDebug,
                  .verify = options.verify,
                  .remarks = options.remarks,
-                 .mask_registers = Machine::host().mask_registers,
+                 .cpu = Machine::host().costs,
                  .first_gang = options.seed,
                  .static_shared_bytes = ptx::kernel_layout(module, *entry).dynamic_shared_offset,
                  .stack_bytes = specialization.stack_bytes}};

@@ -133,7 +133,7 @@ std::optional<SourceLine> Program::source_line(const void* instruction) {
 const Host& host() {
   static const Host& description = *new Host{.cpu = Machine::host().cpu,
                                              .llvm_version = LLVM_VERSION_STRING,
-                                             .simd_lanes = Machine::host().lanes};
+                                             .simd_lanes = Machine::host().costs.lanes};
   return description;
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "lower/float_operands.h"
-#include "lower/kernel.h"
+#include "lower/kernel_module.h"
 
 namespace anywarp::lower {
 namespace {

@@ -1,7 +1,7 @@
 // cp.async, whose copy is done at once, so that there is nothing to wait for; and mbarrier.
 #include "abi/thread_ir.h"
 #include "lower/frame.h"
-#include "lower/kernel.h"
+#include "lower/kernel_module.h"
 #include "lower/op.h"
 #include "lower/place.h"
 

@@ -6,7 +6,7 @@
 
 #include "abi/thread_ir.h"
 #include "lower/frame.h"
-#include "lower/kernel.h"
+#include "lower/kernel_module.h"
 #include "lower/op.h"
 
 namespace anywarp::lower {
@@ -167,7 +167,7 @@ class Call {
   }
 
   void emit(const ptx::Function& callee) {
-    Kernel& kernel = op_.kernel();
+    KernelModule& kernel = op_.kernel();
     llvm::Type* result_type = kernel.type_of(callee)->getReturnType();
     const std::size_t pointers = returns_value(callee) ? 0 : results_.size();
     std::vector<llvm::Value*> values;

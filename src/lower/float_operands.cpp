@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "lower/frame.h"
-#include "lower/kernel.h"
+#include "lower/kernel_module.h"
 #include "lower/rounding.h"
 
 namespace anywarp::lower {

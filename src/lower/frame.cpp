@@ -5,7 +5,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "abi/thread_ir.h"
-#include "lower/kernel.h"
+#include "lower/kernel_module.h"
 #include "lower/op.h"
 
 namespace anywarp::lower {
@@ -21,7 +21,7 @@ constexpr std::uint64_t kStackTopKey = 5;
 
 }  // namespace
 
-Frame::Frame(Kernel& kernel, const ptx::Function& source, llvm::Function& function)
+Frame::Frame(KernelModule& kernel, const ptx::Function& source, llvm::Function& function)
     : kernel_(kernel),
       source_(source),
       function_(function),

@@ -14,16 +14,16 @@
 
 namespace anywarp::lower {
 
-class Kernel;
+class KernelModule;
 class Op;
 
 class Frame {
  public:
-  Frame(Kernel& kernel, const ptx::Function& source, llvm::Function& function);
+  Frame(KernelModule& kernel, const ptx::Function& source, llvm::Function& function);
 
   void lower();
 
-  [[nodiscard]] Kernel& kernel() const { return kernel_; }
+  [[nodiscard]] KernelModule& kernel() const { return kernel_; }
   [[nodiscard]] const ptx::Function& source() const { return source_; }
   [[nodiscard]] llvm::IRBuilder<>& builder() const { return builder_; }
 
@@ -71,7 +71,7 @@ class Frame {
   void bind_formals();
   Value read_result(std::uint32_t index);
 
-  Kernel& kernel_;
+  KernelModule& kernel_;
   const ptx::Function& source_;
   llvm::Function& function_;
   llvm::IRBuilder<>& builder_;

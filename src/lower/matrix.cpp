@@ -9,7 +9,7 @@
 #include <bit>
 
 #include "lower/frame.h"
-#include "lower/kernel.h"
+#include "lower/kernel_module.h"
 #include "lower/op.h"
 #include "lower/place.h"
 
@@ -143,7 +143,7 @@ class MatrixCall {
 
   /// A result in registers goes to the first operand.
   void finish(const abi::MatrixOp& what, Role role = Role::kAccumulator) {
-    Kernel& kernel = op_.kernel();
+    KernelModule& kernel = op_.kernel();
     llvm::Type* word = builder_.getInt32Ty();
     llvm::Value* zero = builder_.getInt32(0);
     kernel.meet(abi::kWarp, word,

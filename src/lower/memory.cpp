@@ -5,7 +5,7 @@
 
 #include "abi/thread_ir.h"
 #include "lower/frame.h"
-#include "lower/kernel.h"
+#include "lower/kernel_module.h"
 #include "lower/op.h"
 #include "lower/place.h"
 

@@ -6,7 +6,7 @@
 
 #include "abi/thread_ir.h"
 #include "lower/frame.h"
-#include "lower/kernel.h"
+#include "lower/kernel_module.h"
 #include "lower/op.h"
 
 namespace anywarp::lower {
@@ -67,7 +67,7 @@ void convert_address(Op& op) {
 }
 
 Value is_in(Op& op, Space space, Value address) {
-  Kernel& kernel = op.kernel();
+  KernelModule& kernel = op.kernel();
   const auto within = [&](const char* base, const Term& size) {
     return address - kernel.query(base, 64) < size;
   };

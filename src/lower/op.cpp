@@ -10,7 +10,7 @@
 
 #include "abi/thread_ir.h"
 #include "lower/frame.h"
-#include "lower/kernel.h"
+#include "lower/kernel_module.h"
 #include "ptx/layout.h"
 
 namespace anywarp::lower {
@@ -87,7 +87,7 @@ void Op::lower_unguarded() {
 
 std::optional<Value> Op::take_guard() { return std::exchange(guard_, std::nullopt); }
 
-Kernel& Op::kernel() const { return frame_.kernel(); }
+KernelModule& Op::kernel() const { return frame_.kernel(); }
 
 void Op::fail(std::string_view message) const {
   kernel().source().fail(frame_.source(), instruction_, message);

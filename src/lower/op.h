@@ -16,7 +16,7 @@
 namespace anywarp::lower {
 
 class Frame;
-class Kernel;
+class KernelModule;
 
 /// ld, st and cvt may use a register that is wider than their type.
 enum class Fit : std::uint8_t { kExact, kWider };
@@ -30,7 +30,7 @@ class Op {
   void lower();
 
   [[nodiscard]] Frame& frame() const { return frame_; }
-  [[nodiscard]] Kernel& kernel() const;
+  [[nodiscard]] KernelModule& kernel() const;
   [[nodiscard]] const ptx::Instruction& instruction() const { return instruction_; }
   [[noreturn]] void fail(std::string_view message) const;
 

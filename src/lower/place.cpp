@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "lower/frame.h"
-#include "lower/kernel.h"
+#include "lower/kernel_module.h"
 
 namespace anywarp::lower {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "abi/block.h"
 #include "abi/thread_ir.h"
-#include "lower/kernel.h"
+#include "lower/kernel_module.h"
 #include "lower/op.h"
 
 namespace anywarp::lower {

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "lower/frame.h"
-#include "lower/kernel.h"
+#include "lower/kernel_module.h"
 #include "lower/op.h"
 
 namespace anywarp::lower {

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "lower/frame.h"
-#include "lower/kernel.h"
+#include "lower/kernel_module.h"
 #include "lower/op.h"
 #include "lower/sampler.h"
 #include "lower/texture_uses.h"
@@ -47,7 +47,7 @@ std::span<const Operand> address_parts(Op& op, std::size_t index, std::size_t co
   return parts;
 }
 
-ObjectFields object_of(Kernel& kernel, Value handle) {
+ObjectFields object_of(KernelModule& kernel, Value handle) {
   const Value table =
       load(kernel.query(abi::kParameters, 64) + abi::table_offset(kernel.layout().parameter_bytes),
            64, abi::kReadOnlySpace);

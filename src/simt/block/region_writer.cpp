@@ -23,6 +23,8 @@ class RegionWriter {
         entry_(nodes.front()),
         edges_(edges),
         lanes_(flow_) {
+    support::ensure(is_sorted(nodes) && plan_.block(entry_).region == entry_,
+                    "a region's blocks are in order, and start with its entry");
     copy_if(nodes, std::back_inserter(nodes_),
             [&](Node node) { return node == entry_ || stays(node); });
     do {
@@ -37,14 +39,15 @@ class RegionWriter {
     end_ = gang_.new_block("region.end");
     write_block(entry_, mask);
     for (const Node node : drop_begin(nodes_)) {
-      builder_.SetInsertPoint(blocks_[node].code);
+      builder_.SetInsertPoint(visits_[node].code);
       write_block(node, enter(node));
     }
     builder_.SetInsertPoint(end_);
   }
 
  private:
-  struct Block {
+  /// What has been written for one basic block of the thread.
+  struct Visit {
     BasicBlock* code = nullptr;
     Value* incoming = nullptr;  ///< variable: the lanes sent here; null if that is known anyway
     Value* mask = nullptr;
@@ -62,24 +65,24 @@ class RegionWriter {
 
   void declare(Node node) {
     SmallVector<Value*> variables;
-    Block block{.code = gang_.new_block(flow_.block(node).getName())};
+    Visit visit{.code = gang_.new_block(flow_.block(node).getName())};
     if (!flow_.rejoins_anchor(node) && (lanes_.may_be_empty(node) || !plan_.block(node).all_lanes))
-      variables.push_back(block.incoming = gang_.variable(gang_.full_mask()->getType()));
+      variables.push_back(visit.incoming = gang_.variable(gang_.full_mask()->getType()));
     for (const PHINode& phi : flow_.block(node).phis()) {
       for (Type* type : part_types(phi.getType(), plan_.shape(&phi), gang_.width()))
         variables.push_back(phis_[&phi].emplace_back(gang_.variable(type)));
     }
-    blocks_[node] = block;
-    append_range(blocks_[flow_.anchor(node)].to_clear, variables);
+    visits_[node] = visit;
+    append_range(visits_[flow_.anchor(node)].to_clear, variables);
   }
 
-  BasicBlock* code_of(Node node) { return node == kNoNode ? end_ : blocks_[node].code; }
+  BasicBlock* code_of(Node node) { return node == kNoNode ? end_ : visits_[node].code; }
 
   /// Skips the block if no lane wants it; gives its mask.
   Value* enter(Node node) {
-    Value* incoming = blocks_[node].incoming;
+    Value* incoming = visits_[node].incoming;
     if (incoming == nullptr)
-      return plan_.block(node).all_lanes ? gang_.full_mask() : blocks_[flow_.anchor(node)].mask;
+      return plan_.block(node).all_lanes ? gang_.full_mask() : visits_[flow_.anchor(node)].mask;
     Value* mask = builder_.CreateLoad(gang_.full_mask()->getType(), incoming);
     if (lanes_.may_be_empty(node)) {
       BasicBlock* body = gang_.new_block("some");
@@ -91,9 +94,9 @@ class RegionWriter {
 
   void write_block(Node node, Value* mask) {
     if (plan_.block(node).all_lanes) mask = gang_.full_mask();
-    blocks_[node].mask = mask;
+    visits_[node].mask = mask;
     gang_.start_block(mask);
-    for (Value* variable : blocks_[node].to_clear)
+    for (Value* variable : visits_[node].to_clear)
       builder_.CreateStore(Constant::getNullValue(cast<AllocaInst>(variable)->getAllocatedType()),
                            variable);
     for (const Instruction& instruction : flow_.block(node)) {
@@ -196,8 +199,9 @@ class RegionWriter {
     if (is_finished(to)) return;
     assign_phis(from, to, mask);
     if (!stays(to)) {
+      support::ensure(edges_ != nullptr, "only the kernel has cuts");
       edges_->leave(from, to, mask);
-    } else if (Value* incoming = blocks_[to].incoming) {
+    } else if (Value* incoming = visits_[to].incoming) {
       if (lanes_.is_join(to))
         mask = builder_.CreateOr(builder_.CreateLoad(mask->getType(), incoming), mask);
       builder_.CreateStore(mask, incoming);
@@ -229,7 +233,7 @@ class RegionWriter {
   RegionEdges* edges_;
   Linearizer lanes_;
   std::vector<Node> nodes_;
-  std::map<Node, Block> blocks_;
+  std::map<Node, Visit> visits_;
   DenseMap<const Value*, Parts> phis_;
   BasicBlock* end_ = nullptr;
 };

@@ -232,7 +232,7 @@ class Schedule final : RegionEdges {
     Type* i32 = builder_.getInt32Ty();
     if (region != 0 && is_call_to(wait, abi::kActiveMask))
       return builder_.CreateLoad(i32, active_mask_);
-    if (cut(region) < Cut::kBarrier) return nullptr;
+    if (!is_meeting(cut(region))) return nullptr;
     Value* results = tables_.operands(abi::WaitOperand::kResult);
     if (plan_.shape(&wait).is_varying()) return gang_.load(gang_.vector_type(i32), results);
     return gang_.load(i32, builder_.CreateGEP(i32, results, gang_.first_lane(gang_.mask())));

@@ -42,7 +42,7 @@ Tables::Tables(Gang& gang, ArrayRef<Node> regions, Arena& state)
     }
   }
   for (const Node region : regions) {
-    if (gang.plan().block(region).cut >= Cut::kPoll) waiting_[region] = count++;
+    if (is_wait(gang.plan().block(region).cut)) waiting_[region] = count++;
   }
   if (has_waits()) stored_tables_ = count;
   const Target& target = gang.target();

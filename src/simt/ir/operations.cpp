@@ -1,10 +1,11 @@
 #include "simt/ir/operations.h"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
+
+#include "simt/ir/data_flow.h"
 
 namespace anywarp::simt {
 
@@ -16,10 +17,6 @@ template <class Op>
 std::optional<Op> leading_constant(const Instruction& instruction, StringRef name) {
   if (!is_call_to(instruction, name)) return std::nullopt;
   return static_cast<Op>(cast<ConstantInt>(instruction.getOperand(0))->getZExtValue());
-}
-
-bool is_thread_private(unsigned space) {
-  return space == abi::kLocalSpace || space == abi::kReadOnlySpace;
 }
 
 }  // namespace
@@ -71,18 +68,11 @@ std::optional<unsigned> plain_barrier(const Instruction& barrier, unsigned block
 bool needs_lockstep(const Instruction& instruction) {
   if (is_call_to(instruction, abi::kActiveMask)) return true;
   if (!isa<LoadInst, StoreInst>(instruction) || !instruction.isVolatile()) return false;
-  return !is_thread_private(space_of(instruction));
+  return others_may_write(instruction);
 }
 
 bool acts_by_warp(const Instruction& instruction) {
   return warp_op(instruction) || needs_lockstep(instruction) || is_call_to(instruction, kEvent);
-}
-
-bool observes_progress(const Instruction& instruction) {
-  if (isa<FenceInst>(instruction) || is_call_to(instruction, abi::kSleep)) return true;
-  if (address_of(instruction) == nullptr || instruction.use_empty()) return false;
-  return (instruction.isAtomic() || instruction.isVolatile()) &&
-         !is_thread_private(space_of(instruction));
 }
 
 bool is_block_constant(const Value& value) {
@@ -100,16 +90,13 @@ bool is_block_constant(const Value& value) {
 }
 
 bool is_fixed_for_block(const Value& value) {
-  constexpr std::size_t kMaxInputs = 24;
-  SmallSetVector<const Value*, kMaxInputs> inputs;
-  inputs.insert(&value);
-  for (std::size_t next = 0; next < inputs.size(); ++next) {
-    if (isa<Constant>(inputs[next]) || is_block_constant(*inputs[next])) continue;
-    const auto* input = dyn_cast<Instruction>(inputs[next]);
-    if (input == nullptr || !is_pure(*input) || inputs.size() > kMaxInputs) return false;
-    inputs.insert_range(input->operand_values());
-  }
-  return true;
+  constexpr std::size_t kMaxSources = 20;
+  const InstructionSet sources = sources_of(value, is_pure, kMaxSources);
+  const auto is_fixed = [](const Instruction* source) {
+    return is_block_constant(*source) ||
+           (is_pure(*source) && none_of(source->operand_values(), IsaPred<Argument>));
+  };
+  return !isa<Argument>(value) && sources.size() <= kMaxSources && all_of(sources, is_fixed);
 }
 
 bool is_pure(const Instruction& instruction) {
@@ -126,6 +113,10 @@ const Value* address_of(const Instruction& instruction) {
 
 unsigned space_of(const Instruction& access) {
   return address_of(access)->getType()->getPointerAddressSpace();
+}
+
+bool others_may_write(const Instruction& access) {
+  return space_of(access) != abi::kLocalSpace && space_of(access) != abi::kReadOnlySpace;
 }
 
 Memory memory_of(const Instruction& access) {

@@ -45,8 +45,6 @@ std::optional<unsigned> plain_barrier(const llvm::Instruction& barrier, unsigned
 bool needs_lockstep(const llvm::Instruction& instruction);
 /// Whether it matters to the instruction which threads share a warp.
 bool acts_by_warp(const llvm::Instruction& instruction);
-/// May see another thread's progress, so that a loop around it may be waiting for that thread.
-bool observes_progress(const llvm::Instruction& instruction);
 
 /// The same for every thread of a block: a base address, a parameter, the block's index.
 bool is_block_constant(const llvm::Value& value);
@@ -58,6 +56,8 @@ bool is_pure(const llvm::Instruction& instruction);
 /// The address operand of a load, store or atomic; otherwise null.
 const llvm::Value* address_of(const llvm::Instruction& instruction);
 unsigned space_of(const llvm::Instruction& access);
+/// Whether another thread could change the memory that it reaches.
+bool others_may_write(const llvm::Instruction& access);
 
 /// Kinds of memory that never overlap. Generic pointers may reach all but the first.
 enum class Memory : std::uint8_t { kBookkeeping, kGlobal, kShared, kLocal, kGeneric };

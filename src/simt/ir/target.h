@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "abi/block.h"
+#include "simt/ir/cpu_costs.h"
 #include "support/internal_error.h"
 
 namespace anywarp::simt {
@@ -20,9 +21,9 @@ struct Target {
   bool analyses = true;             ///< off: every value is varying; the reference for tests
   bool verify = false;              ///< check each plan before it is used
   Remarks* remarks = nullptr;       ///< optional; see remarks.h
-  bool mask_registers = false;      ///< the CPU keeps masks as bits, as AVX-512 does
-  unsigned first_gang =
-      0;  ///< with gangs of 32, the one that starts each region, modulo their number
+  CpuCosts cpu;
+  /// With gangs of 32, the one that starts each region, modulo their number.
+  unsigned first_gang = 0;
   std::size_t static_shared_bytes = 0;
   std::size_t stack_bytes = 1024;  ///< what a GPU thread would have for recursion
 
@@ -46,8 +47,6 @@ class Arena {
  private:
   std::uint64_t size_ = 0;
 };
-
-constexpr std::uint64_t kCacheLine = 64;
 
 /// A kernel is past one of the compiler's stated limits.
 struct LimitError : std::runtime_error {

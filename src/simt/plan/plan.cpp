@@ -30,7 +30,7 @@ Node Plan::region_of(const Use& use) const {
   const Cut cut = blocks_[flow_.node(reader)].cut;
   if (const auto* phi = dyn_cast<PHINode>(user)) {
     reader = phi->getIncomingBlock(use);
-  } else if (user == &reader->front() && (cut == Cut::kBarrier || cut == Cut::kCollective)) {
+  } else if (user == &reader->front() && is_meeting(cut)) {
     // Threads hand in their operands before they wait.
     reader = reader->getSinglePredecessor();
     support::ensure(reader != nullptr, "a wait starts a block that has one predecessor");

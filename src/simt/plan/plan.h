@@ -25,12 +25,19 @@ namespace anywarp::simt {
 /// Why a region starts at a block.
 enum class Cut : std::uint8_t {
   kNone,
-  kJoin,        ///< lanes come from other regions, or a warp has to be in step here
-  kStep,        ///< the whole block takes each step of this loop together
-  kPoll,        ///< the header of a loop that may be waiting for another thread
-  kBarrier,     ///< the block's first instruction
+  kMerge,     ///< threads come here from other regions
+  kLockstep,  ///< the first instruction needs its warp in step, and the warp is several gangs
+  kStep,      ///< the whole block takes each step of this loop together
+  kUnison,    ///< a barrier that all threads provably reach, so that the order of regions is enough
+  kPoll,      ///< the header of a loop that may be waiting for another thread
+  kBarrier,   ///< the block's first instruction
   kCollective,  ///< the block's first instruction, for which some members may be elsewhere
 };
+
+/// Threads hand in operands before this cut, and get a result when they go on.
+constexpr bool is_meeting(Cut cut) { return cut == Cut::kBarrier || cut == Cut::kCollective; }
+/// Threads may stand at this cut until others have done something.
+constexpr bool is_wait(Cut cut) { return is_meeting(cut) || cut == Cut::kPoll; }
 
 struct BlockPlan {
   Cut cut = Cut::kNone;

@@ -1,7 +1,5 @@
 #include "simt/plan/polling.h"
 
-#include <llvm/ADT/SetVector.h>
-
 #include "simt/ir/operations.h"
 
 namespace anywarp::simt {
@@ -10,23 +8,31 @@ using namespace llvm;
 
 namespace {
 
-/// The instructions of `loop` that feed the branch at the end of `block`.
-SetVector<const Instruction*> inputs_of_branch(const BasicBlock& block, const Loop& loop) {
-  SetVector<const Instruction*> inputs;
-  const auto add_operands = [&](const Instruction& user) {
-    for (const Value* operand : user.operands()) {
-      const auto* input = dyn_cast<Instruction>(operand);
-      if (input != nullptr && loop.contains(input)) inputs.insert(input);
-    }
-  };
-  add_operands(*block.getTerminator());
-  for (std::size_t next = 0; next < inputs.size();) add_operands(*inputs[next++]);
+SmallVector<BasicBlock*> exiting_blocks(const Loop& loop) {
+  SmallVector<BasicBlock*> exiting;
+  loop.getExitingBlocks(exiting);
+  return exiting;
+}
+
+/// The instructions of `loop` whose values feed the branch at the end of `block`.
+InstructionSet inputs_of_branch(const BasicBlock& block, const Loop& loop) {
+  InstructionSet inputs = sources_of(
+      *block.getTerminator(), [&](const Instruction& input) { return loop.contains(&input); });
+  inputs.remove_if(
+      [&](const Instruction* input) { return input->isTerminator() || !loop.contains(input); });
   return inputs;
 }
 
 }  // namespace
 
-bool ends_by_counting(const Loop& loop, const DominatorTree& dominators) {
+bool observes_progress(const Instruction& instruction) {
+  if (isa<FenceInst>(instruction) || is_call_to(instruction, abi::kSleep)) return true;
+  if (address_of(instruction) == nullptr || instruction.use_empty()) return false;
+  return (instruction.isAtomic() || instruction.isVolatile()) && others_may_write(instruction);
+}
+
+// That is so if some exit is tried in every iteration, on counters and arithmetic alone.
+bool Polling::ends_by_counting(const Loop& loop) const {
   const auto is_counter = [&](const Instruction* input) {
     return isa<PHINode>(input) && input->getParent() == loop.getHeader();
   };
@@ -34,30 +40,66 @@ bool ends_by_counting(const Loop& loop, const DominatorTree& dominators) {
     return is_counter(input) || is_pure(*input) || is_block_constant(*input) ||
            is_call_to(*input, abi::kThread);
   };
-  SmallVector<BasicBlock*> exiting;
-  loop.getExitingBlocks(exiting);
   SmallVector<BasicBlock*> latches;
   loop.getLoopLatches(latches);
-  return any_of(exiting, [&](const BasicBlock* block) {
-    const auto inputs = inputs_of_branch(*block, loop);
-    return all_of(latches, [&](BasicBlock* latch) { return dominators.dominates(block, latch); }) &&
+  return any_of(exiting_blocks(loop), [&](const BasicBlock* block) {
+    const InstructionSet inputs = inputs_of_branch(*block, loop);
+    return all_of(latches,
+                  [&](BasicBlock* latch) { return dominators_.dominates(block, latch); }) &&
            any_of(inputs, is_counter) && all_of(inputs, only_counts);
   });
 }
 
-bool may_poll(const Loop& loop, const Flow& flow) {
+bool Polling::may_poll(const Loop& loop) const {
   if (none_of(loop.blocks(),
               [](const BasicBlock* block) { return any_of(*block, observes_progress); }))
     return false;
+  // A loop that tries a fixed number of times still waits, if what it reads can end it sooner.
+  return !ends_by_counting(loop) || any_of(exiting_blocks(loop), [&](const BasicBlock* block) {
+    const InstructionSet inputs = inputs_of_branch(*block, loop);
+    return any_of(make_pointee_range(inputs), observes_progress);
+  });
+}
 
-  SmallVector<BasicBlock*> exiting;
-  loop.getExitingBlocks(exiting);
-  for (const BasicBlock* block : exiting) {
-    const auto inputs = inputs_of_branch(*block, loop);
-    if (any_of(make_pointee_range(inputs), observes_progress)) return true;
+bool Polling::may_end_loop(const Instruction& read) const {
+  const auto passes_on = [](const Instruction& user) {
+    return is_pure(user) || isa<PHINode, ExtractValueInst>(user) || warp_op(user);
+  };
+  return flows_to(read, passes_on, [&](const Use& use) {
+    const auto& user = *cast<Instruction>(use.getUser());
+    const Loop* loop = loops_.getLoopFor(user.getParent());
+    return isa<ReturnInst>(user) ||
+           (user.isTerminator() && loop != nullptr && loop->isLoopExiting(user.getParent()));
+  });
+}
+
+InstructionSet Polling::deciders(const Loop& loop) const {
+  InstructionSet found;
+  if (ends_by_counting(loop)) return found;
+  const auto add = [&](const Value* value) {
+    const auto* input = dyn_cast<Instruction>(value);
+    if (input != nullptr && loop.contains(input)) found.insert(input);
+  };
+  const auto add_branch = [&](const BasicBlock* block) { add(block->getTerminator()); };
+  for_each(exiting_blocks(loop), add_branch);
+  SmallDenseSet<unsigned> spaces_followed{abi::kGlobalSpace, abi::kReadOnlySpace};
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    const Instruction& input = *found[next];
+    for_each(input.operand_values(), add);
+    if (const auto* phi = dyn_cast<PHINode>(&input)) for_each(phi->blocks(), add_branch);
+    const auto* node = dominators_.getNode(input.getParent());
+    if ((input.isTerminator() || isa<StoreInst>(input)) && node != nullptr &&
+        node->getIDom() != nullptr)
+      add_branch(node->getIDom()->getBlock());
+    if (!isa<LoadInst>(input) || !spaces_followed.insert(space_of(input)).second) continue;
+    for (const BasicBlock* block : loop.blocks()) {
+      if (loops_.getLoopFor(block) != &loop) continue;
+      for (const Instruction& store : *block) {
+        if (isa<StoreInst>(store) && space_of(store) == space_of(input)) add(&store);
+      }
+    }
   }
-  // What was read may decide the exit by way of a branch, or of memory.
-  return !ends_by_counting(loop, flow.dominators());
+  return found;
 }
 
 }  // namespace anywarp::simt

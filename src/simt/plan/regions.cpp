@@ -11,14 +11,15 @@ namespace anywarp::simt {
 using namespace llvm;
 
 void Plan::cut_waits() {
+  const Polling polling(flow_.loops(), flow_.dominators());
   for (Node node = 0; node < flow_.size(); ++node) {
     const Instruction& first = flow_.block(node).front();
     if (barrier_op(first)) {
       blocks_[node].cut = Cut::kBarrier;
-    } else if (flow_.is_header(node) && may_poll(*flow_.loop(node), flow_)) {
+    } else if (flow_.is_header(node) && polling.may_poll(*flow_.loop(node))) {
       blocks_[node].cut = Cut::kPoll;
     } else if (target_.width < abi::kWarpSize && needs_lockstep(first)) {
-      blocks_[node].cut = Cut::kJoin;
+      blocks_[node].cut = Cut::kLockstep;
     }
   }
 }
@@ -53,7 +54,7 @@ void Plan::form_regions() {
       if (from >= node) return cut_loops.contains(flow_.loop(node));
       return blocks_[from].region != anchor_region;
     };
-    if (plan.cut == Cut::kNone && any_of(predecessors(block), is_cut_edge)) plan.cut = Cut::kJoin;
+    if (plan.cut == Cut::kNone && any_of(predecessors(block), is_cut_edge)) plan.cut = Cut::kMerge;
     plan.region = plan.cut == Cut::kNone ? anchor_region : node;
   }
 }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "support/internal_error.h"
+
 namespace anywarp::simt {
 
 using namespace llvm;
@@ -21,6 +23,7 @@ void Shape::set_offsets(LaneOffsets values) {
 
 Shape Shape::refined(unsigned more_rows) const {
   if (is_varying() || more_rows == rows) return *this;
+  support::ensure(more_rows % rows == 0, "rows are only ever split");
   Shape result = *this;
   result.rows = more_rows;
   if (wrap) {

@@ -1,7 +1,6 @@
 #include "simt/plan/strides.h"
 
-#include <llvm/ADT/SetVector.h>
-
+#include "simt/ir/data_flow.h"
 #include "simt/ir/operations.h"
 
 namespace anywarp::simt {
@@ -14,17 +13,13 @@ bool is_strided(const Shape& shape) { return !shape.is_varying() && !shape.offse
 
 /// Whether `value` follows, by arithmetic alone, from a strided phi of the loop's header.
 bool follows_strided_counter(const Value* value, const Loop& loop, const Plan& plan) {
-  SetVector<const Value*> inputs;
-  inputs.insert(value);
-  for (std::size_t next = 0; next < inputs.size(); ++next) {
-    const auto* input = dyn_cast<Instruction>(inputs[next]);
-    if (input == nullptr || !loop.contains(input)) continue;
-    if (isa<PHINode>(input) && input->getParent() == loop.getHeader() &&
-        is_strided(plan.shape(input)))
-      return true;
-    if (is_pure(*input)) inputs.insert_range(input->operand_values());
-  }
-  return false;
+  const auto is_arithmetic = [&](const Instruction& step) {
+    return loop.contains(&step) && is_pure(step);
+  };
+  return any_of(sources_of(*value, is_arithmetic), [&](const Instruction* source) {
+    return isa<PHINode>(source) && source->getParent() == loop.getHeader() &&
+           is_strided(plan.shape(source));
+  });
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ void Plan::find_unison() {
   }
   for (Node node = 0; node < flow_.size(); ++node) {
     BlockPlan& plan = blocks_[node];
-    if (plan.cut == Cut::kBarrier) plan.cut = Cut::kJoin;
+    if (plan.cut == Cut::kBarrier) plan.cut = Cut::kUnison;
     plan.in_unison = threads.pending(node).empty();
     for (const Instruction& value : flow_.block(node)) {
       if (plan.in_unison && !is_different(&value) &&

@@ -62,10 +62,11 @@ class PlanVerifier {
     const bool is_part_of_warp = target.width < abi::kWarpSize;
     if (barrier_op(first)) {
       ensure(block_.cut == Cut::kBarrier ||
-                 (block_.cut == Cut::kJoin && plain_barrier(first, target.block.threads())),
+                 (block_.cut == Cut::kUnison && plain_barrier(first, target.block.threads())),
              "a barrier is a cut, and only a plain one is left to the order of regions");
     } else {
-      ensure(block_.cut != Cut::kBarrier, "a barrier's cut starts with the barrier");
+      ensure(block_.cut != Cut::kBarrier && block_.cut != Cut::kUnison,
+             "a barrier's cut starts with the barrier");
     }
     if (warp_op(first)) {
       ensure(block_.cut == Cut::kCollective || !(block_.scattered || is_part_of_warp),

@@ -15,11 +15,14 @@ void specialize_block_shape(llvm::Function& kernel, Target& target);
 /// whether it did so with all large functions in which threads wait; see shared_callees.h.
 bool replace_recursion(llvm::Function& kernel, const Target& target, Arena& frame);
 
+/// Makes a load with abi::kUncached a relaxed atomic one, if a loop may poll with it.
+void order_polling_loads(llvm::Function& function);
+
 /// Inlines every function in which a thread may wait, and as many others as is worth it.
 void inline_calls(llvm::Function& kernel);
 
-/// The width at which the kernel is likely to run fastest, on a CPU with `lanes` in a register.
-unsigned choose_width(llvm::Function& kernel, unsigned lanes);
+/// The width at which the kernel is likely to run fastest.
+unsigned choose_width(llvm::Function& kernel, const CpuCosts& cpu);
 
 /// Gives every remaining alloca an address in the block's `state`. `frame` is what each thread
 /// has been promised so far.

@@ -17,8 +17,6 @@ using namespace llvm::PatternMatch;
 
 namespace {
 
-/// How far ahead to ask, in bytes that the block moves through one access.
-constexpr std::uint64_t kLeadBytes = 4096;
 constexpr std::uint64_t kMaxLeadSteps = 16;
 constexpr unsigned kMaxPrefetches = 32;
 constexpr unsigned kMaxDepth = 12;
@@ -126,8 +124,8 @@ void add_prefetches(Function& kernel, const Target& target) {
     Value* slope = Slope(builder, loops.getLoopFor(access.getParent())).of(address);
     if (slope == nullptr) continue;
     const std::uint64_t size = access_size(access);
-    const auto steps =
-        std::clamp<std::uint64_t>(kLeadBytes / (size * target.block.threads()), 1, kMaxLeadSteps);
+    const auto steps = std::clamp<std::uint64_t>(
+        target.cpu.prefetch_lead_bytes / (size * target.block.threads()), 1, kMaxLeadSteps);
     builder.CreateCall(prefetch, {address, builder.CreateMul(slope, builder.getInt64(steps)),
                                   builder.getInt32(size)});
     asked[neighbourhood(address)] = &access;

@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "simt/ir/operations.h"
+#include "simt/plan/polling.h"
 #include "simt/thread/debugging.h"
 #include "support/internal_error.h"
 

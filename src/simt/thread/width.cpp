@@ -4,6 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "simt/ir/operations.h"
+#include "simt/plan/polling.h"
 #include "simt/thread/passes.h"
 
 namespace anywarp::simt {
@@ -11,9 +12,6 @@ namespace anywarp::simt {
 using namespace llvm;
 
 namespace {
-
-/// With four registers each, some spill already; measured on AVX2.
-constexpr int kMaxLiveFloats = 7;
 
 /// An estimate, from one interval in the function's layout for each value.
 int most_live_floats(Function& kernel) {
@@ -85,11 +83,12 @@ bool walks_lists(Function& kernel) {
 
 }  // namespace
 
-unsigned choose_width(Function& kernel, unsigned lanes) {
+unsigned choose_width(Function& kernel, const CpuCosts& cpu) {
   if (any_of(instructions(kernel), acts_by_warp)) return abi::kWarpSize;
   if (walks_lists(kernel)) return 1;
 
-  return std::min((most_live_floats(kernel) > kMaxLiveFloats ? 2 : 4) * lanes, abi::kWarpSize);
+  const unsigned registers = most_live_floats(kernel) > cpu.most_live_floats ? 2 : 4;
+  return std::min(registers * cpu.lanes, abi::kWarpSize);
 }
 
 }  // namespace anywarp::simt

@@ -23,10 +23,6 @@ bool is_ordered(const Instruction& access) {
   return access.isAtomic() && (memory == Memory::kGlobal || memory == Memory::kGeneric);
 }
 
-bool has_masked_form(const Gang& gang, std::uint64_t size) {
-  return size <= 8 && (size >= 4 || gang.target().mask_registers);
-}
-
 /// A load or store whose rows each touch a short span.
 class SpanAccess {
  public:
@@ -90,7 +86,8 @@ class SpanAccess {
   }
 
   [[nodiscard]] bool can_mask() const {
-    return has_masked_form(gang_, size_) && all_of(spans_.rows, std::mem_fn(&Span::is_in_order));
+    return gang_.target().cpu.can_mask(size_) &&
+           all_of(spans_.rows, std::mem_fn(&Span::is_in_order));
   }
 
   /// No index wraps, and every lane is on if it has to be.
@@ -209,7 +206,7 @@ Parts load_rows(Gang& gang, const LoadInst& load, unsigned rows) {
 
 Value* gather(Gang& gang, const LoadInst& load, const ScatteredAddresses& addresses) {
   IRBuilder<>& builder = gang.builder();
-  if (gang.width() == 1 || is_ordered(load) || (access_size(load) != 4 && access_size(load) != 8)) {
+  if (gang.width() == 1 || is_ordered(load) || !gang.target().cpu.can_gather(access_size(load))) {
     LaneArray values(gang, load.getType());
     for_each_address(gang, load, addresses, [&](Value* lane, Value* pointer) {
       values.set(lane, load_one(gang, load, pointer));

@@ -92,6 +92,7 @@ Value* reduce_lanes(Gang& gang, Intrinsic::ID reduction, Value* vector, Value* m
 
 Value* compute_collective(Gang& gang, const CallInst& call) {
   IRBuilder<>& builder = gang.builder();
+  support::ensure(gang.width() == abi::kWarpSize, "a collective is computed by a whole warp");
   const auto op = static_cast<WarpOp>(cast<ConstantInt>(call.getArgOperand(0))->getZExtValue());
   const Value* members = call.getArgOperand(1);
   const Value* value = call.getArgOperand(2);

@@ -189,6 +189,8 @@ Value* Gang::either(Value* condition, Odds odds, function_ref<Value*()> yes,
     builder_.CreateBr(after);
   }
   builder_.SetInsertPoint(after);
+  support::ensure((values[0] == nullptr) == (values[1] == nullptr),
+                  "both arms give a value, or neither");
   if (values[0] == nullptr) return nullptr;
   PHINode* result = builder_.CreatePHI(values[0]->getType(), 2);
   for (const auto [arm, value] : zip(arms, values)) result->addIncoming(value, arm);
@@ -262,7 +264,7 @@ VectorType* Gang::vector_type(Type* type) const {
 
 Value* Gang::expand(Value* mask) {
   const unsigned lanes = mask->getType()->getIntegerBitWidth();
-  if (target().mask_registers || lanes == 1)
+  if (target().cpu.has_mask_registers || lanes == 1)
     return builder_.CreateBitCast(mask, FixedVectorType::get(builder_.getInt1Ty(), lanes));
   // Blends and masked accesses look at sign bits only.
   LaneOffsets shifts;
@@ -276,6 +278,7 @@ Value* Gang::compress(Value* predicates) {
 }
 
 Value* Gang::row_mask(Value* mask, unsigned row, unsigned rows) {
+  support::ensure(row < rows && width() % rows == 0, "rows divide a gang evenly");
   const unsigned length = width() / rows;
   return builder_.CreateTrunc(builder_.CreateLShr(mask, std::uint64_t{row} * length),
                               builder_.getIntNTy(length));

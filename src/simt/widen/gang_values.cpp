@@ -42,6 +42,8 @@ void Gang::define(const Value* value, Parts parts) {
 
 void Gang::define_whole(const Value* value, Value* whole) {
   if (!shape(value).is_varying()) {
+    support::ensure(shape(value).is_uniform() && !whole->getType()->isVectorTy(),
+                    "a value that is given whole, and does not vary, is one scalar");
     define(value, {whole});
     return;
   }
@@ -62,9 +64,11 @@ Parts Gang::parts(const Value* value) {
     widen(*this, *cast<Instruction>(value));
     --recomputing_;
   } else if (slots_.is_common(value)) {
+    support::ensure(before_gangs_ != nullptr, "only the kernel has values common to the block");
     fetched_[value] = {
         IRBuilder<>(before_gangs_).CreateLoad(lane_type(value->getType()), slot(value).front())};
   } else {
+    support::ensure(!slots_.offsets(value).empty(), "a value from another region has a slot");
     Parts loaded;
     for (const auto& [type, pointer] :
          zip_equal(part_types(value->getType(), shape(value), width()), slot(value)))
@@ -81,6 +85,8 @@ Parts Gang::parts(const Value* value, const Shape& as) {
     if (!value->getType()->isIntegerTy(1)) return {vector(value)};
     return {builder_.CreateSExt(scalar(value), full_mask()->getType())};
   }
+  support::ensure(as.rows >= from.rows && (as.wrap || !from.wrap),
+                  "a value is only taken as one of a less specific shape");
   const Parts own = parts(value);
   Parts result;
   for (unsigned row = 0; row < as.rows; ++row) {

@@ -1,9 +1,8 @@
 #include "simt/widen/guess.h"
 
-#include <llvm/ADT/SetVector.h>
-
 #include <numeric>
 
+#include "simt/ir/data_flow.h"
 #include "simt/ir/operations.h"
 
 namespace anywarp::simt {
@@ -21,23 +20,21 @@ unsigned rows_of_block(const Target& target) {
 }  // namespace
 
 bool may_be_regular(const Gang& gang, const Instruction& access) {
-  constexpr std::size_t kMaxInputs = 48;
+  constexpr std::size_t kMaxSources = 48;
   if (!gang.target().analyses || gang.width() < 8 || !gang.shape(address_of(access)).is_varying() ||
       memory_of(access) == Memory::kLocal)
     return false;
-  SetVector<const Value*> inputs;
-  inputs.insert(address_of(access));
-  for (std::size_t next = 0; next < std::min(inputs.size(), kMaxInputs); ++next) {
-    const auto* input = dyn_cast<Instruction>(inputs[next]);
-    if (input == nullptr || !gang.shape(input).is_varying() || input->getType()->isIntegerTy(1))
-      continue;
-    if (const auto* load = dyn_cast<LoadInst>(input)) {
-      if (!gang.shape(load->getPointerOperand()).is_flat()) return false;
-    } else if (is_pure(*input) || isa<PHINode>(input)) {
-      inputs.insert_range(input->operand_values());
-    }
-  }
-  return true;
+  const auto is_index = [&](const Instruction& value) {
+    return gang.shape(&value).is_varying() && !value.getType()->isIntegerTy(1);
+  };
+  const auto is_computed_index = [&](const Instruction& value) {
+    return is_index(value) && (is_pure(value) || isa<PHINode>(value));
+  };
+  const auto is_loaded_by_lane = [&](const Instruction* value) {
+    return isa<LoadInst>(value) && is_index(*value) && !gang.shape(address_of(*value)).is_flat();
+  };
+  return none_of(sources_of(*address_of(access), is_computed_index, kMaxSources),
+                 is_loaded_by_lane);
 }
 
 std::optional<Guess> Guess::of(Gang& gang, const ScatteredAddresses& addresses, std::uint64_t size,

@@ -82,9 +82,8 @@ void widen_fields(Gang& gang, const CallInst& call) {
   remark(gang, call, gang.all_lanes() ? Form::kVector : Form::kVectorIfFull);
   const Parts bases = gang.parts(address, spans->shape);
   const auto interleaved = [&]() -> Value* {
-    // In pieces that are a register of each field, as LLVM does badly on longer ones.
     const unsigned length = gang.width() / spans->rows.size();
-    const unsigned piece = std::min<unsigned>(length, 32 / size);
+    const unsigned piece = std::min<unsigned>(length, gang.target().cpu.interleaved_bytes / size);
     for (unsigned first = 0; first < gang.width(); first += piece) {
       Parts fields;
       for (const Value* field : drop_begin(call.args()))

@@ -35,11 +35,11 @@ struct Textures {
   unsigned texels = 0;  ///< that the fetches so far read
 };
 
-class Kernel {
+class KernelModule {
  public:
-  Kernel(llvm::LLVMContext& context, const ptx::Module& source, const ptx::Function& entry,
-         bool flush_mode, std::size_t stack_bytes, const abi::TextureKinds& textures,
-         abi::Tool tool);
+  KernelModule(llvm::LLVMContext& context, const ptx::Module& source, const ptx::Function& entry,
+               bool flush_mode, std::size_t stack_bytes, const abi::TextureKinds& textures,
+               abi::Tool tool);
 
   /// Lowers the kernel and every function that it calls.
   std::unique_ptr<llvm::Module> build() &&;

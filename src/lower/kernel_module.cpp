@@ -1,5 +1,5 @@
 // Lowers a kernel function by function, and declares what they call.
-#include "lower/kernel.h"
+#include "lower/kernel_module.h"
 
 #include <fmt/format.h>
 
@@ -17,12 +17,12 @@ std::unique_ptr<llvm::Module> lower_kernel(llvm::LLVMContext& context, const ptx
                                            const abi::TextureKinds& textures, abi::Tool tool) {
   const ptx::Function* entry = module.find_kernel(kernel);
   if (entry == nullptr) throw ptx::Error(fmt::format("{} has no kernel '{}'", module.name, kernel));
-  return Kernel(context, module, *entry, flush_mode, stack_bytes, textures, tool).build();
+  return KernelModule(context, module, *entry, flush_mode, stack_bytes, textures, tool).build();
 }
 
-Kernel::Kernel(llvm::LLVMContext& context, const ptx::Module& source, const ptx::Function& entry,
-               bool flush_mode, std::size_t stack_bytes, const abi::TextureKinds& textures,
-               abi::Tool tool)
+KernelModule::KernelModule(llvm::LLVMContext& context, const ptx::Module& source,
+                           const ptx::Function& entry, bool flush_mode, std::size_t stack_bytes,
+                           const abi::TextureKinds& textures, abi::Tool tool)
     : source_(source),
       entry_(entry),
       flush_mode_(flush_mode),
@@ -36,7 +36,7 @@ Kernel::Kernel(llvm::LLVMContext& context, const ptx::Module& source, const ptx:
       lines_(*module_, source),
       marks_(*module_, source) {}
 
-std::unique_ptr<llvm::Module> Kernel::build() && {
+std::unique_ptr<llvm::Module> KernelModule::build() && {
   function(entry_);
   while (!waiting_.empty()) {
     const ptx::Function& next = *waiting_.back();
@@ -47,13 +47,14 @@ std::unique_ptr<llvm::Module> Kernel::build() && {
   return std::move(module_);
 }
 
-const Opcode& Kernel::opcode(const ptx::Function& function, const ptx::Instruction& instruction) {
+const Opcode& KernelModule::opcode(const ptx::Function& function,
+                                   const ptx::Instruction& instruction) {
   const auto known = opcodes_.find(instruction.opcode);
   if (known != opcodes_.end()) return known->second;
   return opcodes_.emplace(instruction.opcode, decode(source_, function, instruction)).first->second;
 }
 
-llvm::FunctionType* Kernel::type_of(const ptx::Function& function) {
+llvm::FunctionType* KernelModule::type_of(const ptx::Function& function) {
   llvm::Type* result = builder_.getVoidTy();
   if (function.is_kernel) return llvm::FunctionType::get(result, false);
   const auto type_of_formal = [&](const ptx::Variable& formal) -> llvm::Type* {
@@ -78,7 +79,7 @@ llvm::FunctionType* Kernel::type_of(const ptx::Function& function) {
   return llvm::FunctionType::get(result, parameters, false);
 }
 
-llvm::Function* Kernel::function(const ptx::Function& function) {
+llvm::Function* KernelModule::function(const ptx::Function& function) {
   llvm::Function*& lowered = functions_[&function];
   if (lowered == nullptr) {
     if (function.name.starts_with(abi::kServicePrefix)) {
@@ -95,14 +96,14 @@ llvm::Function* Kernel::function(const ptx::Function& function) {
   return lowered;
 }
 
-llvm::FunctionType* Kernel::signature(llvm::Type* result,
-                                      llvm::ArrayRef<llvm::Value*> arguments) const {
+llvm::FunctionType* KernelModule::signature(llvm::Type* result,
+                                            llvm::ArrayRef<llvm::Value*> arguments) const {
   llvm::SmallVector<llvm::Type*> types;
   for (const llvm::Value* argument : arguments) types.push_back(argument->getType());
   return llvm::FunctionType::get(result, types, false);
 }
 
-Value Kernel::query(const char* name, unsigned bits, llvm::ArrayRef<llvm::Value*> arguments) {
+Value KernelModule::query(const char* name, unsigned bits, llvm::ArrayRef<llvm::Value*> arguments) {
   llvm::Function* callee = module_->getFunction(name);
   if (callee == nullptr) {
     callee = llvm::Function::Create(signature(builder_.getIntNTy(bits), arguments),
@@ -115,8 +116,8 @@ Value Kernel::query(const char* name, unsigned bits, llvm::ArrayRef<llvm::Value*
   return {builder_, builder_.CreateCall(callee, arguments)};
 }
 
-llvm::Value* Kernel::meet(const char* name, llvm::Type* result,
-                          llvm::ArrayRef<llvm::Value*> arguments) {
+llvm::Value* KernelModule::meet(const char* name, llvm::Type* result,
+                                llvm::ArrayRef<llvm::Value*> arguments) {
   auto* callee = llvm::cast<llvm::Function>(
       module_->getOrInsertFunction(name, signature(result, arguments)).getCallee());
   callee->setConvergent();
@@ -124,8 +125,8 @@ llvm::Value* Kernel::meet(const char* name, llvm::Type* result,
   return builder_.CreateCall(callee, arguments);
 }
 
-llvm::CallInst* Kernel::service(const Op& op, std::string_view name, llvm::Type* result,
-                                llvm::ArrayRef<llvm::Value*> arguments) {
+llvm::CallInst* KernelModule::service(const Op& op, std::string_view name, llvm::Type* result,
+                                      llvm::ArrayRef<llvm::Value*> arguments) {
   llvm::SmallVector<llvm::Value*> all{query(abi::kContext, 64).ir(), query(abi::kThread, 32).ir()};
   all.append(arguments.begin(), arguments.end());
   llvm::FunctionType* type = signature(result, all);
@@ -138,21 +139,21 @@ llvm::CallInst* Kernel::service(const Op& op, std::string_view name, llvm::Type*
   return builder_.CreateCall(callee, all);
 }
 
-void Kernel::mark(abi::Tool tool, const char* name, llvm::ArrayRef<llvm::Value*> arguments) {
+void KernelModule::mark(abi::Tool tool, const char* name, llvm::ArrayRef<llvm::Value*> arguments) {
   if (tool == tool_)
     builder_.CreateCall(
         module_->getOrInsertFunction(name, signature(builder_.getVoidTy(), arguments)), arguments);
 }
 
-void Kernel::trap(const Op& op, abi::Trap reason) {
+void KernelModule::trap(const Op& op, abi::Trap reason) {
   llvm::Value* code = builder_.getInt32(static_cast<std::uint32_t>(reason));
   service(op, "trap", builder_.getVoidTy(), {code})->getCalledFunction()->setDoesNotReturn();
   builder_.CreateUnreachable();
 }
 
-Value Kernel::lane() { return query(abi::kThread, 32) & (abi::kWarpSize - 1); }
+Value KernelModule::lane() { return query(abi::kThread, 32) & (abi::kWarpSize - 1); }
 
-Value Kernel::context_field(std::size_t offset, unsigned bits) {
+Value KernelModule::context_field(std::size_t offset, unsigned bits) {
   const Value address = query(abi::kContext, 64) + offset;
   llvm::Value* pointer =
       builder_.CreateIntToPtr(address.ir(), builder_.getPtrTy(abi::kReadOnlySpace));
