@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "abi/bundle.h"
+#include "abi/device_model.h"
 
 namespace anywarp::cc {
 
@@ -20,7 +21,7 @@ struct Architecture {
   auto operator<=>(const Architecture&) const = default;
 };
 
-constexpr Architecture kCpuArchitecture{.number = 80};
+constexpr Architecture kCpuArchitecture{.number = abi::kDefaultDeviceModel.architecture};
 /// The oldest that CUDA 13 serves.
 constexpr Architecture kTuring{.number = 75};
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <new>
 
-#include "cpu/capability.h"
+#include "cpu/memory/alignment.h"
 #include "cpu/module.h"
 
 namespace anywarp::check {

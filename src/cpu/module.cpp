@@ -8,10 +8,11 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "abi/device_model.h"
 #include "abi/ptx_migration.h"
-#include "cpu/capability.h"
 #include "cpu/error.h"
 #include "cpu/kernel/services.h"
+#include "cpu/memory/alignment.h"
 #include "cpu/observed.h"
 #include "cpu/observer.h"
 #include "producers/load.h"
@@ -32,10 +33,11 @@ std::shared_ptr<const ptx::Module> parse_for_device(std::string_view text) {
   auto syntax =
       std::make_shared<ptx::Module>(producers::load(migrated ? *migrated : text, "<ptx>"));
   if (observer != nullptr) syntax->variable_gap = observer->needs.variable_gap;
-  if (syntax->architecture > kArchitecture) {
+  const abi::DeviceModel& model = abi::device_model();
+  if (syntax->architecture > model.architecture) {
     throw Error(CUDA_ERROR_NO_BINARY_FOR_GPU,
                 fmt::format("the PTX is for sm_{}, and the CPU device is sm_{}",
-                            syntax->architecture, kArchitecture));
+                            syntax->architecture, model.architecture));
   }
   return syntax;
 }
@@ -69,9 +71,11 @@ Function::Function(Module& module, const ptx::Function& kernel)
       layout_(ptx::kernel_layout(module.syntax(), kernel)),
       texture_uses_(lower::find_texture_uses(module.syntax(), kernel)) {
   const std::string owner = "kernel " + readable_name();
-  check_size(owner, "static shared memory", layout_.static_shared_bytes, kDefaultSharedBytes);
-  check_size(owner, "parameters", layout_.parameter_bytes, kMaxParameterBytes);
-  max_dynamic_shared_bytes = kDefaultSharedBytes - layout_.static_shared_bytes;
+  const abi::DeviceModel& model = abi::device_model();
+  check_size(owner, "static shared memory", layout_.static_shared_bytes,
+             model.default_shared_bytes);
+  check_size(owner, "parameters", layout_.parameter_bytes, model.parameter_bytes);
+  max_dynamic_shared_bytes = model.default_shared_bytes - layout_.static_shared_bytes;
 }
 
 std::string demangle(const std::string& name) {
@@ -99,13 +103,14 @@ const jit::Kernel& Function::code(const jit::Specialization& specialization) {
 }
 
 unsigned Function::resident_blocks(unsigned threads, std::size_t dynamic_shared_bytes) const {
-  constexpr std::size_t kSharedGranule = 128;
+  const abi::DeviceModel& model = abi::device_model();
   if (threads > layout_.max_threads || dynamic_shared_bytes > max_dynamic_shared_bytes) return 0;
-  const std::size_t shared_bytes = round_up(
-      layout_.static_shared_bytes + dynamic_shared_bytes + kReservedSharedBytes, kSharedGranule);
-  return std::min<std::size_t>({kMultiprocessorBlocks,
-                                kMultiprocessorThreads / round_up(threads, abi::kWarpSize),
-                                kMultiprocessorSharedBytes / shared_bytes});
+  const std::size_t shared_bytes =
+      round_up(layout_.static_shared_bytes + dynamic_shared_bytes + model.reserved_shared_bytes,
+               model.shared_unit_bytes);
+  return std::min<std::size_t>({model.resident_blocks,
+                                model.resident_threads / round_up(threads, abi::kWarpSize),
+                                model.shared_bytes / shared_bytes});
 }
 
 Module::Arena::Arena(Memory& memory, std::size_t bytes, bool is_managed) : memory_(memory) {
@@ -129,7 +134,8 @@ Module::Module(Device& device, std::string_view text)
                std::ranges::any_of(syntax_->variables, &ptx::Variable::is_managed)),
       constants_(device.memory(), layout_.constant_bytes),
       program_(syntax_, services(), compiler_options()) {
-  check_size("the module", "__constant__ variables", constant_bytes(), kConstantBytes);
+  check_size("the module", "__constant__ variables", constant_bytes(),
+             abi::device_model().constant_bytes);
   ptx::write_initial_values(*syntax_, layout_, globals(), constants());
   if (observer == nullptr) return;
   for (const ptx::Variable& variable : syntax_->variables) {

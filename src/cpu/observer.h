@@ -1,7 +1,7 @@
 // What the device tells a tool that watches it. A normal run has no observer.
 //
-// An observer is called from the program's threads and from the workers, with none of the device's
-// locks held, and lives until the process ends.
+// An observer is called from the program's threads and from the workers, and lives until the
+// process ends. docs/internals/locks.md says which locks may be held then.
 #pragma once
 
 #include <cstddef>

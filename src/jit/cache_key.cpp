@@ -6,6 +6,7 @@
 #include <llvm-c/Core.h>
 #include <llvm/TargetParser/Host.h>
 
+#include "abi/device_model.h"
 #include "jit/machine.h"
 #include "jit/pipeline.h"
 
@@ -50,6 +51,7 @@ support::Hash module_key(const ptx::Module& module, const Options& options) {
   // The gap is not in the text, and it moves every variable.
   return support::hash(*module.text)
       .with(std::to_string(module.variable_gap))
+      .with(std::to_string(abi::device_model().architecture))
       .with(describe_options(options))
       .with(describe_machine())
       .with(describe_compiler());

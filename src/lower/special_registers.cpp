@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "abi/block.h"
+#include "abi/device_model.h"
 #include "abi/thread_ir.h"
 #include "lower/kernel_module.h"
 #include "lower/op.h"
@@ -13,8 +14,6 @@ namespace anywarp::lower {
 namespace {
 
 using abi::BlockContext;
-
-constexpr unsigned kWarpsPerMultiprocessor = 64;
 
 Value field(Op& op, std::size_t offset) { return op.kernel().context_field(offset, 32); }
 Value own_bit(Op& op) { return op.constant(32, 1) << op.kernel().lane(); }
@@ -31,11 +30,15 @@ Value dynamic_shared_bytes(Op& op) {
   return field(op, offsetof(BlockContext, dynamic_shared_bytes));
 }
 
-/// Counted in the allocation units of sm_80.
+Value resident_warps(Op& op) {
+  return op.constant(32, abi::device_model().resident_threads / abi::kWarpSize);
+}
+
+/// Rounded up to the unit in which the device allocates it.
 Value total_shared_bytes(Op& op) {
-  constexpr int kUnit = 128;
-  return (dynamic_shared_bytes(op) + (op.kernel().layout().dynamic_shared_offset + kUnit - 1)) &
-         -kUnit;
+  const auto unit = static_cast<int>(abi::device_model().shared_unit_bytes);
+  return (dynamic_shared_bytes(op) + (op.kernel().layout().dynamic_shared_offset + unit - 1)) &
+         -unit;
 }
 
 Value grid_workspace(Op& op) {
@@ -50,7 +53,7 @@ struct Scalar {
 constexpr auto kScalars = std::to_array<Scalar>({
     {"%laneid", [](Op& op) { return op.kernel().lane(); }},
     {"%warpid", [](Op& op) { return op.kernel().query(abi::kThread, 32) >> 5; }},
-    {"%nwarpid", [](Op& op) { return op.constant(32, kWarpsPerMultiprocessor); }},
+    {"%nwarpid", resident_warps},
     {"%smid", [](Op& op) { return field(op, offsetof(BlockContext, multiprocessor)); }},
     {"%nsmid", [](Op& op) { return field(op, offsetof(BlockContext, multiprocessor_count)); }},
     {"%gridid",

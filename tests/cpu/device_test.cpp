@@ -138,39 +138,39 @@ TEST(DevicePrintf, AlignsArgumentsAndShowsWhatItCannotConvert) {
 /// Calls `body` once for each of its items.
 class Items final : public Work {
  public:
-  Items(std::uint64_t count, std::function<void(Seat&)> body)
+  Items(std::uint64_t count, std::function<void(Multiprocessor&)> body)
       : count_(count), body_(std::move(body)) {}
 
   [[nodiscard]] std::uint64_t demand() const override {
     return count_ - std::min(count_, next_.load());
   }
-  Slice run(Seat& seat, const TaskPtr& /*task*/) noexcept override {
-    if (next_++ < count_) body_(seat);
+  Slice run(Multiprocessor& multiprocessor, const TaskPtr& /*task*/) noexcept override {
+    if (next_++ < count_) body_(multiprocessor);
     return Slice::kProgressed;
   }
 
  private:
   const std::uint64_t count_;
-  const std::function<void(Seat&)> body_;
+  const std::function<void(Multiprocessor&)> body_;
   std::atomic<std::uint64_t> next_ = 0;
 };
 
-TaskPtr items(std::uint64_t count, std::function<void(Seat&)> body) {
+TaskPtr items(std::uint64_t count, std::function<void(Multiprocessor&)> body) {
   return make_task(std::make_shared<Items>(count, std::move(body)));
 }
 
-TEST(Scheduler, FillsEverySeatWhetherOrNotTheHostWaits) {
-  for (const unsigned seats : {1, 2, 5}) {
-    Scheduler& scheduler = *new Scheduler(seats, 2);
+TEST(Scheduler, FillsEveryMultiprocessorWhetherOrNotTheHostWaits) {
+  for (const unsigned multiprocessors : {1, 2, 5}) {
+    Scheduler& scheduler = *new Scheduler(multiprocessors, 2);
     for (int round = 0; round < 40; ++round) {
       std::atomic<unsigned> present = 0;
-      const TaskPtr meeting = items(seats, [&](Seat& /*seat*/) {
-        for (++present; present < seats;) std::this_thread::yield();
+      const TaskPtr meeting = items(multiprocessors, [&](Multiprocessor& /*multiprocessor*/) {
+        for (++present; present < multiprocessors;) std::this_thread::yield();
       });
       scheduler.submit(std::make_shared<Stream>(), meeting);
       if (round % 2 == 0) scheduler.wait(meeting);
       while (!meeting->done) std::this_thread::yield();
-      EXPECT_EQ(present, seats);
+      EXPECT_EQ(present, multiprocessors);
       if (round % 4 < 2) std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
   }
@@ -179,25 +179,27 @@ TEST(Scheduler, FillsEverySeatWhetherOrNotTheHostWaits) {
 TEST(Scheduler, RunsTheMostUrgentStreamFirst) {
   Scheduler& scheduler = *new Scheduler(1, 2);
   std::atomic<int> stage = 0;
-  scheduler.submit(std::make_shared<Stream>(), items(1, [&](Seat& /*seat*/) {
+  scheduler.submit(std::make_shared<Stream>(), items(1, [&](Multiprocessor& /*multiprocessor*/) {
                      for (stage = 1; stage != 2;) std::this_thread::yield();
                    }));
   while (stage != 1) std::this_thread::yield();
   std::vector<int> order;
   for (const int priority : {0, -2, -1}) {
     scheduler.submit(std::make_shared<Stream>(Stream::Kind::kBlocking, priority),
-                     items(1, [&order, priority](Seat& /*seat*/) { order.push_back(priority); }));
+                     items(1, [&order, priority](Multiprocessor& /*multiprocessor*/) {
+                       order.push_back(priority);
+                     }));
   }
   stage = 2;
   scheduler.wait_for_all();
   EXPECT_EQ(order, (std::vector{-2, -1, 0}));
 }
 
-TEST(Scheduler, KeepsStreamOrderAndOneThreadToASeatUnderLoad) {
-  constexpr unsigned kSeats = 3;
-  Scheduler& scheduler = *new Scheduler(kSeats, 4);
+TEST(Scheduler, KeepsStreamOrderAndOneThreadToAMultiprocessorUnderLoad) {
+  constexpr unsigned kMultiprocessors = 3;
+  Scheduler& scheduler = *new Scheduler(kMultiprocessors, 4);
   const auto legacy = std::make_shared<Stream>(Stream::Kind::kLegacy);
-  std::array<std::uint64_t, kSeats> by_seat{};
+  std::array<std::uint64_t, kMultiprocessors> by_multiprocessor{};
   std::atomic<std::uint64_t> total = 0;
   const auto feed = [&](unsigned seed) {
     std::minstd_rand random(seed);
@@ -207,10 +209,11 @@ TEST(Scheduler, KeepsStreamOrderAndOneThreadToASeatUnderLoad) {
     std::uint64_t submitted = 0;
     for (int i = 0; i < 2000; ++i) {
       const std::uint64_t count = 1 + random() % 6;
-      const TaskPtr task = items(count, [&, count, before = submitted](Seat& seat) {
-        ++by_seat[seat.index];
-        EXPECT_LT(ran++ - before, count);
-      });
+      const TaskPtr task =
+          items(count, [&, count, before = submitted](Multiprocessor& multiprocessor) {
+            ++by_multiprocessor[multiprocessor.index];
+            EXPECT_LT(ran++ - before, count);
+          });
       scheduler.submit(stream, task);
       submitted += count;
       if (random() % 8 == 0) scheduler.wait(task);
@@ -223,7 +226,7 @@ TEST(Scheduler, KeepsStreamOrderAndOneThreadToASeatUnderLoad) {
   std::array<std::thread, 4> threads;
   for (unsigned i = 0; i < threads.size(); ++i) threads[i] = std::thread(feed, i + 1);
   for (std::thread& thread : threads) thread.join();
-  EXPECT_EQ(by_seat[0] + by_seat[1] + by_seat[2], total);
+  EXPECT_EQ(by_multiprocessor[0] + by_multiprocessor[1] + by_multiprocessor[2], total);
 }
 
 }  // namespace

@@ -252,6 +252,18 @@ TEST(devices_fail_and_reset_alone) {
   EXPECT(download(number) == 1);
 }
 
+TEST(access_to_a_peer_ends_when_either_device_is_reset) {
+  use_cpu_devices("2");
+  only_on_cpu();
+  for (const int reset : {0, 1}) {
+    OK(cudaDeviceEnablePeerAccess(1, 0));
+    OK(cudaSetDevice(reset));
+    OK(cudaDeviceReset());
+    OK(cudaSetDevice(0));
+    EXPECT_ERROR(cudaErrorPeerAccessNotEnabled, cudaDeviceDisablePeerAccess(1));
+  }
+}
+
 TEST(devices_can_be_hidden_and_reordered) {
   use_cpu_devices("4", "3,1,9,0");
   EXPECT(device_count() == 2 && attribute(cudaDevAttrPciBusId) == 3);

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "cpu/capability.h"
+#include "cpu/memory/alignment.h"
 
 namespace anywarp::cpu {
 namespace {

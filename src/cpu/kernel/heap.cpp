@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <new>
 
-#include "cpu/capability.h"
 #include "cpu/error.h"
+#include "cpu/memory/alignment.h"
 #include "cpu/observed.h"
 #include "cpu/observer.h"
 

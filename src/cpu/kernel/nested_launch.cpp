@@ -1,4 +1,18 @@
 // The runtime API that kernels call: launches, streams, events, memory and the last error.
+//
+// A thread of a running grid may launch another grid, which may have to be compiled first, and the
+// parent is done only when its children are. The compiler turns
+//
+//     child<<<4, 32>>>(x);
+//
+// into three steps. The thread asks for a buffer for that kernel and shape, stores x there, and
+// launches the buffer. `configure` makes the child's Grid at the first step and hands out the
+// grid's own parameters as the buffer, so nothing is copied. `launch_configured` finds the grid by
+// that address, and gives it to the scheduler as a part of the parent's task.
+//
+// What a grid's threads have made is kept in its Offspring, under one lock, since its blocks run on
+// several workers. Each function here is a service (abi/block.h) that goes through `serve`, which
+// takes that lock and turns a refusal into the thread's last error.
 #include <driver_types.h>
 #include <fmt/core.h>
 
@@ -6,8 +20,8 @@
 #include <map>
 #include <utility>
 
+#include "abi/device_model.h"
 #include "abi/error_text.h"
-#include "cpu/capability.h"
 #include "cpu/error.h"
 #include "cpu/kernel/services.h"
 #include "cpu/memory/transfer.h"
@@ -392,7 +406,8 @@ bool is_launch_buffer(const BlockContext& block, std::uint64_t address) {
   const auto* pointer = reinterpret_cast<const std::byte*>(address);
   const auto holds = [&](const auto& buffers) {
     const auto after = buffers.upper_bound(pointer);
-    return after != buffers.begin() && pointer < std::prev(after)->first + kMaxParameterBytes;
+    return after != buffers.begin() &&
+           pointer < std::prev(after)->first + abi::device_model().parameter_bytes;
   };
   return grid.offspring != nullptr &&
          (holds(grid.offspring->configured) || holds(grid.offspring->parameter_buffers));

@@ -1,3 +1,17 @@
+// Matches up the threads of a block that wait at different places.
+//
+// Generated code handles the usual case, in which all the threads meet at one barrier or
+// collective. But CUDA lets the members of a collective arrive at different instructions:
+//
+//     if (lane < 16) x = __shfl_sync(0xffffffff, a, 31); else x = __shfl_sync(0xffffffff, b, 0);
+//
+// Each half of the warp stops at its own site, leaves its operands in the block's state, and enters
+// that site's waiting table (abi/waiting.h). When the block calls here, the waiting lanes of each
+// warp are gathered over all sites, by operation and then by the mask that they name. A group is
+// complete once it has every named lane that has not exited. Its results are computed, and each
+// lane moves to the ready table of its own site. Barriers are gathered likewise, by their number.
+//
+// If nothing can be released and nobody polls, the block is deadlocked.
 #include "cpu/kernel/waiting.h"
 
 #include <algorithm>
@@ -7,6 +21,7 @@
 
 #include "abi/block.h"
 #include "abi/thread_ir.h"
+#include "support/internal_error.h"
 
 namespace anywarp::cpu {
 
@@ -46,14 +61,16 @@ std::uint32_t combine(WarpOp op, std::uint32_t left, std::uint32_t right) {
   }
 }
 
-class Block {
+/// A view of the tables in one block's state.
+class WaitingThreads {
  public:
-  explicit Block(std::byte* state)
+  explicit WaitingThreads(std::byte* state)
       : state_(state),
         header_(*reinterpret_cast<abi::StateHeader*>(state)),
         map_(*header_.map),
         sites_(reinterpret_cast<const abi::WaitSite*>(&map_ + 1), map_.site_count),
         flags_(reinterpret_cast<std::uint64_t*>(state + map_.flags)) {
+    support::ensure(map_.warps <= kMaxWarps, "a block has at most 32 warps");
     for (unsigned word = 0; word * 64 < map_.table_count; ++word) {
       for_each_bit(flags_[word], [&](unsigned bit) {
         for (unsigned warp = 0; warp < map_.warps; ++warp)
@@ -320,23 +337,23 @@ class Block {
 }  // namespace
 
 abi::Release release_collectives(std::byte* state) {
-  Block block(state);
-  if (!block.release_collectives(true)) return abi::Release::kNone;
-  block.settle_flags();
+  WaitingThreads threads(state);
+  if (!threads.release_collectives(true)) return abi::Release::kNone;
+  threads.settle_flags();
   return abi::Release::kSome;
 }
 
 abi::Release release_all(std::byte* state) {
-  Block block(state);
-  bool released = block.release_collectives(true);
-  released |= block.release_barriers();
-  const bool polling = block.release_pollers();
-  if (!released && !polling) released = block.release_collectives(false);
-  block.settle_flags();
+  WaitingThreads threads(state);
+  bool released = threads.release_collectives(true);
+  released |= threads.release_barriers();
+  const bool polling = threads.release_pollers();
+  if (!released && !polling) released = threads.release_collectives(false);
+  threads.settle_flags();
   if (polling) return abi::Release::kPollers;
   return released ? abi::Release::kSome : abi::Release::kNone;
 }
 
-std::vector<abi::Waiters> list_waiters(std::byte* state) { return Block(state).waiters(); }
+std::vector<abi::Waiters> list_waiters(std::byte* state) { return WaitingThreads(state).waiters(); }
 
 }  // namespace anywarp::cpu

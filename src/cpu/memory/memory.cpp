@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <iterator>
 
-#include "cpu/capability.h"
 #include "cpu/error.h"
+#include "cpu/memory/alignment.h"
 #include "cpu/observed.h"
 #include "cpu/observer.h"
 #include "support/internal_error.h"
@@ -79,7 +79,9 @@ std::byte* Memory::take_small(std::size_t bytes, MemoryKind kind) {
   if (std::byte* start = ranges.take(bytes)) return start;
   const os::Mapping& chunk = chunks_.emplace_back(kChunkBytes, os::Mapping::Pages::kHuge);
   ranges.give(chunk.data() + kMarginBytes, chunk.size() - 2 * kMarginBytes);
-  return ranges.take(bytes);
+  std::byte* start = ranges.take(bytes);
+  support::ensure(start != nullptr, "a small allocation fits a new chunk");
+  return start;
 }
 
 os::Mapping Memory::take_large(std::size_t bytes) {
@@ -122,6 +124,7 @@ void Memory::release(const void* start) {
   require(!node.empty());
   Entry& entry = node.mapped();
   if (entry.room == 0) return;
+  support::ensure(used_ >= entry.room, "every allocation is counted as used");
   used_ -= entry.room;
   if (entry.own.data() != nullptr) {
     if (shared_.erase(entry.own.data()) == 0) keep_for_reuse(std::move(entry.own));

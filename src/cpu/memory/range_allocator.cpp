@@ -3,12 +3,18 @@
 
 #include <iterator>
 
+#include "support/internal_error.h"
+
 namespace anywarp::cpu {
 
 void RangeAllocator::give(std::byte* start, std::size_t bytes) {
   const auto after = by_address_.lower_bound(start);
+  support::ensure(after == by_address_.end() || start + bytes <= after->first,
+                  "a range that is given back ends before the next free one");
   if (after != by_address_.begin()) {
     const auto before = std::prev(after);
+    support::ensure(before->first + before->second <= start,
+                    "a range that is given back starts after the last free one");
     if (before->first + before->second == start) {
       start = before->first;
       bytes += before->second;

@@ -6,7 +6,6 @@
 #include <cstring>
 #include <vector>
 
-#include "cpu/capability.h"
 #include "cpu/error.h"
 #include "cpu/observed.h"
 #include "cpu/observer.h"
@@ -94,7 +93,7 @@ class Transfer final : public Work {
     return pieces_ - std::min(pieces_, next_piece_.load(std::memory_order_relaxed));
   }
 
-  Slice run(Seat& /*seat*/, const TaskPtr& task) noexcept override {
+  Slice run(Multiprocessor& /*multiprocessor*/, const TaskPtr& task) noexcept override {
     for (int i = 0; i < kPiecesPerSlice; ++i) {
       const std::size_t piece = next_piece_.fetch_add(1, std::memory_order_relaxed);
       if (piece >= pieces_) break;

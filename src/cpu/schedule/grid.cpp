@@ -4,11 +4,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <new>
 
+#include "abi/device_model.h"
 #include "abi/grid_barrier.h"
-#include "cpu/capability.h"
 #include "cpu/error.h"
 #include "cpu/kernel/textures.h"
 #include "cpu/kernel/waiting.h"
@@ -36,24 +38,38 @@ std::byte* new_grid_workspace(Memory& memory) {
   return workspace;
 }
 
+/// No call of the program's is there to return an error to, and the grid is half run.
+[[noreturn]] void stop_process(const support::InternalError& error) {
+  std::fprintf(stderr, "anywarp: %s\n", error.what());
+  std::abort();
+}
+
 }  // namespace
 
 bool is_valid(const Function& function, const LaunchShape& shape) {
   const ptx::KernelLayout& layout = function.layout();
   const abi::BlockShape& block = shape.block;
-  return fits(shape.grid, kMaxGridSize) && fits({block.x, block.y, block.z}, kMaxBlockSize) &&
+  const abi::DeviceModel& model = abi::device_model();
+  return fits(shape.grid, model.grid_size) && fits({block.x, block.y, block.z}, model.block_size) &&
          block.threads() <= layout.max_threads && block == layout.required_shape.value_or(block) &&
          shape.dynamic_shared_bytes <= function.max_dynamic_shared_bytes;
 }
 
-std::shared_ptr<Grid> Grid::create(Function& function, const LaunchShape& shape,
-                                   std::span<const std::byte> parameters) {
+const jit::Kernel& code_for(Function& function, const LaunchShape& shape,
+                            std::span<const std::byte> parameters) {
   const std::size_t stack_bytes = function.module().device().limit(CU_LIMIT_STACK_SIZE);
   jit::Specialization specialization{.block = shape.block, .stack_bytes = stack_bytes};
   if (function.texture_uses().has_objects) {
     specialization.textures = ObjectTable::get().kinds_for(function.texture_uses(), parameters);
   }
-  const jit::Kernel& code = function.code(specialization);
+  return function.code(specialization);
+}
+
+std::shared_ptr<Grid> Grid::create(Function& function, const LaunchShape& shape,
+                                   std::span<const std::byte> parameters) {
+  support::ensure(shape.blocks() > 0 && shape.block.threads() <= abi::kMaxBlockThreads,
+                  "a launch's shape has been checked");
+  const jit::Kernel& code = code_for(function, shape, parameters);
   std::shared_ptr<Grid> grid = code.may_yield || observer != nullptr
                                    ? make_yielding_grid(function, shape, code)
                                    : make_streaming_grid(function, shape, code);
@@ -91,6 +107,7 @@ Grid::Grid(Function& function, const LaunchShape& shape, const jit::Kernel& code
 }
 
 Grid::~Grid() {
+  const support::KernelInHand in_hand(function_.name());
   observer_.reset();  // before the module, which holds the sites that the observer has heard of
   if (launch_.grid_workspace != nullptr) device_.memory().release(launch_.grid_workspace);
 }
@@ -109,24 +126,29 @@ bool Grid::needs_large_stack() const {
   return function_.layout().local_bytes > kModestLocalBytes;
 }
 
-Work::Slice Grid::run(Seat& seat, const TaskPtr& task) noexcept {
+Work::Slice Grid::run(Multiprocessor& multiprocessor, const TaskPtr& task) noexcept {
+  const support::KernelInHand in_hand(function_.name());
   running_task = &task;
   try {
-    return run_blocks(seat);
+    return run_blocks(multiprocessor);
   } catch (const std::bad_alloc&) {
     device_.fail(CUDA_ERROR_LAUNCH_FAILED,
                  fmt::format("anywarp: kernel {}: no memory for a block's {} bytes of state\n",
                              function_.readable_name(), code_.state_bytes));
     return Slice::kProgressed;
+  } catch (const support::InternalError& error) {
+    stop_process(error);
+  } catch (const std::exception& error) {
+    stop_process(support::InternalError(error.what()));
   }
 }
 
-abi::BlockContext& Grid::prepare(Seat& seat) {
-  if (seat.storage == nullptr) seat.storage = device_.spare_storage().take();
+abi::BlockContext& Grid::prepare(Multiprocessor& multiprocessor) {
+  if (multiprocessor.storage == nullptr) multiprocessor.storage = device_.spare_storage().take();
   const std::size_t gaps =
       (function_.layout().shared_offsets.size() + 2) * module_->syntax().variable_gap;
-  abi::BlockContext& block = seat.storage->prepare(launch_, code_.state_bytes, gaps);
-  block.multiprocessor = seat.index;
+  abi::BlockContext& block = multiprocessor.storage->prepare(launch_, code_.state_bytes, gaps);
+  block.multiprocessor = multiprocessor.index;
   return block;
 }
 

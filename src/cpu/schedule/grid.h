@@ -29,6 +29,10 @@ struct LaunchShape {
 /// Whether a GPU would accept the launch.
 bool is_valid(const Function& function, const LaunchShape& shape);
 
+/// The code that a launch would run, compiled if need be. See Grid::create.
+const jit::Kernel& code_for(Function& function, const LaunchShape& shape,
+                            std::span<const std::byte> parameters);
+
 class GridObserver;
 struct Offspring;
 
@@ -52,7 +56,8 @@ class Grid : public Work {
   static const TaskPtr& current_task();
 
   [[nodiscard]] bool needs_large_stack() const override;
-  Slice run(Seat& seat, const TaskPtr& task) noexcept final;
+  /// An internal error that leaves a block names the kernel, and ends the process.
+  Slice run(Multiprocessor& multiprocessor, const TaskPtr& task) noexcept final;
 
   /// Where in a block something went wrong, as far as is known.
   struct Place {
@@ -69,9 +74,9 @@ class Grid : public Work {
   std::mutex offspring_mutex;
 
  protected:
-  virtual Slice run_blocks(Seat& seat) = 0;
-  /// Makes the seat's storage ready to start blocks of this grid.
-  abi::BlockContext& prepare(Seat& seat);
+  virtual Slice run_blocks(Multiprocessor& multiprocessor) = 0;
+  /// Makes the multiprocessor's storage ready to start blocks of this grid.
+  abi::BlockContext& prepare(Multiprocessor& multiprocessor);
   void set_index(abi::BlockContext& block, std::uint64_t index) const;
   void report_fault(const abi::BlockContext& block, const os::Fault& fault);
   void report_deadlock(const abi::BlockContext& block);

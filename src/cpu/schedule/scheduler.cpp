@@ -1,4 +1,20 @@
-// The order of tasks: streams, events, and grids that launch grids.
+// The order of tasks: streams, events, graphs, and grids that launch grids.
+//
+// CUDA orders work in many ways, and here they all become one: a task counts the unfinished tasks
+// that it must follow, its blockers, and starts when the count is 0. Take three calls:
+//
+//     a<<<1, 1, 0, s>>>();  b<<<1, 1, 0, t>>>();  c<<<1, 1>>>();
+//
+// The streams s and t are idle, so a and b start at once. The legacy stream follows all blocking
+// streams, so c gets two blockers, and is listed among the dependents of both a and b. Only a
+// stream's last task is looked at, since that one already follows the others.
+//
+// To start, a task with work joins the ready list, from which threads take it (workers.cpp). One
+// with a host function goes to the thread that calls those, and one with neither is over at once.
+//
+// A task is done when all its open parts have closed. Those are its own work, the grids that it has
+// launched, and the nodes of a graph. Its tail launches then run, one by one, as further parts.
+// Being done lowers the counts of its dependents, and closes one part of its parent.
 #include "cpu/schedule/scheduler.h"
 
 #include <algorithm>
@@ -33,8 +49,10 @@ void depend(const TaskPtr& task, const TaskPtr& earlier) {
 
 }  // namespace
 
-Scheduler::Scheduler(unsigned seats, unsigned cores) : cores_(cores), seats_(seats) {
-  for (unsigned i = 0; i < seats; ++i) seats_[i].index = i;
+Scheduler::Scheduler(unsigned multiprocessors, unsigned cores)
+    : cores_(cores), multiprocessors_(multiprocessors) {
+  support::ensure(multiprocessors > 0, "a scheduler has somewhere to run work");
+  for (unsigned i = 0; i < multiprocessors; ++i) multiprocessors_[i].index = i;
 }
 
 void Scheduler::start_threads_for(const Task& task) {
@@ -47,10 +65,10 @@ void Scheduler::start_threads_for(const Task& task) {
   if ((task.work != nullptr || has_parts) && workers_ == 0) start_workers();
 }
 
-/// One for each seat, if the process's limits allow. Any number of workers gets all work done.
+/// One for each multiprocessor, if the process's limits allow. Fewer still get all work done.
 void Scheduler::start_workers() {
   const std::size_t affordable = os::address_room() / kWorkersPartOfAddresses / kWorkerAddressBytes;
-  const std::size_t wanted = std::clamp<std::size_t>(affordable, 1, seats());
+  const std::size_t wanted = std::clamp<std::size_t>(affordable, 1, multiprocessors());
   try {
     for (; workers_ < wanted; ++workers_) {
       os::start_thread("anywarp worker", kWorkerStackBytes, [this] { work_forever(); });
@@ -58,9 +76,10 @@ void Scheduler::start_workers() {
   } catch (const std::system_error&) {
     if (workers_ == 0) throw;
   }
-  if (workers_ == seats()) return;
+  if (workers_ == multiprocessors()) return;
   std::fprintf(stderr, "anywarp: using %u of %u workers, because the process's %s limited\n",
-               workers_, seats(), workers_ == wanted ? "address space is" : "threads are");
+               workers_, multiprocessors(),
+               workers_ == wanted ? "address space is" : "threads are");
 }
 
 /// The unfinished tasks that a new task in `stream` would follow directly.
@@ -82,6 +101,7 @@ std::vector<TaskPtr> Scheduler::frontier(const Stream& stream) const {
 }
 
 void Scheduler::append(const StreamPtr& stream, const TaskPtr& task, const TaskPtr& event) {
+  support::ensure(task->stream == nullptr && !task->done, "a task is submitted once");
   if (stream != nullptr) {
     for (const TaskPtr& earlier : frontier(*stream)) depend(task, earlier);
     if (stream->last == nullptr && task->parent == nullptr) {
@@ -104,9 +124,9 @@ void Scheduler::submit(const StreamPtr& stream, const TaskPtr& task, const TaskP
   const bool has_work = task->work != nullptr || !task->parts.empty();
   append(stream, task, event);
   if (has_work && task->blockers == 0) {
-    // This thread is likely to wait next, and then takes the last seat itself.
+    // This thread is likely to wait next, and then occupies the last multiprocessor itself.
     last_submission_ = Clock::now();
-    recruit((seats() > 1 || is_in_step_with_host()) && seated_ == 0 ? 1 : 0);
+    recruit((multiprocessors() > 1 || is_in_step_with_host()) && occupied_ == 0 ? 1 : 0);
   }
   if (++stream->submitted % kQueueDepth == 0) {
     const TaskPtr previous = std::exchange(stream->checkpoint, task);
@@ -118,6 +138,7 @@ void Scheduler::submit_child(const TaskPtr& parent, const StreamPtr& stream, con
                              const TaskPtr& event) {
   if (observer != nullptr) observer->submit_child(*task, *parent, stream.get(), event.get());
   const Lock held = lock();
+  support::ensure(!parent->done, "only a task that is running adds tasks to itself");
   task->parent = parent;
   task->priority = parent->priority;
   task->sequence = parent->sequence;
@@ -129,6 +150,7 @@ void Scheduler::submit_child(const TaskPtr& parent, const StreamPtr& stream, con
 void Scheduler::submit_tail(const TaskPtr& parent, const TaskPtr& task) {
   if (observer != nullptr) observer->submit_tail(*task, *parent);
   const Lock held = lock();
+  support::ensure(!parent->done, "only a task that is running adds tasks to itself");
   task->priority = parent->priority;
   task->sequence = parent->sequence;
   parent->tail_launches.push_back(task);
@@ -176,6 +198,7 @@ void Scheduler::settle() {
   while (!closing_.empty()) {
     const TaskPtr task = std::move(closing_.back());
     closing_.pop_back();
+    support::ensure(task->open_parts > 0, "each part of a task closes once");
     if (--task->open_parts > 0) continue;
     if (task->tail_launches.empty()) {
       finish(task);
@@ -199,6 +222,7 @@ void Scheduler::finish(const TaskPtr& task) {
   }
   task->done = true;
   for (const TaskPtr& dependent : std::exchange(task->dependents, {})) {
+    support::ensure(dependent->blockers > 0, "a task counts all that it depends on");
     if (--dependent->blockers == 0) start(dependent);
   }
   if (parent != nullptr) close_part(parent);

@@ -17,10 +17,12 @@ namespace anywarp::cpu {
 /// Its threads never end, so it must never be destroyed. Safe to use from several threads.
 class Scheduler {
  public:
-  Scheduler(unsigned seats, unsigned cores);
+  Scheduler(unsigned multiprocessors, unsigned cores);
   ~Scheduler() = delete;
 
-  [[nodiscard]] unsigned seats() const { return static_cast<unsigned>(seats_.size()); }
+  [[nodiscard]] unsigned multiprocessors() const {
+    return static_cast<unsigned>(multiprocessors_.size());
+  }
 
   /// The task starts after the stream's earlier ones, and after `event` if there is one.
   void submit(const StreamPtr& stream, const TaskPtr& task, const TaskPtr& event = nullptr);
@@ -79,9 +81,9 @@ class Scheduler {
   void wait_locked(Lock& lock, const TaskPtr& task, Interest interest);
   Ready::iterator find_work(const Interest* interest);
   void run_slice(Lock& lock, Ready::iterator place, bool on_host);
-  Seat& take_seat();
-  void recruit(unsigned seats_held_back = 0);
-  [[nodiscard]] unsigned shortage(unsigned seats_held_back) const;
+  Multiprocessor& occupy_multiprocessor();
+  void recruit(unsigned held_back = 0);
+  [[nodiscard]] unsigned shortage(unsigned held_back) const;
   bool spin(Lock& lock, Clock::time_point deadline);
   void announce() { news_.fetch_add(1, std::memory_order_relaxed); }
 
@@ -96,11 +98,11 @@ class Scheduler {
   std::deque<TaskPtr> host_functions_;
   std::vector<TaskPtr> closing_;  ///< these each have a part that has just ended
 
-  std::vector<Seat> seats_;
+  std::vector<Multiprocessor> multiprocessors_;
   unsigned workers_ = 0;
   bool has_host_function_thread_ = false;
-  unsigned seated_ = 0;
-  unsigned starting_ = 0;  ///< seated, but yet to claim their share
+  unsigned occupied_ = 0;  ///< multiprocessors
+  unsigned starting_ = 0;  ///< threads that occupy one, but have yet to claim their share
   unsigned spinning_ = 0;
   unsigned sleeping_ = 0;
   unsigned waking_ = 0;

@@ -28,8 +28,8 @@ class StreamingGrid final : public Grid {
   }
 
  private:
-  Slice run_blocks(Seat& seat) override {
-    abi::BlockContext& block = prepare(seat);
+  Slice run_blocks(Multiprocessor& multiprocessor) override {
+    abi::BlockContext& block = prepare(multiprocessor);
     bool deadlocked = false;
     if (const auto fault = os::guarded([&] { deadlocked = !claim_and_call(block); })) {
       report_fault(block, *fault);

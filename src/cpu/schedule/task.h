@@ -15,9 +15,11 @@ namespace anywarp::cpu {
 
 using Clock = std::chrono::steady_clock;
 
-/// The right to run work. There is one for each multiprocessor; any thread may sit in it.
-struct Seat {
-  unsigned index = 0;
+/// A thread must occupy one of these to run work, so their number bounds what runs at once. It may
+/// be a worker, or a thread of the program that waits. Under the checker there is only one,
+/// although the device reports more.
+struct Multiprocessor {
+  unsigned index = 0;  ///< a kernel reads it as %smid
   bool taken = false;
   std::unique_ptr<BlockStorage> storage;
 };
@@ -35,7 +37,7 @@ class Work {
   /// How many more threads it could use now. It is over when this is 0 with no thread in `run`.
   [[nodiscard]] virtual std::uint64_t demand() const = 0;
   /// Does a part, of about a millisecond if it can be divided so.
-  virtual Slice run(Seat& seat, const TaskPtr& task) noexcept = 0;
+  virtual Slice run(Multiprocessor& multiprocessor, const TaskPtr& task) noexcept = 0;
   /// Whether it might need more stack than a thread of the program has.
   [[nodiscard]] virtual bool needs_large_stack() const { return false; }
 };
@@ -107,13 +109,13 @@ inline void order(Task& earlier, const TaskPtr& later) {
   ++later->blockers;
 }
 
-/// A task that calls `step` once, in a seat. The step gets the task, and must not throw.
+/// A task that calls `step` once, as work. The step gets the task, and must not throw.
 template <class Step>
 TaskPtr make_step(Step step) {
   struct Once final : Work {
     explicit Once(Step step) : step(std::move(step)) {}
     [[nodiscard]] std::uint64_t demand() const override { return claimed ? 0 : 1; }
-    Slice run(Seat& /*seat*/, const TaskPtr& task) noexcept override {
+    Slice run(Multiprocessor& /*multiprocessor*/, const TaskPtr& task) noexcept override {
       if (!claimed.exchange(true)) step(task);
       return Slice::kProgressed;
     }

@@ -1,10 +1,20 @@
 // The scheduler's threads: who runs work, who spins and who sleeps.
 //
-// There are as many workers as seats, unless limits forbid. Waking a thread takes longer than many
-// kernels do, so an idle worker spins for a moment first, and a host thread that waits takes a seat
-// itself. In the usual rhythm of launch and synchronise, one worker then stays asleep and nobody
-// makes a system call. Spinning is allowed only while it leaves a core for every thread that has
-// something to do.
+// Waking a thread takes longer than many kernels do. In the usual rhythm of a program,
+//
+//     for (...) { step<<<blocks, threads>>>(); cudaDeviceSynchronize(); }
+//
+// a plain pool of threads would spend its time waking the workers, and then waking the host.
+//
+// So a worker that runs out of work spins for a moment before it sleeps, and a host thread that
+// waits runs the work itself. To run work, a thread of either kind occupies a multiprocessor, does
+// one slice without the lock, and leaves again. There are as many workers as multiprocessors,
+// unless limits forbid. In the loop above the host occupies one, one worker stays asleep, and
+// nobody makes a system call.
+//
+// Whoever changes what is ready calls `recruit`, which compares the work's demand with the threads
+// that are spinning or waking already, and wakes only the difference. Spinning is allowed only
+// while it leaves a core for every thread that has something to do.
 #include <algorithm>
 #include <cfenv>
 #include <thread>
@@ -22,7 +32,7 @@ using namespace std::chrono_literals;
 
 constexpr auto kSpinTime = 200us;
 constexpr auto kSpinTimeBetweenYields = 20us;
-/// How long after a launch the last seat is kept for the thread that made it.
+/// How long after a launch the last multiprocessor is kept for the thread that made it.
 constexpr auto kHostGrace = 4us;
 constexpr int kLockAttempts = 256;
 constexpr std::size_t kHelperStackBytes = std::size_t{4} << 20;
@@ -76,7 +86,7 @@ Scheduler::Lock Scheduler::lock() {
 }
 
 Scheduler::Ready::iterator Scheduler::find_work(const Interest* interest) {
-  if (seated_ == seats() || is_paused_) return ready_.end();
+  if (occupied_ == multiprocessors() || is_paused_) return ready_.end();
   int refused = 0;
   for (auto place = ready_.begin(); place != ready_.end() && refused < kSearchLimit; ++place) {
     const Task& task = **place;
@@ -93,22 +103,23 @@ Scheduler::Ready::iterator Scheduler::find_work(const Interest* interest) {
   return ready_.end();
 }
 
-/// A thread prefers the seat that it had last, whose storage is still in its cache.
-Seat& Scheduler::take_seat() {
-  support::ensure(seated_ < seats(), "a thread takes work only while a seat is free");
+/// A thread prefers the multiprocessor that it had last, whose storage is still in its cache.
+Multiprocessor& Scheduler::occupy_multiprocessor() {
+  support::ensure(occupied_ < multiprocessors(),
+                  "a thread takes work only while a multiprocessor is free");
   thread_local unsigned usual = 0;
-  if (usual >= seats() || seats_[usual].taken) {
-    usual = std::ranges::find(seats_, false, &Seat::taken)->index;
+  if (usual >= multiprocessors() || multiprocessors_[usual].taken) {
+    usual = std::ranges::find(multiprocessors_, false, &Multiprocessor::taken)->index;
   }
-  seats_[usual].taken = true;
-  ++seated_;
-  return seats_[usual];
+  multiprocessors_[usual].taken = true;
+  ++occupied_;
+  return multiprocessors_[usual];
 }
 
 /// How many more threads could be working.
-unsigned Scheduler::shortage(unsigned seats_held_back) const {
-  const unsigned free_seats = seats() - std::min(seats(), seated_ + seats_held_back);
-  const std::uint64_t enough = free_seats + starting_;
+unsigned Scheduler::shortage(unsigned held_back) const {
+  const unsigned vacant = multiprocessors() - std::min(multiprocessors(), occupied_ + held_back);
+  const std::uint64_t enough = vacant + starting_;
   std::uint64_t demand = 0;
   for (auto task = ready_.begin(); task != ready_.end() && demand < enough; ++task) {
     demand += std::min((*task)->work->demand(), enough);
@@ -116,8 +127,8 @@ unsigned Scheduler::shortage(unsigned seats_held_back) const {
   return std::clamp<std::uint64_t>(demand, starting_, enough) - starting_;
 }
 
-void Scheduler::recruit(unsigned seats_held_back) {
-  const unsigned wanted = shortage(seats_held_back);
+void Scheduler::recruit(unsigned held_back) {
+  const unsigned wanted = shortage(held_back);
   if (wanted == 0) return;
   announce();
   while (spinning_ + waking_ < wanted && sleeping_ > 0) {
@@ -147,14 +158,16 @@ bool Scheduler::spin(Lock& lock, Clock::time_point deadline) {
 
 void Scheduler::run_slice(Lock& lock, Ready::iterator place, bool on_host) {
   TaskPtr task = *place;
+  support::ensure(task->work != nullptr && !task->done, "a ready task has work left");
   Work& work = *task->work;
-  Seat& seat = take_seat();
+  Multiprocessor& multiprocessor = occupy_multiprocessor();
   ++task->threads_inside;
 
   ++starting_;
   if (on_host) {
     if (starting_ > 1) announce();  // ends the grace below
-  } else if (seated_ + spinning_ + waking_ + 1 == seats() && shortage(0) > spinning_ + waking_) {
+  } else if (occupied_ + spinning_ + waking_ + 1 == multiprocessors() &&
+             shortage(0) > spinning_ + waking_) {
     const Clock::time_point deadline = last_submission_ + kHostGrace;
     if (Clock::now() < deadline) spin(lock, deadline);
   }
@@ -165,15 +178,15 @@ void Scheduler::run_slice(Lock& lock, Ready::iterator place, bool on_host) {
   Work::Slice slice{};
   if (on_host) {
     const DefaultFloatEnvironment environment;
-    slice = work.run(seat, task);
+    slice = work.run(multiprocessor, task);
   } else {
-    slice = work.run(seat, task);
+    slice = work.run(multiprocessor, task);
   }
   acquire(lock);
 
   task->is_polling = slice == Work::Slice::kPolling;
-  seat.taken = false;
-  --seated_;
+  multiprocessor.taken = false;
+  --occupied_;
   if (--task->threads_inside == 0 && work.demand() == 0) {
     ready_.erase(place);
     task->work = nullptr;
@@ -196,8 +209,8 @@ void Scheduler::work_forever() {
       continue;
     }
     // With the device idle, the host is running.
-    const unsigned running = seated_ + spinning_ + (busy_streams_.empty() ? 1 : 0);
-    if (may_spin && running < cores_ && seated_ + spinning_ < seats()) {
+    const unsigned running = occupied_ + spinning_ + (busy_streams_.empty() ? 1 : 0);
+    if (may_spin && running < cores_ && occupied_ + spinning_ < multiprocessors()) {
       ++spinning_;
       may_spin = spin(held, Clock::now() + kSpinTime);
       --spinning_;
@@ -212,19 +225,20 @@ void Scheduler::work_forever() {
 
 void Scheduler::wait_locked(Lock& lock, const TaskPtr& task, Interest interest) {
   if (task->done) return;
+  support::ensure(lock.owns_lock(), "a wait begins under the scheduler's lock");
   bool can_help = os::stack_room() >= kHelperStackBytes && os::thread_receives_faults();
   task->awaited = true;
   bool may_spin = true;
   while (!task->done) {
     if (const auto place = can_help ? find_work(&interest) : ready_.end(); place != ready_.end()) {
       run_slice(lock, place, true);
-      // When other work is next in turn, ours may be polling for it: leave the seat to a worker.
+      // When other work is next in turn, ours may be polling for it: leave that to a worker.
       can_help = find_work(nullptr) == find_work(&interest);
       may_spin = true;
       continue;
     }
     recruit();
-    if (may_spin && seated_ + waking_ < cores_) {
+    if (may_spin && occupied_ + waking_ < cores_) {
       // While it could take the next task, no worker need be woken for that.
       spinning_ += can_help ? 1 : 0;
       may_spin = spin(lock, Clock::now() + kSpinTime);
@@ -242,7 +256,7 @@ void Scheduler::catch_up() {
   const Interest all{nullptr, next_sequence_};
   while (!std::ranges::all_of(ready_, [](const TaskPtr& task) {
     return task->is_polling || task->work->demand() == 0;
-  }) || (seated_ > 0 && std::ranges::none_of(ready_, &Task::is_polling))) {
+  }) || (occupied_ > 0 && std::ranges::none_of(ready_, &Task::is_polling))) {
     if (const auto place = can_help ? find_work(&all) : ready_.end(); place != ready_.end()) {
       run_slice(held, place, true);
     } else {
@@ -257,7 +271,7 @@ void Scheduler::while_paused(const std::function<void()>& body) {
   const std::scoped_lock alone(pause_mutex_);
   Lock held = lock();
   is_paused_ = true;
-  while (seated_ > 0) {
+  while (occupied_ > 0) {
     held.unlock();
     std::this_thread::sleep_for(kSpinTime);
     held.lock();

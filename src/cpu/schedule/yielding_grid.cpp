@@ -1,6 +1,14 @@
 // Runs a grid whose blocks may poll memory that another block, another kernel or the host writes,
 // and any grid that a tool watches.
 //
+// A worker that ran such a block to its end might never get there. With one worker, this kernel
+// would hang in block 0, because block 1 would never start:
+//
+//     if (blockIdx.x == 0) while (*flag == 0) {}  else *flag = 1;
+//
+// Instead the compiled block returns kYielded when all that it does is poll, and can be called
+// again to go on. The residency is how many blocks may have started and not finished.
+//
 // Blocks start one at a time, in strictly ascending order, so that none lies claimed behind one
 // that waits for it. A block that yields is parked with its storage. Threads then take turns
 // between starting a block and continuing the one parked longest, and start none while the grid's
@@ -14,6 +22,7 @@
 
 #include "cpu/observer.h"
 #include "cpu/schedule/grid.h"
+#include "support/internal_error.h"
 
 namespace anywarp::cpu {
 namespace {
@@ -46,14 +55,14 @@ class YieldingGrid final : public Grid {
  private:
   using Storage = std::unique_ptr<BlockStorage>;
 
-  Slice run_blocks(Seat& seat) override {
+  Slice run_blocks(Multiprocessor& multiprocessor) override {
     bool yielded = false;
     bool finished = false;
     bool prefer_parked = true;
     for (int step = 0; step < kStepsPerSlice && !device_.has_failed(); ++step) {
       Storage parked = prefer_parked ? unpark() : nullptr;
       std::optional<abi::BlockStatus> status;
-      if (parked == nullptr) status = start_block(seat);
+      if (parked == nullptr) status = start_block(multiprocessor);
       if (parked == nullptr && !status) parked = unpark();
       prefer_parked = parked == nullptr;
       if (parked != nullptr) status = continue_block(std::move(parked));
@@ -67,11 +76,11 @@ class YieldingGrid final : public Grid {
   }
 
   /// Nothing if no block may start now.
-  std::optional<abi::BlockStatus> start_block(Seat& seat) {
+  std::optional<abi::BlockStatus> start_block(Multiprocessor& multiprocessor) {
     if (suspended_ >= residency_ || next_.load(std::memory_order_relaxed) >= blocks_) {
       return std::nullopt;
     }
-    abi::BlockContext& block = prepare(seat);
+    abi::BlockContext& block = prepare(multiprocessor);
     const std::uint64_t index = next_++;
     if (index >= blocks_) return std::nullopt;
     set_index(block, observer_ != nullptr ? observer_->block_at(index) : index);
@@ -79,12 +88,14 @@ class YieldingGrid final : public Grid {
     if (status == abi::BlockStatus::kYielded) {
       block.resuming = 1;
       ++suspended_;
-      park(std::move(seat.storage));
+      park(std::move(multiprocessor.storage));
     }
     return status;
   }
 
   abi::BlockStatus continue_block(Storage storage) {
+    support::ensure(storage->context().resuming != 0 && suspended_ > 0,
+                    "only a block that has yielded is continued");
     const abi::BlockStatus status = call(storage->context());
     if (status == abi::BlockStatus::kYielded) {
       park(std::move(storage));

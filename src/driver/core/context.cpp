@@ -7,16 +7,14 @@
 #include <cstdlib>
 #include <map>
 #include <new>
-#include <set>
 
 #include "abi/bundle.h"
-#include "cpu/capability.h"
 #include "cpu/observer.h"
 #include "driver/core/owners.h"
 #include "driver/core/tools.h"
 #include "driver/graph/capture.h"
-#include "driver/memory/array.h"
 #include "ptx/error.h"
+#include "support/internal_error.h"
 #include "support/os.h"
 
 namespace anywarp::driver {
@@ -35,7 +33,6 @@ struct Process {
   std::vector<Context*> primaries;
   std::mutex mutex;
   std::vector<Context*> contexts;
-  std::set<std::pair<Context*, Context*>> peers;  ///< the first may use the second's memory
 };
 
 std::atomic<Process*> the_process = nullptr;
@@ -107,21 +104,9 @@ void destroy(Context& context) {
   context.id = next_context_id++;
   context.flags = 0;
   context.cache_config = CU_FUNC_CACHE_PREFER_NONE;
-  abandon_captures(context);
-  forget_executable_graphs(context);
-  forget_graph_memory(context);
-  forget_pooled_memory(context);
-  forget_imported_memory(context);
-  streams().remove_if([&](const Stream& stream) { return &stream.context == &context; });
-  events().remove_if([&](const Event& event) { return &event.context == &context; });
-  context.functions.clear();
-  context.modules.clear();
-  forget_arrays(context);
+  // Resources come first, since some of them give memory back to the device.
+  context.resources.destroy_all();
   context.device.reset();
-  const std::scoped_lock lock(process().mutex);
-  std::erase_if(process().peers, [&](const auto& pair) {
-    return pair.first == &context || pair.second == &context;
-  });
   context.active = false;
 }
 
@@ -226,8 +211,10 @@ Context& context_or_current(CUcontext handle) {
 
 Context& context_of(const cpu::Device& device) {
   const std::scoped_lock lock(process().mutex);
-  return **std::ranges::find(process().contexts, &device,
-                             [](Context* context) { return &context->device; });
+  const auto found = std::ranges::find(process().contexts, &device,
+                                       [](Context* context) { return &context->device; });
+  support::ensure(found != process().contexts.end(), "every device was made by a context");
+  return **found;
 }
 
 std::vector<Context*> contexts_on(CUdevice device) {
@@ -238,13 +225,14 @@ std::vector<Context*> contexts_on(CUdevice device) {
 }
 
 void wait_for_users(const cpu::Allocation& allocation) {
+  support::ensure(allocation.owner != nullptr, "the allocation comes from Device::find");
   std::vector<cpu::Device*> users = allocation.memory->guests(allocation.start);
   Context& owner = context_of(*allocation.owner);
   {
     const std::scoped_lock lock(process().mutex);
     for (Context* context : process().contexts) {
       if (context == &owner || !allocation.is_device_only() ||
-          process().peers.contains({context, &owner})) {
+          context->peers.find(owner.id) != nullptr) {
         users.push_back(&context->device);
       }
     }
@@ -402,56 +390,6 @@ CUresult cuCtxSynchronize() {
   return guarded([] {
     forbid_captures_in(current_context());
     current_context().synchronize();
-  });
-}
-
-CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
-  return with_context([&](Context& context) { context.device.set_limit(limit, value); });
-}
-
-CUresult cuCtxGetLimit(size_t* value, CUlimit limit) {
-  return with_context([&](Context& context) { out(value) = context.device.limit(limit); });
-}
-
-CUresult cuCtxSetCacheConfig(CUfunc_cache config) {
-  return with_context([&](Context& context) {
-    require(static_cast<unsigned>(config) <= CU_FUNC_CACHE_PREFER_EQUAL);
-    context.cache_config = config;
-  });
-}
-
-CUresult cuCtxGetCacheConfig(CUfunc_cache* config) {
-  return with_context([&](Context& context) { out(config) = context.cache_config; });
-}
-
-// A CPU's cache keeps no line for longer than it is useful.
-CUresult cuCtxResetPersistingL2Cache() {
-  return with_context([](Context& /*context*/) {});
-}
-
-CUresult cuCtxGetStreamPriorityRange(int* least, int* greatest) {
-  return with_context([&](Context& /*context*/) {
-    if (least != nullptr) *least = cpu::kLeastPriority;
-    if (greatest != nullptr) *greatest = cpu::kGreatestPriority;
-  });
-}
-
-CUresult cuCtxEnablePeerAccess(CUcontext handle, unsigned flags) {
-  return with_context([&](Context& context) {
-    require(flags == 0);
-    Context& peer = find_context(handle);
-    require(peer.device.ordinal() != context.device.ordinal(), CUDA_ERROR_PEER_ACCESS_UNSUPPORTED);
-    const std::scoped_lock lock(process().mutex);
-    require(process().peers.emplace(&context, &peer).second,
-            CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED);
-  });
-}
-
-CUresult cuCtxDisablePeerAccess(CUcontext handle) {
-  return with_context([&](Context& context) {
-    Context& peer = find_context(handle);
-    const std::scoped_lock lock(process().mutex);
-    require(process().peers.erase({&context, &peer}) != 0, CUDA_ERROR_PEER_ACCESS_NOT_ENABLED);
   });
 }
 

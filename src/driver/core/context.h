@@ -1,4 +1,4 @@
-// Contexts, their handles, and the frame around every driver function.
+// Contexts, their streams and events, and the frame around every driver function.
 #pragma once
 
 #include <cuda.h>
@@ -15,56 +15,11 @@
 #include "cpu/error.h"
 #include "cpu/module.h"
 #include "cpu/observed.h"
+#include "driver/core/handle_table.h"
 
 namespace anywarp::driver {
 
 using cpu::require;
-
-/// A handle is looked up before use, so a stale or wild one is an error and not a crash.
-template <class Handle, class Object>
-class HandleTable {
- public:
-  Handle add(std::shared_ptr<Object> object) {
-    const auto handle = reinterpret_cast<Handle>(object.get());
-    const std::scoped_lock lock(mutex_);
-    objects_.emplace(handle, std::move(object));
-    return handle;
-  }
-
-  std::shared_ptr<Object> find(Handle handle) {
-    const std::scoped_lock lock(mutex_);
-    const auto found = objects_.find(handle);
-    return found != objects_.end() ? found->second : nullptr;
-  }
-
-  std::shared_ptr<Object> get(Handle handle) {
-    std::shared_ptr<Object> found = find(handle);
-    require(found != nullptr, CUDA_ERROR_INVALID_HANDLE);
-    return found;
-  }
-
-  std::shared_ptr<Object> remove(Handle handle) {
-    const std::scoped_lock lock(mutex_);
-    auto node = objects_.extract(handle);
-    require(!node.empty(), CUDA_ERROR_INVALID_HANDLE);
-    return std::move(node.mapped());
-  }
-
-  template <class Predicate>
-  void remove_if(Predicate predicate) {
-    const std::scoped_lock lock(mutex_);
-    std::erase_if(objects_, [&](const auto& entry) { return predicate(*entry.second); });
-  }
-
-  void clear() {
-    const std::scoped_lock lock(mutex_);
-    objects_.clear();
-  }
-
- private:
-  std::mutex mutex_;
-  std::unordered_map<Handle, std::shared_ptr<Object>> objects_;
-};
 
 struct Context;
 struct Capture;
@@ -105,11 +60,15 @@ struct Event {
   CapturePoint captured;  ///< guarded by the lock of graphs
 };
 
-/// Streams and events can be named under any context.
+/// A stream or event belongs to one context, but can be named under any.
 HandleTable<CUstream, Stream>& streams();
 HandleTable<CUevent, Event>& events();
 
-/// Never destroyed: the program's own static destructors may still call us.
+/// One context's permission to use the memory of another.
+struct PeerAccess {};
+
+/// Destroying or resetting a context destroys its resources. The object itself stays, and serves
+/// again: threads may still have it current, and static destructors may still call us.
 struct Context {
   Context(cpu::Machine& machine, int ordinal, bool is_primary);
 
@@ -125,8 +84,11 @@ struct Context {
   std::atomic<unsigned> flags = 0;
   std::atomic<CUfunc_cache> cache_config = CU_FUNC_CACHE_PREFER_NONE;
 
+  Resources resources;
   HandleTable<CUmodule, cpu::Module> modules;
   HandleTable<CUfunction, cpu::Function> functions;
+  /// By the other context's id, so that access also ends when that one does.
+  HandleTable<std::uint64_t, PeerAccess> peers;
 
   CUcontext handle() { return reinterpret_cast<CUcontext>(this); }
   /// Also takes a CUkernel.

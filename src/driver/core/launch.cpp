@@ -1,8 +1,7 @@
-// Kernels: their attributes, their occupancy, and launching them.
+// Launching a kernel: checking its shape, gathering its arguments, and submitting its grid.
 #include <algorithm>
 #include <cstring>
 
-#include "cpu/capability.h"
 #include "cpu/schedule/grid.h"
 #include "driver/core/module.h"
 #include "driver/graph/capture.h"
@@ -11,40 +10,6 @@
 
 namespace anywarp::driver {
 namespace {
-
-std::size_t wide_attribute_of(cpu::Function& function, CUfunction_attribute attribute) {
-  switch (attribute) {
-    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
-      return function.layout().max_threads;
-    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES:
-      return function.layout().static_shared_bytes;
-    case CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES:
-      return function.module().constant_bytes();
-    case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES:
-      return function.layout().local_bytes;
-    case CU_FUNC_ATTRIBUTE_NUM_REGS:
-      return cpu::kThreadRegisters;
-    case CU_FUNC_ATTRIBUTE_PTX_VERSION:
-      return function.module().syntax().architecture;
-    case CU_FUNC_ATTRIBUTE_BINARY_VERSION:
-      return cpu::kArchitecture;
-    case CU_FUNC_ATTRIBUTE_CACHE_MODE_CA:
-    case CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET:
-    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
-    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT:
-    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:
-    case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED:
-    case CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE:
-      return 0;
-    case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
-      return function.max_dynamic_shared_bytes;
-    case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
-      return function.preferred_carveout;
-    case CU_FUNC_ATTRIBUTE_MAX:
-      break;
-  }
-  throw cpu::Error(CUDA_ERROR_INVALID_VALUE);
-}
 
 void gather(std::span<std::byte> parameters, const ptx::KernelLayout& layout, void** arguments) {
   for (std::size_t i = 0; i < layout.parameters.size(); ++i) {
@@ -119,29 +84,6 @@ void launch(Context& context, const CUlaunchConfig& config, CUfunction handle, v
 
 }  // namespace
 
-int attribute_of(cpu::Function& function, CUfunction_attribute attribute) {
-  return static_cast<int>(wide_attribute_of(function, attribute));
-}
-
-void set_attribute(cpu::Function& function, CUfunction_attribute attribute, int value) {
-  if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) {
-    require(value >= 0 && value + function.layout().static_shared_bytes <= cpu::kOptInSharedBytes);
-    function.max_dynamic_shared_bytes = value;
-  } else {
-    require(attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
-    require(value >= -1 && value <= 100);
-    function.preferred_carveout = value;
-  }
-}
-
-void describe_parameter(const cpu::Function& function, std::size_t index, std::size_t* offset,
-                        std::size_t* bytes) {
-  require(index < function.layout().parameters.size());
-  const auto [start, size] = function.layout().parameters[index];
-  out(offset) = start;
-  if (bytes != nullptr) *bytes = size;
-}
-
 void check_launch(Context& context, const cpu::Function& function, const cpu::LaunchShape& shape) {
   require(cpu::is_valid(function, shape));
   if (!shape.is_cooperative) return;
@@ -168,35 +110,6 @@ void gather_arguments(std::span<std::byte> parameters, const cpu::Function& func
 }
 
 extern "C" {
-
-CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction function) {
-  return with_context(
-      [&](Context& context) { out(value) = attribute_of(*context.function(function), attribute); });
-}
-
-CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
-  return with_context(
-      [&](Context& context) { set_attribute(*context.function(function), attribute, value); });
-}
-
-// A preference, and a CPU's caches cannot be divided.
-CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache config) {
-  return with_context([&](Context& context) {
-    context.function(function);
-    require(static_cast<unsigned>(config) <= CU_FUNC_CACHE_PREFER_EQUAL);
-  });
-}
-
-CUresult cuFuncGetName(const char** name, CUfunction function) {
-  return with_context(
-      [&](Context& context) { out(name) = context.function(function)->name().c_str(); });
-}
-
-CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, size_t* bytes) {
-  return with_context([&](Context& context) {
-    describe_parameter(*context.function(function), index, offset, bytes);
-  });
-}
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** arguments,
                           void** extra) {

@@ -24,7 +24,8 @@ struct Library {
     const std::scoped_lock lock(mutex);
     Loaded& own = loaded[&context];
     if (own.context_id != context.id) {
-      own = {context.id, context.modules.add(std::make_shared<cpu::Module>(context.device, text))};
+      own = {context.id, context.modules.add(context.resources,
+                                             std::make_shared<cpu::Module>(context.device, text))};
     }
     return own.module;
   }
@@ -88,8 +89,9 @@ CUresult cuLibraryLoadData(CUlibrary* handle, const void* image, CUjit_option* j
         library->kernels.push_back({*library, std::move(name)});
       }
     });
-    for (LibraryKernel& kernel : library->kernels) kernels().add({library, &kernel});
-    *handle = libraries().add(library);
+    for (LibraryKernel& kernel : library->kernels)
+      kernels().add(process_resources(), {library, &kernel});
+    *handle = libraries().add(process_resources(), library);
   });
 }
 

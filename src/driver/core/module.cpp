@@ -5,8 +5,8 @@
 #include <cstdio>
 
 #include "abi/bundle.h"
+#include "abi/device_model.h"
 #include "abi/ptx_choice.h"
-#include "cpu/capability.h"
 #include "producers/images.h"
 #include "support/files.h"
 
@@ -15,7 +15,7 @@ namespace {
 
 struct Link {
   JitLog log;
-  producers::ImageLinker linker{cpu::kArchitecture};
+  producers::ImageLinker linker{abi::device_model().architecture};
   std::string result;
 };
 
@@ -47,7 +47,7 @@ std::string_view ptx_in_image(const void* image) {
   if (!abi::is_bundle(image)) return static_cast<const char*>(image);
   const std::vector<abi::Section> bundle = abi::read_embedded_bundle(image);
   const abi::Section* section =
-      abi::choose_ptx(bundle, {.architecture = cpu::kArchitecture, .is_cpu = true});
+      abi::choose_ptx(bundle, {.architecture = abi::device_model().architecture, .is_cpu = true});
   require(section != nullptr, CUDA_ERROR_NO_BINARY_FOR_GPU);
   return section->bytes;
 }
@@ -64,15 +64,16 @@ std::string read_image(const char* path) {
 void unload(Context& context, CUmodule handle) {
   require(!cpu::is_exiting(), CUDA_ERROR_DEINITIALIZED);
   const std::shared_ptr<cpu::Module> module = context.modules.remove(handle);
-  context.functions.remove_if(
-      [&](cpu::Function& function) { return &function.module() == module.get(); });
+  const auto is_its = [&](cpu::Function& function) { return &function.module() == module.get(); };
+  for (const auto& [kernel, function] : context.functions.find_all(is_its))
+    context.functions.take(kernel);
 }
 
 CUfunction function_named(Context& context, CUmodule handle, const char* name) {
   const std::shared_ptr<cpu::Module> module = context.modules.get(handle);
   cpu::Function* found = module->find_function(&out(name));
   require(found != nullptr, CUDA_ERROR_NOT_FOUND);
-  return context.functions.add({module, found});
+  return context.functions.add(context.resources, {module, found});
 }
 
 std::vector<std::string> kernel_names(const cpu::Module& module) {
@@ -98,7 +99,8 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned option
     require(module != nullptr);
     const std::string_view text = ptx_in_image(image);
     JitLog(option_count, options, values).capture([&] {
-      *module = context.modules.add(std::make_shared<cpu::Module>(context.device, text));
+      *module = context.modules.add(context.resources,
+                                    std::make_shared<cpu::Module>(context.device, text));
     });
   });
 }
@@ -163,7 +165,8 @@ CUresult cuLinkCreate(unsigned option_count, CUjit_option* options, void** value
                       CUlinkState* link) {
   return with_context([&](Context& /*context*/) {
     require(link != nullptr);
-    *link = links().add(std::make_shared<Link>(Link{.log{option_count, options, values}}));
+    *link = links().add(process_resources(),
+                        std::make_shared<Link>(Link{.log{option_count, options, values}}));
   });
 }
 

@@ -5,12 +5,6 @@
 
 namespace anywarp::driver {
 
-// For a context that is being destroyed, and has no work left.
-void forget_executable_graphs(Context& context);
-void forget_graph_memory(Context& context);
-void forget_pooled_memory(Context& context);
-void forget_imported_memory(Context& context);
-
 /// These free the allocation once `last_use`, which may be null, is done. False if it is not
 /// theirs.
 bool free_graph_memory(CUdeviceptr address, const cpu::TaskPtr& last_use);

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "cpu/capability.h"
+#include "abi/device_model.h"
 #include "driver/core/owners.h"
 #include "driver/graph/capture.h"
 #include "driver/graph/graph.h"
@@ -43,9 +43,14 @@ cpu::TaskPtr Event::new_record() {
   return record = shared != nullptr ? new_record_of(shared) : cpu::make_task();
 }
 
+int nearest_priority(int priority) {
+  const abi::DeviceModel& model = abi::device_model();
+  return std::clamp(priority, model.greatest_priority, model.least_priority);
+}
+
 void check_window(const CUaccessPolicyWindow& window) {
-  require(window.num_bytes <= cpu::kMaxAccessPolicyWindowBytes && window.hitRatio >= 0 &&
-          window.hitRatio <= 1);
+  require(window.num_bytes <= abi::device_model().access_policy_window_bytes &&
+          window.hitRatio >= 0 && window.hitRatio <= 1);
   require(static_cast<unsigned>(window.hitProp) <= CU_ACCESS_PROPERTY_PERSISTING &&
           static_cast<unsigned>(window.missProp) <= CU_ACCESS_PROPERTY_STREAMING);
 }
@@ -55,14 +60,16 @@ extern "C" {
 CUresult cuStreamCreateWithPriority(CUstream* stream, unsigned flags, int priority) {
   return with_context([&](Context& context) {
     require(stream != nullptr && flags <= CU_STREAM_NON_BLOCKING);
-    *stream = streams().add(std::make_shared<Stream>(
-        context, flags == CU_STREAM_NON_BLOCKING ? Kind::kNonBlocking : Kind::kBlocking,
-        std::clamp(priority, cpu::kGreatestPriority, cpu::kLeastPriority)));
+    *stream = streams().add(
+        context.resources,
+        std::make_shared<Stream>(
+            context, flags == CU_STREAM_NON_BLOCKING ? Kind::kNonBlocking : Kind::kBlocking,
+            nearest_priority(priority)));
   });
 }
 
 CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
-  return cuStreamCreateWithPriority(stream, flags, cpu::kLeastPriority);
+  return cuStreamCreateWithPriority(stream, flags, abi::device_model().least_priority);
 }
 
 CUresult cuStreamDestroy(CUstream stream) {
@@ -125,8 +132,7 @@ CUresult cuStreamSetAttribute(CUstream handle, CUstreamAttrID attribute,
       stream->policy = value->syncPolicy;
     } else {
       require(attribute == CU_STREAM_ATTRIBUTE_PRIORITY);
-      stream->priority =
-          std::clamp(out(value).priority, cpu::kGreatestPriority, cpu::kLeastPriority);
+      stream->priority = nearest_priority(out(value).priority);
     }
   });
 }
@@ -199,7 +205,7 @@ CUresult cuEventCreate(CUevent* handle, unsigned flags) {
   return with_context([&](Context& context) {
     require(handle != nullptr && (flags & ~kFlags) == 0);
     require((flags & CU_EVENT_INTERPROCESS) == 0 || (flags & CU_EVENT_DISABLE_TIMING) != 0);
-    *handle = events().add(std::make_shared<Event>(context, flags));
+    *handle = events().add(context.resources, std::make_shared<Event>(context, flags));
   });
 }
 

@@ -1,4 +1,18 @@
-// Stream capture: streams whose work becomes a graph's nodes, and the calls that this forbids.
+// Stream capture: work that is put in a stream becomes a graph's nodes, and does not run.
+//
+// The graph must have the order that the streams would have given the work, and events may draw
+// other streams in. Here b and c both come after a, and d after both:
+//
+//     stream 1:  begin, a, record e1,  b,  wait for e2, d, end
+//     stream 2:            wait for e1, c, record e2
+//
+// Each captured stream has a CapturePoint: the nodes that its next node depends on. A new node
+// becomes the whole of that point. Recording an event copies the point to the event, and waiting
+// for the event adds it to the waiting stream's, which thereby joins the capture. At the end the
+// first stream's point must come after every other's.
+//
+// A call that would wait for captured work, or whose effect the graph would not repeat, fails and
+// makes the capture invalid. The `forbid` functions are those checks.
 #include "driver/graph/capture.h"
 
 #include <algorithm>
@@ -6,6 +20,7 @@
 #include <unordered_set>
 
 #include "driver/graph/graph.h"
+#include "support/internal_error.h"
 
 namespace anywarp::driver {
 
@@ -18,6 +33,7 @@ struct Capture {
   bool is_invalid = false;
   /// Where it began, and then those that have joined.
   std::vector<StreamPtr> streams;
+  std::vector<Resources::Ticket> memberships;  ///< one for each stream
 };
 
 namespace {
@@ -73,6 +89,34 @@ void check_members(const Graph& graph, const CUgraphNode* nodes, std::size_t cou
   for (std::size_t i = 0; i < count; ++i) require(&node_of(nodes[i]).graph == &graph);
 }
 
+GraphPtr end(const std::shared_ptr<Capture> capture) {  // NOLINT(*-value-param): its holders let go
+  GraphPtr graph = std::move(capture->graph);
+  support::ensure(graph != nullptr, "a capture ends once");
+  for (const StreamPtr& stream : std::exchange(capture->streams, {})) stream->captured = {};
+  for (const Resources::Ticket& ticket : std::exchange(capture->memberships, {})) ticket.release();
+  std::erase(captures(), capture);
+  --capture_count;
+  return graph;
+}
+
+/// A stream's part in a capture, which the stream's context owns. The capture cannot outlast it.
+struct Membership final : Resource {
+  explicit Membership(std::shared_ptr<Capture> capture) : capture(std::move(capture)) {}
+  ~Membership() override {
+    const GraphLock lock;
+    if (capture->graph != nullptr) end(capture);
+  }
+
+  const std::shared_ptr<Capture> capture;
+};
+
+void join(const std::shared_ptr<Capture>& capture, Stream& stream) {
+  stream.captured = {.capture = capture};
+  capture->streams.push_back(stream.shared_from_this());
+  capture->memberships.push_back(
+      stream.context.resources.own(std::make_unique<Membership>(capture)));
+}
+
 void begin(const StreamPtr& stream, CUstreamCaptureMode mode, const GraphPtr& graph) {
   static std::uint64_t next_id = 1;
   require(static_cast<unsigned>(mode) <= CU_STREAM_CAPTURE_MODE_RELAXED);
@@ -83,17 +127,9 @@ void begin(const StreamPtr& stream, CUstreamCaptureMode mode, const GraphPtr& gr
   capture->mode = mode;
   capture->owns_graph = graph == nullptr;
   capture->graph = graph != nullptr ? graph : std::make_shared<Graph>();
-  capture->streams = {stream};
-  stream->captured = {.capture = capture};
   captures().push_back(capture);
   ++capture_count;
-}
-
-GraphPtr end(const std::shared_ptr<Capture> capture) {  // NOLINT(*-value-param): its holders let go
-  for (const StreamPtr& stream : std::exchange(capture->streams, {})) stream->captured = {};
-  std::erase(captures(), capture);
-  --capture_count;
-  return std::move(capture->graph);
+  join(capture, *stream);
 }
 
 /// Whether the stream where it began comes after the work of all the others.
@@ -199,8 +235,7 @@ bool capture_wait(Stream& stream, const std::shared_ptr<Event>& event, bool is_e
     throw cpu::Error(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
   }
   if (stream.captured.capture == nullptr) {
-    stream.captured.capture = capture;
-    capture->streams.push_back(stream.shared_from_this());
+    join(capture, stream);
   } else if (stream.captured.capture != capture) {
     capture->is_invalid = true;
     invalidate(stream, CUDA_ERROR_STREAM_CAPTURE_MERGE);
@@ -238,13 +273,6 @@ void abandon_capture(Stream& stream) {
   const GraphLock lock;
   const std::shared_ptr<Capture>& capture = stream.captured.capture;
   if (capture != nullptr && capture->streams.front().get() == &stream) end(capture);
-}
-
-void abandon_captures(Context& context) {
-  const GraphLock lock;
-  for (const auto& capture : std::vector(captures())) {
-    if (has_stream_in(*capture, context)) end(capture);
-  }
 }
 
 extern "C" {

@@ -24,8 +24,7 @@ void forbid_during_capture();
 void forbid_captures_in(Context& context);
 void forbid_captured(Event& event);
 
-/// Ends the captures of streams that are going away.
+/// Ends the capture that began in a stream which is being destroyed.
 void abandon_capture(Stream& stream);
-void abandon_captures(Context& context);
 
 }  // namespace anywarp::driver

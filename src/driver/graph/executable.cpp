@@ -2,14 +2,20 @@
 #include <algorithm>
 #include <cstring>
 
-#include "driver/core/owners.h"
 #include "driver/graph/capture.h"
 #include "driver/graph/plan.h"
 #include "support/os.h"
 
 namespace anywarp::driver {
 
+/// Under the lock of graphs. The context that instantiated it owns it.
 struct Executable {
+  Executable(Context& context, cuuint64_t flags, GraphPtr graph)
+      : context(context), flags(flags), graph(std::move(graph)) {}
+  Executable(const Executable&) = delete;
+  Executable& operator=(const Executable&) = delete;
+  ~Executable();
+
   Context& context;
   const cuuint64_t flags;
   GraphPtr graph;  ///< a copy of its own
@@ -20,20 +26,29 @@ struct Executable {
 
 namespace {
 
-std::unordered_map<CUgraphExec, std::shared_ptr<Executable>>& executables() {
-  static auto& all = *new std::unordered_map<CUgraphExec, std::shared_ptr<Executable>>;
-  return all;
+using PlanPtr = std::shared_ptr<const Plan>;
+
+HandleTable<CUgraphExec, Executable>& executables() {
+  static auto& table = *new HandleTable<CUgraphExec, Executable>;
+  return table;
 }
 
-Executable& executable_of(CUgraphExec handle) {
-  const auto found = executables().find(handle);
-  require(found != executables().end());
-  return *found->second;
+std::shared_ptr<Executable> executable_of(CUgraphExec handle) {
+  std::shared_ptr<Executable> exec = executables().find(handle);
+  require(exec != nullptr);
+  return exec;
+}
+
+/// Calls `body` under the lock of graphs, and gives its result.
+template <class Body>
+auto visit_executable(CUgraphExec handle, Body body) {
+  const GraphLock lock;
+  return body(*executable_of(handle));
 }
 
 template <class Body>
 CUresult with_executable(CUgraphExec handle, Body body) {
-  return with_graphs([&](Context& /*context*/) { return body(executable_of(handle)); });
+  return with_context([&](Context& /*context*/) { return visit_executable(handle, body); });
 }
 
 void index_nodes(Executable& exec, const Graph& graph) {
@@ -55,14 +70,14 @@ Node& switchable_copy_of(Executable& exec, CUgraphNode original) {
   return node;
 }
 
-const Plan& plan_of(Executable& exec) {
+PlanPtr plan_of(Executable& exec) {
   if (exec.plan == nullptr)
     exec.plan = std::make_shared<const Plan>(*exec.graph, exec.context.device);
-  return *exec.plan;
+  return exec.plan;
 }
 
 void drop_plan(Executable& exec) {
-  const std::shared_ptr<const Plan> plan = std::move(exec.plan);
+  const PlanPtr plan = std::move(exec.plan);
   if (plan != nullptr && plan->owns_anything() && exec.last_launch != nullptr &&
       !exec.last_launch->done) {
     call_after(exec.context.scheduler, exec.last_launch, [plan] {});
@@ -138,55 +153,83 @@ void adopt(Graph& old, const Graph& fresh) {
   }
 }
 
-/// Reports a kernel that does not compile to the call that brought it.
-void compile(const Node& node) {
-  if (const auto* kernel = std::get_if<KernelOperation>(&node.operation)) {
-    cpu::Grid::create(*function_of(*kernel), kernel->shape, kernel->arguments->bytes);
+/// Makes the executable, and gives it a handle once its kernels are compiled.
+CUgraphExec instantiate(Context& context, CUgraph handle, cuuint64_t flags) {
+  std::shared_ptr<Executable> exec;
+  PlanPtr plan;
+  {
+    const GraphLock lock;
+    Graph& graph = graph_of(handle);
+    if ((flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) != 0) {
+      throw cpu::Error(CUDA_ERROR_NOT_SUPPORTED, "kernels cannot launch graphs on the CPU device");
+    }
+    require(flags < cuuint64_t{2} * CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
+    require(graph.instance.expired() || !graph.is_unique(), CUDA_ERROR_NOT_SUPPORTED);
+    exec = std::make_shared<Executable>(context, flags, clone(graph));
+    plan = plan_of(*exec);
+    index_nodes(*exec, *exec->graph);
+    graph.instance = exec;
   }
+  plan->compile();
+  return executables().add(context.resources, exec);
 }
 
-CUgraphExec instantiate(Context& context, Graph& graph, cuuint64_t flags) {
-  if ((flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) != 0) {
-    throw cpu::Error(CUDA_ERROR_NOT_SUPPORTED, "kernels cannot launch graphs on the CPU device");
+/// A kernel that does not compile is reported to the call that brings it, and changes nothing.
+void compile_new_kernel(CUgraphExec handle, CUgraphNode original, CUgraphNodeParams& parameters) {
+  if (parameters.type != CU_GRAPH_NODE_TYPE_KERNEL) return;
+  compile_kernel(visit_executable(handle, [&](Executable& exec) {
+    Node& node = copy_of(exec, original);
+    require(node.type == parameters.type);
+    return std::get<KernelOperation>(make_operation(node.graph, {}, parameters));
+  }));
+}
+
+struct GraphLaunch {
+  cpu::TaskPtr task;
+  cpu::TaskPtr previous;  ///< the launches of one executable never overlap
+};
+
+GraphLaunch make_launch(Executable& exec) {
+  const bool frees_first = (exec.flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH) != 0;
+  for (;;) {
+    const PlanPtr plan = [&] {
+      const GraphLock lock;
+      return plan_of(exec);
+    }();
+    plan->compile();
+    Plan::Grids grids = plan->make_grids();
+    const GraphLock lock;
+    if (exec.plan != plan) continue;  // another thread has changed it meanwhile
+    const cpu::TaskPtr task = plan->launch(grids, frees_first);
+    return {task, std::exchange(exec.last_launch, task)};
   }
-  require(flags < cuuint64_t{2} * CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
-  require(graph.instance.expired() || !graph.is_unique(), CUDA_ERROR_NOT_SUPPORTED);
-  const auto exec = std::make_shared<Executable>(
-      Executable{.context = context, .flags = flags, .graph = clone(graph)});
-  plan_of(*exec);
-  index_nodes(*exec, *exec->graph);
-  graph.instance = exec;
-  return executables().emplace(reinterpret_cast<CUgraphExec>(exec.get()), exec).first->first;
 }
 
 }  // namespace
 
-void forget_executable_graphs(Context& context) {
+Executable::~Executable() {
   const GraphLock lock;
-  std::erase_if(executables(), [&](const auto& entry) {
-    if (&entry.second->context != &context) return false;
-    drop_plan(*entry.second);
-    return true;
-  });
+  guarded([&] { drop_plan(*this); });
+  graph = nullptr;
 }
 
 extern "C" {
 
 CUresult cuGraphInstantiateWithFlags(CUgraphExec* exec, CUgraph graph, unsigned long long flags) {
-  return with_graphs([&](Context& context) {
+  return with_context([&](Context& context) {
     require(exec != nullptr && (flags & CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD) == 0);
-    *exec = instantiate(context, graph_of(graph), flags);
+    *exec = instantiate(context, graph, flags);
   });
 }
 
 CUresult cuGraphInstantiateWithParams(CUgraphExec* exec, CUgraph graph,
                                       CUDA_GRAPH_INSTANTIATE_PARAMS* parameters) {
-  return with_graphs([&](Context& context) {
+  return with_context([&](Context& context) {
     require(exec != nullptr && parameters != nullptr);
     parameters->hErrNode_out = nullptr;
     parameters->result_out = CUDA_GRAPH_INSTANTIATE_ERROR;
     const cuuint64_t upload = parameters->flags & CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD;
-    *exec = instantiate(context, graph_of(graph), parameters->flags - upload);
+    *exec = instantiate(context, graph, parameters->flags - upload);
     parameters->result_out = CUDA_GRAPH_INSTANTIATE_SUCCESS;
     return upload != 0 ? cuGraphUpload(*exec, parameters->hUploadStream) : CUDA_SUCCESS;
   });
@@ -197,37 +240,40 @@ CUresult cuGraphExecGetFlags(CUgraphExec handle, cuuint64_t* flags) {
 }
 
 CUresult cuGraphExecDestroy(CUgraphExec handle) {
-  return with_executable(handle, [&](Executable& exec) {
-    drop_plan(exec);
-    executables().erase(handle);
-  });
+  return with_context(
+      [&](Context& /*context*/) { require(executables().take(handle) != nullptr); });
 }
 
 CUresult cuGraphExecNodeSetParams(CUgraphExec handle, CUgraphNode original,
                                   CUgraphNodeParams* parameters) {
-  return with_executable(handle, [&](Executable& exec) {
-    Node& node = copy_of(exec, original);
-    require(out(parameters).type == node.type);
-    if (node.type == CU_GRAPH_NODE_TYPE_GRAPH) {
-      const Graph& child = graph_of(parameters->graph.graph);
-      require(compare(*node.bodies()[0], child).result == CU_GRAPH_EXEC_UPDATE_SUCCESS);
-      adopt(*node.bodies()[0], child);
-    } else {
-      set_parameters(node, *parameters);
-      compile(node);
-    }
-    drop_plan(exec);
+  return with_context([&](Context& /*context*/) {
+    compile_new_kernel(handle, original, out(parameters));
+    visit_executable(handle, [&](Executable& exec) {
+      Node& node = copy_of(exec, original);
+      require(parameters->type == node.type);
+      if (node.type == CU_GRAPH_NODE_TYPE_GRAPH) {
+        const Graph& child = graph_of(parameters->graph.graph);
+        require(compare(*node.bodies()[0], child).result == CU_GRAPH_EXEC_UPDATE_SUCCESS);
+        adopt(*node.bodies()[0], child);
+      } else {
+        set_parameters(node, *parameters);
+      }
+      drop_plan(exec);
+    });
   });
 }
 
 CUresult cuGraphExecUpdate(CUgraphExec handle, CUgraph graph, CUgraphExecUpdateResultInfo* info) {
-  return with_executable(handle, [&](Executable& exec) {
-    out(info) = {CU_GRAPH_EXEC_UPDATE_ERROR, nullptr, nullptr};
-    *info = compare(*exec.graph, graph_of(graph));
-    require(info->result == CU_GRAPH_EXEC_UPDATE_SUCCESS, CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE);
-    adopt(*exec.graph, graph_of(graph));
-    drop_plan(exec);
-    plan_of(exec);
+  return with_context([&](Context& /*context*/) {
+    const PlanPtr plan = visit_executable(handle, [&](Executable& exec) {
+      out(info) = {CU_GRAPH_EXEC_UPDATE_ERROR, nullptr, nullptr};
+      *info = compare(*exec.graph, graph_of(graph));
+      require(info->result == CU_GRAPH_EXEC_UPDATE_SUCCESS, CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE);
+      adopt(*exec.graph, graph_of(graph));
+      drop_plan(exec);
+      return plan_of(exec);
+    });
+    plan->compile();
   });
 }
 
@@ -245,28 +291,24 @@ CUresult cuGraphNodeGetEnabled(CUgraphExec handle, CUgraphNode node, unsigned* e
 }
 
 CUresult cuGraphUpload(CUgraphExec handle, CUstream stream) {
-  return with_executable(handle, [&](Executable& exec) {
-    current_context().stream(stream);
-    reserve_blocks(plan_of(exec).block_events());
+  return with_context([&](Context& context) {
+    const PlanPtr plan = visit_executable(handle, plan_of);
+    context.stream(stream);
+    plan->compile();
+    const GraphLock lock;
+    reserve_allocations(plan->memory_steps());
   });
 }
 
 CUresult cuGraphLaunch(CUgraphExec handle, CUstream stream) {
   return with_context([&](Context& context) {
     const StreamPtr target = context.stream(stream);
-    cpu::TaskPtr task;
-    cpu::TaskPtr previous;
-    {
-      // Not held while submitting, which may wait for the stream.
-      const GraphLock lock;
-      Executable& exec = executable_of(handle);
-      task =
-          plan_of(exec).launch((exec.flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH) != 0);
-      previous = std::exchange(exec.last_launch, task);
-    }
+    const std::shared_ptr<Executable> exec = executable_of(handle);
+    const GraphLaunch launch = make_launch(*exec);
     os::watch_faults();
-    context.scheduler.submit(target, task, previous);
-    wait_if_launches_block(target->context, task);
+    // This may wait for the stream, so the lock of graphs is not held.
+    context.scheduler.submit(target, launch.task, launch.previous);
+    wait_if_launches_block(target->context, launch.task);
   });
 }
 

@@ -4,8 +4,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 #include <unordered_set>
+
+#include "support/internal_error.h"
 
 namespace anywarp::driver {
 namespace {
@@ -25,6 +26,8 @@ Tables& tables() {
   static Tables& all = *new Tables;
   return all;
 }
+
+thread_local unsigned graph_lock_depth = 0;
 
 bool has_edge(const Node& from, const Node& to) {
   if (from.after.size() < to.before.size()) return std::ranges::count(from.after, &to) != 0;
@@ -110,41 +113,11 @@ struct EdgeList {
   std::vector<CUgraphEdgeData> data;
 };
 
-std::string label_of(const Node& node) {
-  if (const auto* kernel = std::get_if<KernelOperation>(&node.operation)) {
-    std::string name = function_of(*kernel)->readable_name();
-    std::ranges::replace(name, '"', '\'');
-    const auto& [grid, block, shared_bytes, is_cooperative] = kernel->shape;
-    return fmt::format("{}\\n<<<({},{},{}), ({},{},{}), {}>>>", name, grid[0], grid[1], grid[2],
-                       block.x, block.y, block.z, shared_bytes);
-  }
-  static constexpr std::array kNames{
-      "", "MEMCPY", "MEMSET",    "HOST",     "GRAPH", "EMPTY",      "EVENT_WAIT", "EVENT_RECORD",
-      "", "",       "MEM_ALLOC", "MEM_FREE", "",      "CONDITIONAL"};
-  return kNames.at(node.type);
-}
-
-void print_dot(std::ostream& file, const Graph& graph) {
-  for (const auto& node : graph.nodes) {
-    file << "n" << node->id << " [label=\"" << label_of(*node) << "\"];\n";
-    for (const Edge& edge : node->before)
-      file << "n" << edge.from->id << " -> n" << node->id << ";\n";
-    int index = 0;
-    for (const GraphPtr& body : node->bodies()) {
-      file << "subgraph cluster_" << node->id << "_" << index++ << " {\n";
-      print_dot(file, *body);
-      file << "}\n";
-      for (const auto& inner : body->nodes) {
-        if (inner->before.empty())
-          file << "n" << node->id << " -> n" << inner->id << " [style=dashed];\n";
-      }
-    }
-  }
-}
-
 }  // namespace
 
-GraphLock::GraphLock() : lock_(tables().mutex) {}
+GraphLock::GraphLock() : lock_(tables().mutex) { ++graph_lock_depth; }
+GraphLock::~GraphLock() { --graph_lock_depth; }
+bool GraphLock::is_held() { return graph_lock_depth > 0; }
 
 Node::Node(Graph& graph, CUgraphNodeType type, Operation operation)
     : graph(graph), type(type), id(tables().next_node_id++), operation(std::move(operation)) {
@@ -163,7 +136,11 @@ std::span<const GraphPtr> Node::bodies() const {
 }
 
 Graph::Graph() { tables().graphs.insert(this); }
-Graph::~Graph() { tables().graphs.erase(this); }
+
+Graph::~Graph() {
+  support::ensure(GraphLock::is_held(), "a graph is destroyed under the lock of graphs");
+  tables().graphs.erase(this);
+}
 
 bool Graph::is_unique() const {
   return std::ranges::any_of(nodes, [](const auto& node) {
@@ -174,12 +151,14 @@ bool Graph::is_unique() const {
 }
 
 Graph& graph_of(CUgraph handle) {
+  support::ensure(GraphLock::is_held(), "a graph is looked up under the lock of graphs");
   auto* graph = reinterpret_cast<Graph*>(handle);
   require(tables().graphs.contains(graph));
   return *graph;
 }
 
 Node& node_of(CUgraphNode handle) {
+  support::ensure(GraphLock::is_held(), "a node is looked up under the lock of graphs");
   auto* node = reinterpret_cast<Node*>(handle);
   require(tables().nodes.contains(node));
   return *node;
@@ -235,7 +214,7 @@ Node& add_node(Graph& graph, const CUgraphNode* after, const CUgraphEdgeData* ed
       std::make_unique<Node>(graph, parameters.type, make_operation(graph, earlier, parameters)));
   for (std::size_t i = 0; i < count; ++i) connect(*earlier[i], node, data[i]);
   if (const auto* memory = std::get_if<MemoryOperation>(&node.operation)) {
-    Graph::BlockUse& use = graph.blocks[memory->block.get()];
+    Graph::AllocationUse& use = graph.allocations[memory->allocation.get()];
     use.is_allocated_here |= node.type == CU_GRAPH_NODE_TYPE_MEM_ALLOC;
     use.freed_by = node.type == CU_GRAPH_NODE_TYPE_MEM_FREE ? &node : nullptr;
   }
@@ -318,7 +297,7 @@ CUresult cuGraphAddNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* aft
 CUresult cuGraphDestroyNode(CUgraphNode handle) {
   return with_graphs([&](Context& /*context*/) {
     Node& node = node_of(handle);
-    require(node.graph.blocks.empty(), CUDA_ERROR_NOT_SUPPORTED);
+    require(node.graph.allocations.empty(), CUDA_ERROR_NOT_SUPPORTED);
     while (!node.before.empty()) disconnect(*node.before.back().from, node);
     while (!node.after.empty()) disconnect(node, *node.after.back());
     auto& nodes = node.graph.nodes;
@@ -404,22 +383,11 @@ CUresult cuGraphRemoveDependencies(CUgraph handle, const CUgraphNode* from, cons
   return with_graphs([&](Context& /*context*/) {
     const Graph& graph = graph_of(handle);
     require(count == 0 || (from != nullptr && to != nullptr));
-    require(graph.blocks.empty(), CUDA_ERROR_NOT_SUPPORTED);
+    require(graph.allocations.empty(), CUDA_ERROR_NOT_SUPPORTED);
     for (std::size_t i = 0; i < count; ++i) {
       require(has_edge(member_of(graph, from[i]), member_of(graph, to[i])));
       disconnect(node_of(from[i]), node_of(to[i]));
     }
-  });
-}
-
-CUresult cuGraphDebugDotPrint(CUgraph handle, const char* path, unsigned /*flags*/) {
-  return with_graphs([&](Context& /*context*/) {
-    const Graph& graph = graph_of(handle);
-    std::ofstream file(&out(path));
-    file << "digraph dot {\n";
-    print_dot(file, graph);
-    file << "}\n" << std::flush;
-    require(file.good(), CUDA_ERROR_OPERATING_SYSTEM);
   });
 }
 

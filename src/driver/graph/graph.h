@@ -11,10 +11,14 @@
 
 namespace anywarp::driver {
 
-/// One lock guards all graphs and captures. A thread may take it again.
+/// Guards all graphs and captures. A thread may take it again. Nothing is compiled under it.
 class GraphLock {
  public:
   GraphLock();
+  ~GraphLock();
+
+  /// By the calling thread.
+  static bool is_held();
 
  private:
   std::scoped_lock<std::recursive_mutex> lock_;
@@ -66,10 +70,10 @@ struct EventOperation {
 };
 
 /// Memory with a fixed address, which launches of graphs allocate and free (memory_nodes.cpp).
-struct Block;
+struct GraphAllocation;
 
 struct MemoryOperation {
-  std::shared_ptr<Block> block;
+  std::shared_ptr<GraphAllocation> allocation;
   CUDA_MEM_ALLOC_NODE_PARAMS parameters;  ///< a node that frees has only the address
   std::vector<CUmemAccessDesc> access;
 };
@@ -136,11 +140,11 @@ struct Graph : std::enable_shared_from_this<Graph> {
   std::map<std::shared_ptr<UserObject>, std::uint64_t> user_objects;
   std::weak_ptr<Executable> instance;
 
-  struct BlockUse {
+  struct AllocationUse {
     bool is_allocated_here = false;
     Node* freed_by = nullptr;
   };
-  std::map<const Block*, BlockUse> blocks;
+  std::map<const GraphAllocation*, AllocationUse> allocations;
 };
 
 // graph.cpp. All of these need the lock, and throw cpu::Error.
@@ -168,6 +172,7 @@ void set_parameters(Node& node, CUgraphNodeParams& parameters);
 /// False if kernel nodes have no such attribute.
 bool set_attribute(KernelOperation& kernel, CUlaunchAttributeID id,
                    const CUlaunchAttributeValue& value);
+/// Throws if the kernel is gone. It does not need the lock.
 std::shared_ptr<cpu::Function> function_of(const KernelOperation& kernel);
 
 // memory_nodes.cpp
@@ -176,17 +181,21 @@ MemoryOperation make_allocation(Graph& graph, std::span<Node* const> after,
                                 CUDA_MEM_ALLOC_NODE_PARAMS& parameters);
 MemoryOperation make_release(Graph& graph, CUdeviceptr address);
 
-struct BlockEvent {
-  std::shared_ptr<Block> block;
+/// What a memory node does.
+struct MemoryStep {
+  std::shared_ptr<GraphAllocation> allocation;
   bool allocates;
 };
-/// Counts the blocks as reserved, as an upload does.
-void reserve_blocks(std::span<const BlockEvent> events);
+/// Counts the allocations as reserved, as an upload does.
+void reserve_allocations(std::span<const MemoryStep> steps);
 /// Notes what a launch will allocate and free, or throws and notes nothing.
-void use_blocks(std::span<const BlockEvent> events, bool frees_first, const cpu::TaskPtr& launch);
+void account_for_launch(std::span<const MemoryStep> steps, bool frees_first,
+                        const cpu::TaskPtr& launch);
 
-// launch.cpp and transfer.cpp
+// launch.cpp, stream.cpp and transfer.cpp
 
+/// The nearest that the device has.
+int nearest_priority(int priority);
 /// Under CUDA_LAUNCH_BLOCKING, waits for a launch that was just submitted, and throws its failure.
 void wait_if_launches_block(Context& context, const cpu::TaskPtr& launch);
 /// These throw if a GPU would refuse.

@@ -4,29 +4,35 @@
 
 #include <algorithm>
 
+#include "support/internal_error.h"
+
 namespace anywarp::driver {
 namespace {
 
-using Maker = std::function<cpu::TaskPtr()>;
+using Grids = Plan::Grids;
+using Maker = std::function<cpu::TaskPtr(Grids&)>;
 
 struct Step {
   Maker make;
   std::vector<std::size_t> after;
 };
 
-cpu::TaskPtr make_all(const std::vector<Step>& steps) {
+cpu::TaskPtr make_all(const std::vector<Step>& steps, Grids& grids) {
   cpu::TaskPtr whole = cpu::make_task();
   whole->parts.reserve(steps.size());
   for (const Step& step : steps) {
-    const cpu::TaskPtr& part = whole->parts.emplace_back(step.make());
+    const cpu::TaskPtr& part = whole->parts.emplace_back(step.make(grids));
     for (const std::size_t earlier : step.after) cpu::order(*whole->parts[earlier], part);
   }
   return whole;
 }
 
-cpu::TaskPtr make_kernel(const KernelOperation& kernel) {
-  return cpu::make_task(
-      cpu::Grid::create(*function_of(kernel), kernel.shape, kernel.arguments->bytes));
+std::shared_ptr<cpu::Grid> make_grid(const KernelOperation& kernel) {
+  return cpu::Grid::create(*function_of(kernel), kernel.shape, kernel.arguments->bytes);
+}
+
+void ensure_may_compile() {
+  support::ensure(!GraphLock::is_held(), "nothing is compiled under the lock of graphs");
 }
 
 cpu::TaskPtr make_call(cpu::Device& device, CUDA_HOST_NODE_PARAMS call) {
@@ -59,7 +65,8 @@ void choose(const std::shared_ptr<const Choice>& choice, const cpu::TaskPtr& nod
   if (kind != CU_GRAPH_COND_TYPE_SWITCH) index = index != 0 ? 0 : 1;
   if (index >= bodies.size() || device.has_failed()) return;
   const CUresult result = guarded([&] {
-    device.scheduler().submit_child(node, nullptr, bodies[index]());
+    Grids none;
+    device.scheduler().submit_child(node, nullptr, bodies[index](none));
     if (kind != CU_GRAPH_COND_TYPE_WHILE) return;
     device.scheduler().submit_tail(
         node,
@@ -77,6 +84,11 @@ bool may_be_conditional(CUgraphNodeType type) {
 
 }  // namespace
 
+void compile_kernel(const KernelOperation& kernel) {
+  ensure_may_compile();
+  cpu::code_for(*function_of(kernel), kernel.shape, kernel.arguments->bytes);
+}
+
 Plan::Plan(const Graph& graph, cpu::Device& device) : device_(device) {
   make_ = maker_of(graph, false);
   if (conditions_.empty()) return;
@@ -85,15 +97,32 @@ Plan::Plan(const Graph& graph, cpu::Device& device) : device_(device) {
       if (condition->at_launch) condition->value = condition->at_launch.value_or(0);
     }
   };
-  make_ = [steps = std::vector<Step>{{[reset] { return cpu::make_step(reset); }, {}},
-                                     {make_, {0}}}] { return make_all(steps); };
+  std::vector<Step> steps{{[reset](Grids& /*grids*/) { return cpu::make_step(reset); }, {}},
+                          {make_, {0}}};
+  make_ = [steps = std::move(steps)](Grids& grids) { return make_all(steps, grids); };
 }
 
-cpu::TaskPtr Plan::launch(bool frees_first) const {
+void Plan::compile() const {
+  if (is_compiled_) return;
+  std::ranges::for_each(kernels_, compile_kernel);
+  std::ranges::for_each(conditional_kernels_, compile_kernel);
+  is_compiled_ = true;
+}
+
+Plan::Grids Plan::make_grids() const {
+  ensure_may_compile();
+  Grids grids;
+  grids.reserve(kernels_.size());
+  for (const KernelOperation& kernel : kernels_) grids.push_back(make_grid(kernel));
+  return grids;
+}
+
+cpu::TaskPtr Plan::launch(Grids& grids, bool frees_first) const {
+  support::ensure(grids.size() == kernels_.size(), "a plan is launched with its own grids");
   // Memory comes first: it may refuse, and recorded events cannot be taken back.
   cpu::TaskPtr task = cpu::make_task();
-  use_blocks(block_events_, frees_first, task);
-  task->parts = std::move(make_()->parts);
+  account_for_launch(memory_steps_, frees_first, task);
+  task->parts = std::move(make_(grids)->parts);
   return task;
 }
 
@@ -112,7 +141,7 @@ Plan::Maker Plan::maker_of(const Graph& graph, bool is_conditional) {
     Step& step = steps.emplace_back(Step{.make = maker_of(*node, is_conditional)});
     for (const Edge& edge : node->before) step.after.push_back(places.at(edge.from));
   }
-  return [steps = std::move(steps)] { return make_all(steps); };
+  return [steps = std::move(steps)](Grids& grids) { return make_all(steps, grids); };
 }
 
 Plan::Maker Plan::maker_of(const Node& node, bool is_conditional) {
@@ -121,30 +150,36 @@ Plan::Maker Plan::maker_of(const Node& node, bool is_conditional) {
                      "the body of a conditional node may hold no host, event or memory node");
   }
   const Operation& operation = node.operation;
-  const auto nothing = [] { return cpu::make_task(); };
+  const auto nothing = [](Grids&) { return cpu::make_task(); };
   if (!node.is_enabled) return nothing;
   if (const auto* kernel = std::get_if<KernelOperation>(&operation)) {
-    make_kernel(*kernel);
-    return [kernel = *kernel] { return make_kernel(kernel); };
+    if (is_conditional) {
+      conditional_kernels_.push_back(*kernel);
+      return [kernel = *kernel](Grids&) { return cpu::make_task(make_grid(kernel)); };
+    }
+    kernels_.push_back(*kernel);
+    return [index = kernels_.size() - 1](Grids& grids) {
+      return cpu::make_task(std::move(grids[index]));
+    };
   }
   if (const auto* copy = std::get_if<CopyOperation>(&operation)) {
-    return [recipe = copy->recipe] { return cpu::make_task(recipe()); };
+    return [recipe = copy->recipe](Grids&) { return cpu::make_task(recipe()); };
   }
   if (const auto* fill = std::get_if<FillOperation>(&operation)) {
-    return [recipe = fill->recipe] { return cpu::make_task(recipe()); };
+    return [recipe = fill->recipe](Grids&) { return cpu::make_task(recipe()); };
   }
   if (const auto* host = std::get_if<HostOperation>(&operation)) {
-    return [&device = device_, call = host->parameters] { return make_call(device, call); };
+    return [&device = device_, call = host->parameters](Grids&) { return make_call(device, call); };
   }
   if (const auto* named = std::get_if<EventOperation>(&operation)) {
     if (node.type == CU_GRAPH_NODE_TYPE_WAIT_EVENT)
-      return [event = named->event] { return make_wait(*event); };
-    return [event = named->event] { return event->new_record(); };
+      return [event = named->event](Grids&) { return make_wait(*event); };
+    return [event = named->event](Grids&) { return event->new_record(); };
   }
   if (const auto* nested = std::get_if<NestedOperation>(&operation))
     return maker_of(*nested, is_conditional);
   if (const auto* memory = std::get_if<MemoryOperation>(&operation)) {
-    block_events_.push_back({memory->block, node.type == CU_GRAPH_NODE_TYPE_MEM_ALLOC});
+    memory_steps_.push_back({memory->allocation, node.type == CU_GRAPH_NODE_TYPE_MEM_ALLOC});
   }
   return nothing;
 }
@@ -153,7 +188,7 @@ Plan::Maker Plan::maker_of(const NestedOperation& nested, bool is_conditional) {
   if (nested.condition == nullptr) return maker_of(*nested.bodies.front(), is_conditional);
   Choice choice{device_, nested.condition, nested.kind, {}};
   for (const GraphPtr& body : nested.bodies) choice.bodies.push_back(maker_of(*body, true));
-  return [choice = std::make_shared<const Choice>(std::move(choice))] {
+  return [choice = std::make_shared<const Choice>(std::move(choice))](Grids&) {
     return cpu::make_step([choice](const cpu::TaskPtr& task) { choose(choice, task); });
   };
 }

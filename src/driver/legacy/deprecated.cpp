@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "cpu/capability.h"
+#include "abi/device_model.h"
 #include "driver/core/context.h"
 
 namespace anywarp::driver {
@@ -16,7 +16,8 @@ CUresult change_launch(CUfunction function, Change change) {
 
 CUresult set_parameter(CUfunction function, int offset, const void* value, std::size_t bytes) {
   return change_launch(function, [&](cpu::Function::NextLaunch& launch) {
-    require(value != nullptr && offset >= 0 && offset + bytes <= cpu::kMaxParameterBytes);
+    require(value != nullptr && offset >= 0 &&
+            offset + bytes <= abi::device_model().parameter_bytes);
     launch.parameters.resize(std::max(launch.parameters.size(), offset + bytes));
     std::memcpy(launch.parameters.data() + offset, value, bytes);
   });
@@ -32,8 +33,8 @@ extern "C" {
 
 CUresult cuDeviceComputeCapability(int* major, int* minor, CUdevice device) {
   return with_device(device, [&](Context& /*context*/) {
-    out(major) = cpu::kArchitecture / 10;
-    out(minor) = cpu::kArchitecture % 10;
+    out(major) = static_cast<int>(abi::device_model().major());
+    out(minor) = static_cast<int>(abi::device_model().minor());
   });
 }
 
@@ -106,7 +107,7 @@ CUresult cuFuncSetSharedSize(CUfunction function, unsigned bytes) {
 
 CUresult cuParamSetSize(CUfunction function, unsigned bytes) {
   return change_launch(function, [&](cpu::Function::NextLaunch& launch) {
-    require(bytes <= cpu::kMaxParameterBytes);
+    require(bytes <= abi::device_model().parameter_bytes);
     launch.parameters.resize(bytes);
   });
 }

@@ -2,9 +2,10 @@
 #include "driver/memory/array.h"
 
 #include <bit>
-#include <initializer_list>
+#include <functional>
+#include <span>
 
-#include "cpu/texture_limits.h"
+#include "abi/device_model.h"
 #include "driver/graph/capture.h"
 
 namespace anywarp::driver {
@@ -13,7 +14,6 @@ namespace {
 using Description = CUDA_ARRAY3D_DESCRIPTOR;
 
 struct MipmappedArray {
-  const Context* context;
   std::vector<CUarray> levels;  ///< in one allocation
 };
 
@@ -42,31 +42,16 @@ void check_shape(const Description& d) {
 
 bool is_small_enough(const Array& array, bool is_mipmapped) {
   const Description& d = array.description;
-  const auto fits = [&](std::initializer_list<CUdevice_attribute> limits) {
-    return std::ranges::equal(
-        std::span(std::array{d.Width, d.Height, d.Depth}.data(), limits.size()), limits,
-        [](std::size_t size, CUdevice_attribute limit) {
-          return std::cmp_less_equal(size, *cpu::texture_limit(limit));
-        });
+  const abi::TextureLimits& most = abi::device_model().textures;
+  const std::array size{d.Width, d.Height, d.Depth};
+  const auto fits = [&](std::span<const unsigned> limits) {
+    return std::ranges::equal(std::span(size).first(limits.size()), limits, std::less_equal());
   };
-#define ANYWARP_MAX(name) CU_DEVICE_ATTRIBUTE_MAXIMUM_##name
-  if (array.is_stacked()) {
-    return fits({ANYWARP_MAX(TEXTURE2D_LAYERED_WIDTH), ANYWARP_MAX(TEXTURE2D_LAYERED_HEIGHT),
-                 ANYWARP_MAX(TEXTURE2D_LAYERED_LAYERS)});
-  }
-  if (d.Depth != 0) {
-    return fits({ANYWARP_MAX(TEXTURE3D_WIDTH), ANYWARP_MAX(TEXTURE3D_HEIGHT),
-                 ANYWARP_MAX(TEXTURE3D_DEPTH)}) ||
-           fits({ANYWARP_MAX(TEXTURE3D_WIDTH_ALTERNATE), ANYWARP_MAX(TEXTURE3D_HEIGHT_ALTERNATE),
-                 ANYWARP_MAX(TEXTURE3D_DEPTH_ALTERNATE)});
-  }
-  if (is_mipmapped || array.has(CUDA_ARRAY3D_TEXTURE_GATHER)) {
-    return fits({ANYWARP_MAX(TEXTURE2D_MIPMAPPED_WIDTH), ANYWARP_MAX(TEXTURE2D_MIPMAPPED_HEIGHT)});
-  }
-  if (d.Height == 0 && array.has(CUDA_ARRAY3D_SURFACE_LDST))
-    return fits({ANYWARP_MAX(SURFACE1D_WIDTH)});
-  return fits({ANYWARP_MAX(TEXTURE2D_WIDTH), ANYWARP_MAX(TEXTURE2D_HEIGHT)});
-#undef ANYWARP_MAX
+  if (array.is_stacked()) return fits(most.layered_plane);
+  if (d.Depth != 0) return fits(most.volume) || fits(most.deep_volume);
+  if (is_mipmapped || array.has(CUDA_ARRAY3D_TEXTURE_GATHER)) return fits(most.mipmapped_plane);
+  if (d.Height == 0 && array.has(CUDA_ARRAY3D_SURFACE_LDST)) return d.Width <= most.surface_line;
+  return fits(most.plane);
 }
 
 Array checked_array(Context& context, const Description& description, bool is_mipmapped) {
@@ -101,7 +86,7 @@ std::vector<CUarray> allocate(Context& context, std::vector<Array> levels) {
   std::vector<CUarray> handles;
   for (Array& level : levels) {
     level.texels = std::exchange(next, next + level.bytes());
-    handles.push_back(array_tables().arrays.add(std::make_shared<Array>(level)));
+    handles.push_back(array_tables().arrays.add(context.resources, std::make_shared<Array>(level)));
   }
   return handles;
 }
@@ -136,13 +121,6 @@ std::vector<Array> find_levels(CUmipmappedArray handle) {
   levels.reserve(array->levels.size());
   for (CUarray level : array->levels) levels.push_back(find_array(level));
   return levels;
-}
-
-void forget_arrays(const Context& context) {
-  const auto is_its = [&](const auto& array) { return array.context == &context; };
-  forget_objects(context);
-  array_tables().mipmapped.remove_if(is_its);
-  array_tables().arrays.remove_if(is_its);
 }
 
 extern "C" {
@@ -187,7 +165,8 @@ CUresult cuMipmappedArrayCreate(CUmipmappedArray* array, const Description* desc
     require(array != nullptr);
     const Array first = checked_array(context, out(description), true);
     *array = array_tables().mipmapped.add(
-        std::make_shared<MipmappedArray>(&context, allocate(context, levels_of(first, levels))));
+        context.resources,
+        std::make_shared<MipmappedArray>(allocate(context, levels_of(first, levels))));
   });
 }
 

@@ -43,8 +43,5 @@ std::vector<Array> find_levels(CUmipmappedArray handle);
 
 /// Makes the objects over an array unusable, before its memory is freed.
 void disable_objects_over(const Array& array);
-/// For a context whose memory is about to be freed.
-void forget_arrays(const Context& context);
-void forget_objects(const Context& context);
 
 }  // namespace anywarp::driver

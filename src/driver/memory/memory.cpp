@@ -3,7 +3,7 @@
 #include <initializer_list>
 #include <optional>
 
-#include "cpu/capability.h"
+#include "cpu/memory/alignment.h"
 #include "cpu/observer.h"
 #include "driver/core/context.h"
 #include "driver/core/owners.h"

@@ -1,17 +1,27 @@
-// Memory in stream order. An allocation is made at once. A freed one stays in its pool until the
-// stream has reached the call, and its own stream may have it again before that.
+// Memory in stream order: cuMemAllocAsync, cuMemFreeAsync and their pools.
 //
-// The host may be thousands of calls ahead of the device, so a pool stays small only if it reuses
-// memory whose free is still to come. Pieces are therefore made in a few sizes, four to each
-// doubling, and a piece serves any request of its class. The device is told the exact size asked
-// for, so that it still refuses a copy past the end.
+// A free takes effect only when its stream reaches it, and the host may be thousands of calls ahead
+// of the device. In this loop no free may have happened by the time that the host is through:
+//
+//     for (...) { cudaMallocAsync(&p, n, s); use<<<1, 1, 0, s>>>(p); cudaFreeAsync(p, s); }
+//
+// So a pool stays small only if it reuses memory whose free is still to come. An allocation, called
+// a piece, is made at once. A free leaves the piece in the pool, with a task that marks its last
+// use. The same stream may have it again straight away, since its work runs in order, and the loop
+// needs one piece. Another stream may have it once that task is done, or by waiting for the task.
+//
+// Pieces are made in a few sizes, four to each doubling, and a piece serves any request of its
+// class. The device is told the exact size asked for, so that it still refuses a copy past the end.
+//
+// Pools and the pieces in use outlast a reset, as on a GPU. The freed pieces end with the context.
 #include <algorithm>
 #include <bit>
-#include <cassert>
 #include <map>
+#include <set>
 
 #include "driver/core/owners.h"
 #include "driver/graph/capture.h"
+#include "support/internal_error.h"
 
 namespace anywarp::driver {
 namespace {
@@ -34,6 +44,10 @@ struct Freed {
 
 struct Gauge {
   void add(std::uint64_t bytes) { highest = std::max(highest, current += bytes); }
+  void subtract(std::uint64_t bytes) {
+    support::ensure(bytes <= current, "a pool gives up no more memory than it has");
+    current -= bytes;
+  }
 
   std::uint64_t current = 0;
   std::uint64_t highest = 0;
@@ -66,6 +80,7 @@ struct Pools {
   std::map<CUmemoryPool, PoolPtr> all;  ///< with the destroyed ones that still hold memory
   std::map<int, std::pair<PoolPtr, PoolPtr>> default_and_current;
   std::unordered_map<CUdeviceptr, Piece> pieces;
+  std::set<const Context*> owners_of_freed;  ///< each has a FreedPieces among its resources
 };
 
 Pools& pools() {
@@ -124,15 +139,41 @@ void trim(Pool& pool, std::uint64_t to_bytes) {
     }
     pools().pieces.at(freed.address).memory->release(to_pointer(freed.address));
     pools().pieces.erase(freed.address);
-    pool.reserved.current -= bytes;
+    pool.reserved.subtract(bytes);
     entry = pool.freed.erase(entry);
   }
 }
 
+/// A context's hold on the freed pieces of its pools. Its destructor takes the lock itself.
+struct FreedPieces final : Resource {
+  explicit FreedPieces(const Context& context) : context(context) {}
+  ~FreedPieces() override {
+    const std::scoped_lock lock(pools().mutex);
+    pools().owners_of_freed.erase(&context);
+    for (const auto& [handle, pool] : pools().all) {
+      if (&pool->context != &context) continue;
+      // What came from cuMemAlloc goes with the device's own memory, whether it is idle or not.
+      std::erase_if(pool->freed, [&](const auto& entry) {
+        const auto& [room, freed] = entry;
+        if (freed.is_reusable) return false;
+        pools().pieces.erase(freed.address);
+        pool->reserved.subtract(room);
+        return true;
+      });
+      trim(*pool, 0);
+    }
+  }
+
+  const Context& context;
+};
+
 void give_back(Piece& piece, Freed freed) {
   require(!std::exchange(piece.is_freed, true));
-  piece.pool->used.current -= piece.bytes;
-  freed.is_reusable = piece.memory == &piece.pool->context.device.lasting_memory();
+  Context& context = piece.pool->context;
+  if (pools().owners_of_freed.insert(&context).second)
+    context.resources.own(std::make_unique<FreedPieces>(context));
+  piece.pool->used.subtract(piece.bytes);
+  freed.is_reusable = piece.memory == &context.device.lasting_memory();
   piece.pool->freed.emplace(piece.room, std::move(freed));
   may_have_excess = true;
 }
@@ -203,6 +244,7 @@ CUdeviceptr allocate(std::unique_lock<std::mutex>& lock, const PoolPtr& pool, st
   const std::optional<Freed> reused = reuse(*pool, room, *stream);
   const CUdeviceptr address = reused ? reused->address : add_piece(lock, pool, room);
   Piece& piece = pools().pieces.at(address);
+  support::ensure(!reused || piece.is_freed, "a pool reuses only what has been freed");
   piece.memory->resize(to_pointer(address), bytes);
   piece.bytes = bytes;
   piece.is_freed = false;
@@ -299,23 +341,6 @@ bool free_pooled_memory(CUdeviceptr address) {
   if (found == pools().pieces.end()) return false;
   give_back(found->second, {address, 0, nullptr});
   return true;
-}
-
-void forget_pooled_memory(Context& context) {
-  const std::scoped_lock lock(pools().mutex);
-  // Only what came from cuMemAlloc goes with the context.
-  std::erase_if(pools().pieces, [&](const auto& entry) {
-    const auto& [address, piece] = entry;
-    if (piece.memory != &context.device.memory()) return false;
-    assert(piece.is_freed);
-    std::erase_if(piece.pool->freed,
-                  [&](const auto& freed) { return freed.second.address == address; });
-    piece.pool->reserved.current -= piece.room;
-    return true;
-  });
-  for (const auto& [handle, pool] : pools().all) {
-    if (&pool->context == &context) trim(*pool, 0);
-  }
 }
 
 extern "C" {

@@ -1,7 +1,6 @@
 // Memory and events that several processes use.
 #include <algorithm>
 #include <cstring>
-#include <map>
 #include <thread>
 
 #include "driver/core/owners.h"
@@ -75,8 +74,8 @@ struct Import {
 };
 
 struct Imports {
-  std::mutex mutex;
-  std::map<CUdeviceptr, Import> by_address;
+  std::mutex mutex;  ///< held through an opening or a closing, which count
+  HandleTable<CUdeviceptr, Import> by_address;
 };
 
 Imports& imports() {
@@ -92,7 +91,8 @@ class Poll final : public cpu::Work {
 
   [[nodiscard]] std::uint64_t demand() const override { return is_taken_ || is_over_ ? 0 : 1; }
 
-  Slice run(cpu::Seat& /*seat*/, const cpu::TaskPtr& /*task*/) noexcept override {
+  Slice run(cpu::Multiprocessor& /*multiprocessor*/,
+            const cpu::TaskPtr& /*task*/) noexcept override {
     constexpr std::chrono::microseconds kInterval(50);
     if (is_taken_.exchange(true)) return Slice::kPolling;
     if (event_->counters().reached >= number_) {
@@ -138,12 +138,6 @@ cpu::TaskPtr new_record_of(const std::shared_ptr<SharedEvent>& event) {
   return publishing(event, ++event->counters().recorded);
 }
 
-void forget_imported_memory(Context& context) {
-  const std::scoped_lock lock(imports().mutex);
-  std::erase_if(imports().by_address,
-                [&](const auto& entry) { return entry.second.context == &context; });
-}
-
 extern "C" {
 
 CUresult cuIpcGetMemHandle(CUipcMemHandle* handle, CUdeviceptr address) {
@@ -164,12 +158,13 @@ CUresult cuIpcOpenMemHandle(CUdeviceptr* address, CUipcMemHandle packed, unsigne
     require(address != nullptr && flags == CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS);
     const Handle handle = unpack(packed, Handle::kMemory);
     const std::scoped_lock lock(imports().mutex);
-    for (auto& [start, import] : imports().by_address) {
-      if (import.context != &context || import.handle.pages != handle.pages ||
-          import.handle.offset != handle.offset)
-        continue;
-      ++import.opened;
-      *address = start;
+    const auto known = imports().by_address.find_all([&](const Import& import) {
+      return import.context == &context && import.handle.pages == handle.pages &&
+             import.handle.offset == handle.offset;
+    });
+    if (!known.empty()) {
+      *address = known.front().first;
+      ++known.front().second->opened;
       return;
     }
     os::Mapping mapping = open(handle);
@@ -177,7 +172,8 @@ CUresult cuIpcOpenMemHandle(CUdeviceptr* address, CUipcMemHandle packed, unsigne
     context.device.memory().enter(
         {.start = start, .size = handle.bytes, .kind = cpu::MemoryKind::kImported});
     *address = address_of(start);
-    imports().by_address.emplace(*address, Import{&context, handle, std::move(mapping), 1});
+    imports().by_address.add(context.resources, *address,
+                             std::make_shared<Import>(&context, handle, std::move(mapping), 1));
   });
 }
 
@@ -185,11 +181,11 @@ CUresult cuIpcCloseMemHandle(CUdeviceptr address) {
   return with_context([&](Context& context) {
     context.synchronize();
     const std::scoped_lock lock(imports().mutex);
-    const auto found = imports().by_address.find(address);
-    require(found != imports().by_address.end());
-    if (--found->second.opened > 0) return;
-    found->second.context->device.memory().release(to_pointer(address));
-    imports().by_address.erase(found);
+    const std::shared_ptr<Import> import = imports().by_address.find(address);
+    require(import != nullptr);
+    if (--import->opened > 0) return;
+    import->context->device.memory().release(to_pointer(address));
+    imports().by_address.take(address);
   });
 }
 
@@ -219,7 +215,7 @@ CUresult cuIpcOpenEventHandle(CUevent* handle, CUipcEventHandle packed) {
     require(handle != nullptr);
     auto event = std::make_shared<Event>(context, CU_EVENT_INTERPROCESS | CU_EVENT_DISABLE_TIMING);
     event->shared = std::make_shared<SharedEvent>(open(unpack(packed, Handle::kEvent)));
-    *handle = events().add(std::move(event));
+    *handle = events().add(context.resources, event);
   });
 }
 

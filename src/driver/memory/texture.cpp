@@ -2,13 +2,13 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <map>
 #include <optional>
 
-#include "cpu/capability.h"
+#include "abi/device_model.h"
 #include "cpu/kernel/textures.h"
-#include "cpu/texture_limits.h"
+#include "cpu/memory/alignment.h"
 #include "driver/memory/array.h"
+#include "support/internal_error.h"
 
 namespace anywarp::driver {
 namespace {
@@ -21,7 +21,6 @@ using abi::TextureShape;
 using cpu::ObjectTable;
 using Use = ObjectTable::Use;
 
-constexpr std::size_t kPitchAlignment = 32;
 constexpr unsigned kFaces = 6;
 
 struct Record {
@@ -33,23 +32,25 @@ struct Record {
   const std::byte* array = nullptr;  ///< its first texel
 };
 
-struct Records {
-  std::mutex mutex;
-  std::map<std::uint64_t, Record> by_handle;
+/// A texture or surface object. Kernels can use its handle while it lives.
+struct LiveObject {
+  LiveObject(const Record& record, const TextureObject& object)
+      : record(record), handle(ObjectTable::get().add(record.use, object)) {}
+  LiveObject(const LiveObject&) = delete;
+  LiveObject& operator=(const LiveObject&) = delete;
+  ~LiveObject() { ObjectTable::get().remove(handle); }
+
+  const Record record;
+  const std::uint64_t handle;
 };
 
-Records& records() {
-  static Records& all = *new Records;
-  return all;
-}
-
-std::size_t limit(CUdevice_attribute attribute) {
-  return cpu::texture_limit(attribute).value_or(0);
+HandleTable<std::uint64_t, LiveObject>& live_objects() {
+  static auto& table = *new HandleTable<std::uint64_t, LiveObject>;
+  return table;
 }
 
 std::size_t max_linear_texels(TexelFormat format) {
-  constexpr std::size_t kMaxBytes = std::size_t{1} << 32;
-  return std::min(kMaxBytes / 4, kMaxBytes / format.bytes());
+  return abi::device_model().textures.linear_bytes / std::max<std::size_t>(format.bytes(), 4);
 }
 
 // Resources
@@ -79,10 +80,9 @@ TextureObject over_linear(const CUDA_RESOURCE_DESC& resource) {
 TextureObject over_rows(const CUDA_RESOURCE_DESC& resource) {
   const auto& [address, channel, channels, width, height, pitch] = resource.res.pitch2D;
   const auto format = TexelFormat::of(channel, channels);
-  require(width <= limit(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_WIDTH) &&
-          height <= limit(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_HEIGHT) &&
-          pitch <= limit(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_PITCH) &&
-          pitch % kPitchAlignment == 0);
+  const abi::TextureLimits& most = abi::device_model().textures;
+  require(width <= most.pitched_plane[0] && height <= most.pitched_plane[1]);
+  require(pitch <= most.pitch_bytes && pitch % most.pitch_alignment == 0);
   TextureObject object = over_memory(address, TextureShape::kPlane, format);
   object.pitch = pitch / format.bytes();
   object.size = sizes(std::max<std::size_t>(width, 1), std::max<std::size_t>(height, 1), 1);
@@ -287,17 +287,16 @@ void set_sampling(TextureObject& object, const CUDA_TEXTURE_DESC& sampling, bool
 // Handles
 
 std::uint64_t add(const Record& record, const TextureObject& object) {
-  const std::uint64_t handle = ObjectTable::get().add(record.use, object);
-  const std::scoped_lock lock(records().mutex);
-  records().by_handle.emplace(handle, record);
-  return handle;
+  const auto live = std::make_shared<LiveObject>(record, object);
+  const bool is_new = live_objects().add(record.context->resources, live->handle, live);
+  support::ensure(is_new, "no two texture or surface objects have one handle");
+  return live->handle;
 }
 
 std::optional<Record> find(Use use, std::uint64_t handle) {
-  const std::scoped_lock lock(records().mutex);
-  const auto found = records().by_handle.find(handle);
-  if (found == records().by_handle.end() || found->second.use != use) return std::nullopt;
-  return found->second;
+  const std::shared_ptr<LiveObject> live = live_objects().find(handle);
+  if (live == nullptr || live->record.use != use) return std::nullopt;
+  return live->record;
 }
 
 template <class Part>
@@ -316,27 +315,16 @@ CUresult destroy(Use use, std::uint64_t handle) {
     const std::optional<Record> record = find(use, handle);
     if (!record) return;
     record->context->device.wait();
-    ObjectTable::get().remove(handle);
-    const std::scoped_lock lock(records().mutex);
-    records().by_handle.erase(handle);
+    live_objects().take(handle);
   });
 }
 
 }  // namespace
 
 void disable_objects_over(const Array& array) {
-  const std::scoped_lock lock(records().mutex);
-  for (const auto& [handle, record] : records().by_handle) {
-    if (record.array == array.texels) ObjectTable::get().remove(handle);
-  }
-}
-
-void forget_objects(const Context& context) {
-  const std::scoped_lock lock(records().mutex);
-  std::erase_if(records().by_handle, [&](const auto& entry) {
-    if (entry.second.context == &context) ObjectTable::get().remove(entry.first);
-    return entry.second.context == &context;
-  });
+  const auto is_over = [&](const LiveObject& live) { return live.record.array == array.texels; };
+  for (const auto& [handle, live] : live_objects().find_all(is_over))
+    ObjectTable::get().remove(handle);
 }
 
 extern "C" {

@@ -1,7 +1,7 @@
 // Copies and fills.
 #include "cpu/memory/transfer.h"
 
-#include "cpu/capability.h"
+#include "abi/device_model.h"
 #include "driver/graph/capture.h"
 #include "driver/graph/graph.h"
 #include "driver/memory/array.h"
@@ -48,7 +48,7 @@ Strided resolve(const Side& side, cpu::Box box) {
   const bool has_slices = box.depth > 1 || side.z > 0;
   if (has_slices) require(box.height <= side.height && side.y <= side.height - box.height);
   if (has_slices || box.height > 1 || side.y > 0 || side.pitch != 0) {
-    require(side.pitch <= cpu::kMaxPitch);
+    require(side.pitch <= abi::device_model().pitch_bytes);
     require(box.width <= side.pitch && side.x <= side.pitch - box.width);
   }
   const CUdeviceptr base = side.type == CU_MEMORYTYPE_HOST ? address_of(side.host) : side.device;

@@ -182,6 +182,7 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t bytes,
     CUmemAllocationProp granted = *properties;
     granted.allocFlags = {};
     *handle = all.physical.add(
+        process_resources(),
         std::make_shared<Physical>(Physical{charge, os::PageFile::create(bytes), granted}));
   });
 }
@@ -262,11 +263,13 @@ CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle* handle, vo
                                         CUmemAllocationHandleType type) {
   return with_virtual_memory([&](VirtualMemory& all) {
     require(handle != nullptr && type == CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR);
-    *handle = all.physical.add(std::make_shared<Physical>(
-        Physical{nullptr, os::PageFile::from_descriptor(static_cast<int>(address_of(shareable))),
-                 CUmemAllocationProp{.type = CU_MEM_ALLOCATION_TYPE_PINNED,
-                                     .requestedHandleTypes = type,
-                                     .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}}}));
+    *handle = all.physical.add(
+        process_resources(),
+        std::make_shared<Physical>(Physical{
+            nullptr, os::PageFile::from_descriptor(static_cast<int>(address_of(shareable))),
+            CUmemAllocationProp{.type = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                .requestedHandleTypes = type,
+                                .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}}}));
   });
 }
 
