@@ -6,12 +6,14 @@
 //               multiple of 8
 //
 // Numbers are little-endian. Readers skip sections of a kind that they do not know, and zero is
-// every field's default, so a new kind or field needs no new version.
+// every field's default, so a new kind or field needs no new version. In version 2 each PTX section
+// is followed by its side table. Version 1 has none; see ptx/migration.h.
 #pragma once
 
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -20,11 +22,11 @@
 namespace anywarp::abi {
 
 constexpr std::string_view kBundleMagic{"\177ANYWARP", 8};
-constexpr std::uint32_t kBundleVersion = 1;
+constexpr std::uint32_t kBundleVersion = 2;
 
 enum class SectionKind : std::uint32_t {
   kPtx = 1,
-  /// What the PTX of the same architecture does not say: array extents, inline chains.
+  /// Belongs to the PTX just before it, and outside this file shows only as Section::side_table.
   kSideTable = 2,
   /// Has no bytes. It says that nvcc would have turned the last PTX before it into machine code for
   /// this architecture, which NVIDIA's driver prefers to any PTX.
@@ -53,6 +55,8 @@ struct Section {
   Reach reach = Reach::kAllLater;
   Purpose purpose = Purpose::kAskedFor;
   std::uint8_t register_limit = 0;  ///< for each thread, from -maxrregcount; 0 if there is none
+  /// Of PTX, in the form of side_table.h. Absent if the bundle that was read has version 1.
+  std::optional<std::string_view> side_table = std::nullopt;
 };
 
 class BundleError : public std::runtime_error {
@@ -85,6 +89,7 @@ struct SectionHeader {
 static_assert(sizeof(SectionHeader) == 24);
 
 constexpr std::uint8_t kRelocatable = 1;
+constexpr std::uint32_t kFirstVersionWithSideTables = 2;
 
 constexpr std::uint64_t padded(std::uint64_t size) { return (size + 8) / 8 * 8; }
 
@@ -106,20 +111,45 @@ inline bool starts_with(const void* image, std::string_view magic) {
   return std::strncmp(static_cast<const char*>(image), magic.data(), magic.size()) == 0;
 }
 
+inline void append_section(std::string& body, const Section& section) {
+  body += bytes_of(SectionHeader{
+      section.kind, section.architecture, section.relocatable ? kRelocatable : std::uint8_t{0},
+      section.reach, section.purpose, section.register_limit, 0, section.bytes.size()});
+  body += section.bytes;
+  body.resize(padded(body.size()));
+}
+
+inline Section take_section(std::string_view& body) {
+  const auto header = load<SectionHeader>(body);
+  body.remove_prefix(sizeof header);
+  if (header.size >= body.size() || padded(header.size) > body.size() ||
+      body[header.size] != '\0') {
+    throw BundleError("the device code is damaged");
+  }
+  const std::string_view bytes = body.substr(0, header.size);
+  body.remove_prefix(padded(header.size));
+  return {
+      header.kind,    header.architecture,  (header.flags & kRelocatable) != 0, bytes, header.reach,
+      header.purpose, header.register_limit};
+}
+
 }  // namespace bundle_format
 
 inline std::string write_bundle(const std::vector<Section>& sections) {
   using namespace bundle_format;
   std::string body;
+  std::uint32_t count = 0;
   for (const Section& section : sections) {
-    body += bytes_of(SectionHeader{
-        section.kind, section.architecture, section.relocatable ? kRelocatable : std::uint8_t{0},
-        section.reach, section.purpose, section.register_limit, 0, section.bytes.size()});
-    body += section.bytes;
-    body.resize(padded(body.size()));
+    append_section(body, section);
+    ++count;
+    if (section.kind != SectionKind::kPtx) continue;
+    append_section(body, {.kind = SectionKind::kSideTable,
+                          .architecture = section.architecture,
+                          .bytes = section.side_table.value_or("")});
+    ++count;
   }
-  const Header header{load<std::uint64_t>(kBundleMagic), kBundleVersion,
-                      static_cast<std::uint32_t>(sections.size()), sizeof(Header) + body.size()};
+  const Header header{load<std::uint64_t>(kBundleMagic), kBundleVersion, count,
+                      sizeof(Header) + body.size()};
   return std::string(bytes_of(header)) + body;
 }
 
@@ -154,16 +184,13 @@ inline std::vector<Section> read_bundle(std::string_view bytes) {
   bytes = bytes.substr(sizeof header, header.size - sizeof header);
   std::vector<Section> sections;
   for (std::uint32_t i = 0; i < header.section_count; ++i) {
-    const auto section = load<SectionHeader>(bytes);
-    bytes.remove_prefix(sizeof section);
-    if (section.size >= bytes.size() || padded(section.size) > bytes.size() ||
-        bytes[section.size] != '\0') {
+    Section& section = sections.emplace_back(take_section(bytes));
+    if (section.kind != SectionKind::kPtx || header.version < kFirstVersionWithSideTables) continue;
+    const Section table = take_section(bytes);
+    if (table.kind != SectionKind::kSideTable || ++i == header.section_count) {
       throw BundleError("the device code is damaged");
     }
-    sections.push_back({section.kind, section.architecture, (section.flags & kRelocatable) != 0,
-                        bytes.substr(0, section.size), section.reach, section.purpose,
-                        section.register_limit});
-    bytes.remove_prefix(padded(section.size));
+    section.side_table = table.bytes;
   }
   return sections;
 }

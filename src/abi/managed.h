@@ -6,11 +6,14 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 namespace anywarp::abi {
 
 /// The variable's name follows, to give that of its record in the PTX.
 inline constexpr char kManagedPrefix[] = "__anywarp_managed_v1_";
+
+inline bool is_managed_record(std::string_view name) { return name.starts_with(kManagedPrefix); }
 
 struct ManagedRecord {
   std::uint64_t address;  ///< set by the runtime

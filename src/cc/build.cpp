@@ -74,7 +74,7 @@ void write_rule_beside(const Options& options, const Steps& steps, const std::st
   write_rule(options, steps, fs::path(output).replace_extension(".d"), output, files_read);
 }
 
-void translate(const Unit& unit) {
+void translate(const SourceUnit& unit) {
   const auto& [options, input, steps] = unit;
   const std::string stream = options.output.empty() ? "-" : options.output;
   if (options.goal == Goal::kDependencies) {
@@ -173,7 +173,7 @@ void build(const Options& given) {
 
 std::string program_path(const Options& options) { return output_path(options, "a.out"); }
 
-Program build_program(const Options& given) {
+BuildProduct build_program(const Options& given) {
   Steps steps(given);
   const Options options = prepared(given, steps);
   const Objects objects = compile_objects(options, steps);

@@ -13,12 +13,13 @@ void build(const Options& given);
 /// What `build` names the program that it links.
 std::string program_path(const Options& options);
 
-struct Program {
+/// What a build made in memory: an executable, or the output of NVRTC.
+struct BuildProduct {
   std::string image;
   Words files_read;  ///< by the compiler and by the linker
 };
 
 /// Links in memory, and leaves no file.
-Program build_program(const Options& given);
+BuildProduct build_program(const Options& given);
 
 }  // namespace anywarp::cc

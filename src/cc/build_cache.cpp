@@ -1,5 +1,7 @@
-// A command's key finds the list of the files that its last build read. That key and what those
-// files now hold find the program.
+// `anywarp run main.cu` should not compile again while main.cu and its headers stay the same. But
+// only a build can say which headers those are. So the cache has two levels: a command's key finds
+// the list of the files that its last build read, and that key with what those files now hold finds
+// the program. A new header that would be found before one on the list changes the key too.
 #include "cc/build_cache.h"
 
 #include <fmt/format.h>
@@ -99,7 +101,7 @@ bool any_changed_since(const Words& files, fs::file_time_type time) {
 }  // namespace
 
 std::string cached_build(Hash command, const Options& options,
-                         const std::function<Program()>& build) {
+                         const std::function<BuildProduct()>& build) {
   command = command.with(ANYWARP_VERSION)
                 .with(stamp(os::locate_code(reinterpret_cast<const void*>(&cached_build)).image))
                 .with(stamp(llvm_tool("clang")))
@@ -115,14 +117,14 @@ std::string cached_build(Hash command, const Options& options,
   }
 
   const fs::file_time_type start = fs::file_time_type::clock::now();
-  const Program program = build();
-  const Hash key = program_key(command, options, program.files_read);
+  const BuildProduct built = build();
+  const Hash key = program_key(command, options, built.files_read);
   // A file that was saved during the build may not hold what the compiler saw.
-  if (!any_changed_since(program.files_read, start)) {
-    support::store(kProgramKind, key, program.image);
-    support::store(kInputsKind, command, fmt::format("{}", fmt::join(program.files_read, "\n")));
+  if (!any_changed_since(built.files_read, start)) {
+    support::store(kProgramKind, key, built.image);
+    support::store(kInputsKind, command, fmt::format("{}", fmt::join(built.files_read, "\n")));
   }
-  return program.image;
+  return built.image;
 }
 
 }  // namespace anywarp::cc

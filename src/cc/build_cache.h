@@ -12,6 +12,6 @@ namespace anywarp::cc {
 /// The image that `build` gave for this command, or gives now. The options say where headers are
 /// looked for.
 std::string cached_build(support::Hash command, const Options& options,
-                         const std::function<Program()>& build);
+                         const std::function<BuildProduct()>& build);
 
 }  // namespace anywarp::cc

@@ -194,6 +194,10 @@ Words device_command(const Options& options, const Input& input, const Architect
   return command;
 }
 
+Words ptx_goal(const std::string& ptx_file, const std::string& side_table_file) {
+  return {"-mllvm", "-anywarp-side-table=" + side_table_file, "-S", "-o", ptx_file};
+}
+
 Words host_command(const Options& options, const Input& input) {
   Words command = common_flags(options, input.language);
   if (input.language == Language::kCuda) {

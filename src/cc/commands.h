@@ -9,6 +9,9 @@ namespace anywarp::cc {
 
 Words device_command(const Options& options, const Input& input, const Architecture& architecture);
 
+/// What a device command needs to write PTX and its table; see abi/side_table.h.
+Words ptx_goal(const std::string& ptx_file, const std::string& side_table_file);
+
 /// For C, C++, or the host side of CUDA source.
 Words host_command(const Options& options, const Input& input);
 

@@ -1,28 +1,25 @@
-// What a unit's device code defines and what it needs, read from the PTX that Clang wrote.
+// What a unit's device code defines and what it needs, told to the user and to the host's linker.
 #pragma once
 
 #include <map>
 #include <string>
-#include <string_view>
+
+#include "abi/side_table.h"
 
 namespace anywarp::cc {
 
-enum class Linkage { kUndefined, kWeak, kStrong };
+/// By mangled name.
+using DeviceSymbols = std::map<std::string, abi::SideTable::Linkage>;
 
-/// By mangled name. Local symbols, and those that the device itself supplies, are left out.
-using DeviceSymbols = std::map<std::string, Linkage>;
+/// Of relocatable code. Those that the device itself supplies are left out.
+DeviceSymbols symbols_to_link(const abi::SideTable& table);
 
-DeviceSymbols device_symbols(std::string_view ptx, bool relocatable);
-
-/// A compiler error for each undefined symbol, at the source line of its first use.
-std::string describe_undefined(std::string_view ptx, const std::string& source);
+/// For code that is not relocatable: a compiler error for each undefined symbol, at the source line
+/// of its first use.
+std::string describe_undefined(const abi::SideTable& table, const std::string& source);
 
 /// Assembly for the host that defines or refers to a stand-in for each symbol. The host's linker
 /// then finds device code in static libraries, and reports what is missing or defined twice.
 std::string host_stand_ins(const DeviceSymbols& symbols);
-
-/// Under -rdc, Clang renames a static variable that host code uses, but device code that comes
-/// earlier in the file keeps the old name, which nothing defines. This gives it the new one.
-std::string repair_static_names(std::string_view ptx);
 
 }  // namespace anywarp::cc

@@ -1,11 +1,11 @@
 #include "cc/images.h"
 
 #include <algorithm>
-#include <cassert>
 #include <map>
 
 #include "abi/ptx_choice.h"
 #include "cc/error.h"
+#include "support/internal_error.h"
 
 namespace anywarp::cc {
 namespace {
@@ -126,7 +126,7 @@ const Image& image_for_cpu(const std::vector<Image>& images) {
   }
   const abi::Section* chosen =
       abi::choose_ptx(sections, {.architecture = kCpuArchitecture.number, .is_cpu = true});
-  assert(chosen != nullptr && "plan_images adds an image for the CPU where none was asked for");
+  support::ensure(chosen != nullptr, "the planned images include one that the CPU device runs");
   return *std::ranges::find(images, Architecture{chosen->architecture, chosen->reach},
                             &Image::architecture);
 }
@@ -135,7 +135,8 @@ const Image& image_for_file(const std::vector<Image>& images) {
   const Image& for_cpu = image_for_cpu(images);
   if (for_cpu.purpose != abi::Purpose::kForCpu) return for_cpu;
   // The CPU's comes first. Of sm_90 and sm_90a, the one with more features was asked for by name.
-  assert(images.size() > 1);
+  support::ensure(images.size() > 1,
+                  "an image for the CPU alone stands beside one that was asked for");
   const auto number_of = [](const Image& image) { return image.architecture.number; };
   return std::ranges::upper_bound(images, number_of(images[1]), {}, number_of)[-1];
 }

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cc/device_code.h"
+#include "cc/device_passes.h"
 
 namespace anywarp::cc {
 

@@ -7,7 +7,7 @@
 
 namespace anywarp::cc {
 
-Pass::Pass(const Unit& unit, Words command, const Words& goal, bool piped_input)
+Pass::Pass(const SourceUnit& unit, Words command, const Words& goal, bool piped_input)
     : report_(unit.steps.temporary("report")), rule_(unit.steps.temporary("rule")) {
   append(command, goal);
   append(command, {unit.options.dependencies.system_headers ? "-MD" : "-MMD", "-MF", rule_, "-MT",
@@ -28,7 +28,7 @@ void Pass::feed(std::string_view bytes) {
   if (step_) step_->feed(bytes);
 }
 
-Words Pass::finish(const Unit& unit, const std::vector<Pass*>& passes) {
+Words Pass::finish(const SourceUnit& unit, const std::vector<Pass*>& passes) {
   bool failed = false;
   Words reports;
   for (Pass* pass : passes) {

@@ -14,7 +14,7 @@ namespace anywarp::cc {
 class Pass {
  public:
   /// Starts it. `goal` says what to make, and where.
-  Pass(const Unit& unit, Words command, const Words& goal, bool piped_input = false);
+  Pass(const SourceUnit& unit, Words command, const Words& goal, bool piped_input = false);
 
   [[nodiscard]] bool has_ended() const;
   /// Waits for it.
@@ -23,7 +23,7 @@ class Pass {
 
   /// Waits for all and reports their diagnostics, each once. Returns the files that they read, or
   /// throws StepFailed.
-  static Words finish(const Unit& unit, const std::vector<Pass*>& passes);
+  static Words finish(const SourceUnit& unit, const std::vector<Pass*>& passes);
 
  private:
   std::string report_;

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "ptx/requirements.h"
-
 namespace anywarp::cc {
 namespace {
 
@@ -19,8 +17,9 @@ void set_directive(std::string& ptx, std::string_view directive, const std::stri
 
 }  // namespace
 
-std::string with_header_for(std::string_view ptx, const Architecture& architecture) {
-  const unsigned version = std::max(architecture.ptx_version(), ptx::requirements_of(ptx).version);
+std::string with_header_for(std::string_view ptx, const ptx::Requirements& requirements,
+                            const Architecture& architecture) {
+  const unsigned version = std::max(architecture.ptx_version(), requirements.version);
   std::string text(ptx);
   set_directive(text, ".version", fmt::format("{}.{}", version / 10, version % 10));
   set_directive(text, ".target", architecture.name());
@@ -28,10 +27,11 @@ std::string with_header_for(std::string_view ptx, const Architecture& architectu
 }
 
 std::string with_header_for_file(std::string_view ptx, const Options& options, const Image& image) {
+  const ptx::Requirements requirements = ptx::requirements_of(ptx);
   const bool serves_turing = image.architecture == kCpuArchitecture &&
                              std::ranges::any_of(options.images, &Image::is_optional) &&
-                             !ptx::requirements_of(ptx).needs_sm80;
-  return with_header_for(ptx, serves_turing ? kTuring : image.architecture);
+                             !requirements.needs_sm80;
+  return with_header_for(ptx, requirements, serves_turing ? kTuring : image.architecture);
 }
 
 }  // namespace anywarp::cc

@@ -5,12 +5,14 @@
 #include <string_view>
 
 #include "cc/options.h"
+#include "ptx/requirements.h"
 
 namespace anywarp::cc {
 
 /// Names `architecture`, and the oldest version that has it and all the instructions, so that as
 /// many drivers as can be load the result. Clang does not look into inline PTX for that.
-std::string with_header_for(std::string_view ptx, const Architecture& architecture);
+std::string with_header_for(std::string_view ptx, const ptx::Requirements& requirements,
+                            const Architecture& architecture);
 
 /// For a file that holds the PTX of one of the options' images. Where an optional lower image would
 /// run the same instructions, it names that one's target.

@@ -65,9 +65,8 @@ void Steps::write(const std::string& path, std::string_view bytes) const {
 }
 
 bool succeeds(const std::unique_ptr<support::Child>& step) {
-  constexpr int kSignalStatusBase = 128;
   const int status = step ? step->wait() : 0;
-  const int signal = status - kSignalStatusBase;
+  const int signal = status - support::kSignalStatusBase;
   if (signal > 0) {
     fmt::print(stderr, "anywarp-cc: error: a step of the build was ended by a signal: {}\n",
                strsignal(signal));

@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <list>
 
 #include "abi/bundle.h"
 #include "cc/commands.h"
-#include "cc/device_code.h"
+#include "cc/device_passes.h"
 #include "cc/device_symbols.h"
 #include "cc/error.h"
 #include "cc/installation.h"
@@ -15,6 +16,7 @@
 #include "cc/make_rule.h"
 #include "cc/pass.h"
 #include "cc/ptx_header.h"
+#include "support/internal_error.h"
 
 namespace anywarp::cc {
 namespace {
@@ -23,10 +25,13 @@ using CompiledImages = std::vector<CompiledImage>;
 
 std::string bundle(const Options& options, const CompiledImages& images) {
   std::vector<abi::Section> sections;
+  std::list<std::string> tables;  // the sections point into these
   for (const CompiledImage& compiled : images) {
+    const std::string& table = tables.emplace_back(abi::write_side_table(compiled.side_table));
     for (abi::Section section : sections_of(*compiled.image, compiled.ptx)) {
       section.relocatable = options.relocatable;
       section.register_limit = options.register_limit;
+      if (section.kind == abi::SectionKind::kPtx) section.side_table = table;
       sections.push_back(section);
     }
   }
@@ -39,11 +44,11 @@ void fail_with(const std::string& errors) {
   throw StepFailed();
 }
 
-void add_stand_ins(const Unit& unit, const std::string& host_object, const CompiledImages& images,
-                   const std::string& output) {
+void add_stand_ins(const SourceUnit& unit, const std::string& host_object,
+                   const CompiledImages& images, const std::string& output) {
   DeviceSymbols symbols;
   for (const CompiledImage& compiled : images) {
-    if (!compiled.image->is_optional) symbols.merge(device_symbols(compiled.ptx, true));
+    if (!compiled.image->is_optional) symbols.merge(symbols_to_link(compiled.side_table));
   }
   const std::string stand_ins = unit.steps.temporary("device-symbols.s");
   unit.steps.write(stand_ins, host_stand_ins(symbols));
@@ -52,7 +57,7 @@ void add_stand_ins(const Unit& unit, const std::string& host_object, const Compi
 }
 
 /// The highest has the plain name. If there are several, each also has the name that nvcc gives it.
-void keep_ptx(const Unit& unit, const CompiledImages& images) {
+void keep_ptx(const SourceUnit& unit, const CompiledImages& images) {
   std::filesystem::path path = unit.options.keep_folder;
   path /= std::filesystem::path(unit.input.path).stem();
   unit.steps.write(path.string() + ".ptx", images.back().ptx);
@@ -65,10 +70,10 @@ void keep_ptx(const Unit& unit, const CompiledImages& images) {
   }
 }
 
-Words compile_cuda_object(const Unit& unit, const std::string& output) {
+Words compile_cuda_object(const SourceUnit& unit, const std::string& output) {
   const Options& options = unit.options;
   PendingOutput pending(unit.steps, output);
-  DeviceCode device(unit);
+  DevicePasses device(unit);
   const std::string host_object = options.relocatable ? unit.steps.temporary("host.o") : output;
   const std::string host_interface = unit.steps.temporary("interface");
   Pass host(unit, host_command(options, unit.input),
@@ -81,6 +86,7 @@ Words compile_cuda_object(const Unit& unit, const std::string& output) {
   std::vector<Pass*> passes = device.passes();
   passes.push_back(&host);
   Words files = Pass::finish(unit, passes);
+  support::ensure(!images.empty(), "a source whose passes all succeed has device code");
 
   if (options.keep_ptx) keep_ptx(unit, images);
   fail_with(describe_disagreements(unit.steps.read(host_interface), images));
@@ -88,59 +94,66 @@ Words compile_cuda_object(const Unit& unit, const std::string& output) {
     add_stand_ins(unit, host_object, images, output);
   } else {
     for (const CompiledImage& compiled : images) {
-      fail_with(describe_undefined(compiled.ptx, unit.input.path));
+      fail_with(describe_undefined(compiled.side_table, unit.input.path));
     }
   }
   pending.complete();
   return files;
 }
 
-Words single_pass(const Unit& unit, const Words& command, const Words& goal) {
+Words single_pass(const SourceUnit& unit, const Words& command, const Words& goal) {
   Pass pass(unit, command, goal);
   return Pass::finish(unit, {&pass});
 }
 
-/// Returns the PTX, and appends the files that were read.
-std::string compile_alone(const Unit& unit, const Image& image, Words& files) {
-  const std::string path = unit.steps.temporary("device.ptx");
-  append(files, single_pass(unit, device_command(unit.options, unit.input, image.architecture),
-                            {"-S", "-o", path}));
-  return with_header_for_file(read_ptx(unit, path), unit.options, image);
+/// Device code that goes to a file of its own, and not into a bundle.
+struct LonePtx {
+  std::string text;
+  abi::SideTable side_table;
+  Words files_read;
+};
+
+LonePtx compile_alone(const SourceUnit& unit, const Image& image) {
+  const std::string ptx = unit.steps.temporary("device.ptx");
+  const std::string table = unit.steps.temporary("side-table");
+  const Words files = single_pass(
+      unit, device_command(unit.options, unit.input, image.architecture), ptx_goal(ptx, table));
+  return {.text = with_header_for_file(unit.steps.read(ptx), unit.options, image),
+          .side_table = abi::read_side_table(unit.steps.read(table)),
+          .files_read = files};
 }
 
 }  // namespace
 
-Words compile_object(const Unit& unit, const std::string& output) {
+Words compile_object(const SourceUnit& unit, const std::string& output) {
   if (unit.input.language == Language::kCuda) return compile_cuda_object(unit, output);
   return single_pass(unit, host_command(unit.options, unit.input), {"-c", "-o", output});
 }
 
-Words compile_ptx(const Unit& unit, const std::string& output) {
+Words compile_ptx(const SourceUnit& unit, const std::string& output) {
   if (unit.input.language != Language::kCuda) {
     throw Error("{}: -ptx needs CUDA source; if it is, add -x cu", unit.input.path);
   }
   const std::vector<Image>& images = unit.options.images;
   // A set such as -arch=all has an optional image, and its file should serve as many as it can.
   const bool is_set = std::ranges::any_of(images, &Image::is_optional);
-  Words files;
-  unit.steps.write(output,
-                   compile_alone(unit, is_set ? image_for_file(images) : images.back(), files));
-  return files;
+  const LonePtx ptx = compile_alone(unit, is_set ? image_for_file(images) : images.back());
+  unit.steps.write(output, ptx.text);
+  return ptx.files_read;
 }
 
-Words compile_image(const Unit& unit, const std::string& output) {
+Words compile_image(const SourceUnit& unit, const std::string& output) {
   if (unit.input.language != Language::kCuda) {
     throw Error("{}: -cubin and -fatbin need CUDA source; if it is, add -x cu", unit.input.path);
   }
-  Words files;
-  const std::string ptx = compile_alone(unit, image_for_file(unit.options.images), files);
-  if (!unit.options.relocatable) fail_with(describe_undefined(ptx, unit.input.path));
+  const LonePtx ptx = compile_alone(unit, image_for_file(unit.options.images));
+  if (!unit.options.relocatable) fail_with(describe_undefined(ptx.side_table, unit.input.path));
   // Programs hand the file's bytes to the driver, which has no other way to find their end.
-  unit.steps.write(output, ptx + '\0');
-  return files;
+  unit.steps.write(output, ptx.text + '\0');
+  return ptx.files_read;
 }
 
-Words preprocess(const Unit& unit, const std::string& output) {
+Words preprocess(const SourceUnit& unit, const std::string& output) {
   const Options& options = unit.options;
   return single_pass(unit,
                      unit.input.language == Language::kCuda
@@ -149,7 +162,7 @@ Words preprocess(const Unit& unit, const std::string& output) {
                      {"-E", "-o", output});
 }
 
-Words list_dependencies(const Unit& unit) {
+Words list_dependencies(const SourceUnit& unit) {
   const Words goal = {"-E", "-o", "/dev/null"};
   std::vector<Pass> passes;
   passes.reserve(unit.options.images.size() + 1);

@@ -9,16 +9,17 @@
 
 namespace anywarp::cc {
 
-struct Unit {
+/// One source file, with the options and the steps of the build that it belongs to.
+struct SourceUnit {
   const Options& options;
   const Input& input;
   Steps& steps;
 };
 
-Words compile_object(const Unit& unit, const std::string& output);
-Words compile_ptx(const Unit& unit, const std::string& output);
-Words compile_image(const Unit& unit, const std::string& output);
-Words preprocess(const Unit& unit, const std::string& output);
-Words list_dependencies(const Unit& unit);
+Words compile_object(const SourceUnit& unit, const std::string& output);
+Words compile_ptx(const SourceUnit& unit, const std::string& output);
+Words compile_image(const SourceUnit& unit, const std::string& output);
+Words preprocess(const SourceUnit& unit, const std::string& output);
+Words list_dependencies(const SourceUnit& unit);
 
 }  // namespace anywarp::cc

@@ -101,12 +101,12 @@ std::string cached_program(const cc::Options& options) {
                           [&] { return cc::build_program(options); });
 }
 
-Program from_source(const Words& arguments, Words flags) {
+PreparedProgram from_source(const Words& arguments, Words flags) {
   const auto separator = std::ranges::find(arguments, "--");
   flags.insert(flags.end(), arguments.begin(), separator);
   const cc::Options options = program_options(flags);
-  Program program{cached_program(options),
-                  {std::filesystem::path(options.inputs.front().path).replace_extension()}};
+  PreparedProgram program{cached_program(options),
+                          {std::filesystem::path(options.inputs.front().path).replace_extension()}};
   if (separator != arguments.end())
     program.command.insert(program.command.end(), separator + 1, arguments.end());
   put_anywarp_first();
@@ -119,7 +119,7 @@ bool is_compiler_argument(const std::string& word) {
   return word != "--" && (word.starts_with('-') || word.starts_with('@') || cc::language_of(word));
 }
 
-Program prepare_program(const Words& arguments, const Words& flags) {
+PreparedProgram prepare_program(const Words& arguments, const Words& flags) {
   if (!arguments.empty() && is_compiler_argument(arguments.front()))
     return from_source(arguments, flags);
   const bool has_separator = !arguments.empty() && arguments.front() == "--";
@@ -134,7 +134,7 @@ Program prepare_program(const Words& arguments, const Words& flags) {
 }
 
 void run(const Words& arguments) {
-  const Program program = prepare_program(arguments);
+  const PreparedProgram program = prepare_program(arguments);
   if (program.image) support::become(*program.image, program.command);
   support::become(program.command);
 }

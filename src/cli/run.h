@@ -10,13 +10,14 @@ namespace anywarp::cli {
 /// Whether a first argument asks for compilation, and does not name a command.
 bool is_compiler_argument(const std::string& word);
 
-struct Program {
+/// Ready to be started.
+struct PreparedProgram {
   std::optional<std::string> image;  ///< of one that was built from source
   cc::Words command;
 };
 
 /// Builds it if need be, with `flags` for the compiler, and sets the environment that it needs.
-Program prepare_program(const cc::Words& arguments, const cc::Words& flags = {});
+PreparedProgram prepare_program(const cc::Words& arguments, const cc::Words& flags = {});
 
 /// `arguments` are those after "run". This process becomes the program, or this throws.
 [[noreturn]] void run(const cc::Words& arguments);

@@ -87,7 +87,7 @@ int watch(abi::Tool tool, Words arguments) {
 
   support::set_variable("ANYWARP_DEVICE", "cpu");
   support::set_variable(abi::kToolVariable, checks ? "check" : "profile");
-  Program program = prepare_program(arguments, checks ? Words{"--for-check"} : Words{});
+  PreparedProgram program = prepare_program(arguments, checks ? Words{"--for-check"} : Words{});
   const support::DeferredTermination termination;
   const support::ScratchFolder folder;
   if (program.image) {

@@ -9,13 +9,13 @@
 #include <cstring>
 
 #include "abi/device_model.h"
-#include "abi/ptx_migration.h"
 #include "cpu/error.h"
 #include "cpu/kernel/services.h"
 #include "cpu/memory/alignment.h"
 #include "cpu/observed.h"
 #include "cpu/observer.h"
 #include "producers/load.h"
+#include "ptx/migration.h"
 
 namespace anywarp::cpu {
 namespace {
@@ -29,7 +29,7 @@ void watch_for_exit() {
 
 std::shared_ptr<const ptx::Module> parse_for_device(std::string_view text) {
   require(!is_exiting(), CUDA_ERROR_DEINITIALIZED);
-  const std::optional<std::string> migrated = abi::migrated_ptx(text);
+  const std::optional<std::string> migrated = ptx::migrated_ptx(text);
   auto syntax =
       std::make_shared<ptx::Module>(producers::load(migrated ? *migrated : text, "<ptx>"));
   if (observer != nullptr) syntax->variable_gap = observer->needs.variable_gap;

@@ -1,5 +1,12 @@
-// Parses a function's body. A name that is no variable in scope stays a kName until the scope that
-// holds its label closes, or else until the function ends and it is looked up in the module.
+// Parses a function's body, and resolves its names in the same pass.
+//
+// PTX lets code name a label before it stands, and scopes may reuse names. So in
+//
+//     { bra done; done: }  { bra done; done: }  call later;
+//
+// neither `done` is known when it is read, and each means its own scope's label. A name that is no
+// variable in scope therefore stays a kName until the scope that holds its label closes, or else
+// until the function ends and it is looked up in the module.
 #include <fmt/format.h>
 
 #include <array>

@@ -7,10 +7,13 @@
 #include <cstring>
 #include <set>
 
+#include "support/internal_error.h"
+
 namespace anywarp::ptx {
 namespace {
 
 std::size_t align_up(std::size_t offset, std::size_t alignment) {
+  support::ensure(alignment != 0, "every variable has an alignment");
   return (offset + alignment - 1) / alignment * alignment;
 }
 
@@ -124,6 +127,8 @@ ModuleLayout module_layout(const Module& module) {
 
 void write_initial_values(const Module& module, const ModuleLayout& layout, std::byte* globals,
                           std::byte* constants) {
+  support::ensure(layout.offsets.size() == module.variables.size(),
+                  "a layout is that of the module which it is used with");
   const auto start_of = [&](const Variable& variable) {
     return (variable.space == Space::kConst ? constants : globals) +
            layout.offsets[module.index_of(variable)];
@@ -140,6 +145,8 @@ void write_initial_values(const Module& module, const ModuleLayout& layout, std:
   };
   for (const Variable& variable : module.variables) {
     if (variable.initial_bytes.empty()) continue;
+    support::ensure(variable.initial_bytes.size() <= variable.size,
+                    "an initial value fits in its variable");
     std::byte* start = start_of(variable);
     std::ranges::copy(variable.initial_bytes, start);
     for (const Relocation& relocation : variable.relocations) {

@@ -1,5 +1,15 @@
-// Picks one definition for each name, then pastes the chosen pieces of text together: prototypes
-// first, then variables, then bodies, so that everything is declared before its use.
+// A driver loads one module, so separately compiled units must become one text. Each of them has
+// its own internal names and file numbers, and declares what the others define. For example:
+//
+//     unit 0                 unit 1                 linked
+//     .extern .func f();     .visible .func f() {}  .visible .func f() {}
+//     .func g() {}           .func g() {}           .func g() {}   .func g$link1() {}
+//
+// Nothing prints a syntax tree. Instead the parser leaves an outline of each unit: where the text
+// of each declaration lies, and each place that mentions a symbol or a file. The linker renames
+// internal symbols that clash and picks one declaration for each name. Then it pastes the chosen
+// pieces together, editing their mentions: prototypes first, then variables, then bodies, so that
+// everything is declared before its use.
 #include "ptx/link.h"
 
 #include <fmt/format.h>
@@ -13,6 +23,7 @@
 
 #include "ptx/error.h"
 #include "ptx/reader.h"
+#include "support/internal_error.h"
 
 namespace anywarp::ptx {
 namespace {
@@ -20,7 +31,7 @@ namespace {
 using Declaration = Outline::Declaration;
 using Mention = Outline::Mention;
 
-struct Unit {
+struct ParsedUnit {
   Outline outline;
   Module module;
   std::map<std::string, std::string, std::less<>> renamed;
@@ -28,11 +39,12 @@ struct Unit {
 };
 
 struct Choice {
-  const Unit* unit;
+  const ParsedUnit* unit;
   const Declaration* declaration;
 
   [[nodiscard]] bool is_function() const { return declaration->symbol.is_function; }
   [[nodiscard]] const Variable& variable() const {
+    support::ensure(!is_function(), "the linker asks only a variable for its space and size");
     return unit->module.variables[declaration->symbol.index];
   }
 };
@@ -61,7 +73,7 @@ int rank_of(const Declaration& declaration) {
   return declaration.linkage == Linkage::kCommon ? 2 : 3;
 }
 
-bool is_internal(const Unit& unit, Symbol symbol) {
+bool is_internal(const ParsedUnit& unit, Symbol symbol) {
   if (!symbol.is_function) return unit.module.variables[symbol.index].linkage == Linkage::kInternal;
   return unit.module.functions[symbol.index].linkage == Linkage::kInternal;
 }
@@ -79,7 +91,7 @@ class Linker {
  public:
   explicit Linker(std::span<const LinkInput> inputs) : units_(inputs.size()) {
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      Unit& unit = units_[i];
+      ParsedUnit& unit = units_[i];
       unit.module = parse(inputs[i].text, inputs[i].name, &unit.outline);
       std::ranges::sort(unit.outline.mentions, {},
                         [](const Mention& mention) { return mention.text.data(); });
@@ -89,7 +101,7 @@ class Linker {
 
   Linked link() {
     rename_clashes();
-    for (const Unit& unit : units_) {
+    for (const ParsedUnit& unit : units_) {
       for (const Declaration& declaration : unit.outline.declarations) offer({&unit, &declaration});
     }
     write_header();
@@ -98,7 +110,7 @@ class Linker {
     write_functions();
     write_debug_strings();
     Linked linked{.text = std::move(text_)};
-    for (const Unit& unit : units_) {
+    for (const ParsedUnit& unit : units_) {
       linked.renamed.emplace_back(unit.renamed.begin(), unit.renamed.end());
     }
     for (const auto& [name, choice] : choices_) {
@@ -123,7 +135,7 @@ class Linker {
   void rename_clashes() {
     std::unordered_set<std::string_view> all_names;
     std::unordered_set<std::string_view> claimed;
-    for (const Unit& unit : units_) {
+    for (const ParsedUnit& unit : units_) {
       for (const auto& [name, symbol] : unit.module.symbols) {
         all_names.insert(name);
         if (!is_internal(unit, symbol)) claimed.insert(name);
@@ -139,7 +151,7 @@ class Linker {
     }
   }
 
-  static std::string_view linked_name(const Unit& unit, std::string_view name) {
+  static std::string_view linked_name(const ParsedUnit& unit, std::string_view name) {
     const auto found = unit.renamed.find(name);
     return found == unit.renamed.end() ? name : found->second;
   }
@@ -164,7 +176,7 @@ class Linker {
 
   template <typename Visit>
   void for_each_choice(Visit visit) const {
-    for (const Unit& unit : units_) {
+    for (const ParsedUnit& unit : units_) {
       for (const Declaration& declaration : unit.outline.declarations) {
         if (choices_.at(linked_name(unit, declaration.name)).declaration == &declaration) {
           visit(unit, declaration);
@@ -176,20 +188,20 @@ class Linker {
   void write_header() {
     unsigned version = 60;
     unsigned architecture = 50;
-    for (const Unit& unit : units_) {
+    for (const ParsedUnit& unit : units_) {
       version = std::max(version, unit.module.version);
       architecture = std::max(architecture, unit.module.architecture);
     }
     // sm_100a has all the instructions of sm_100f, which has those of sm_100.
     std::string_view suffix;
-    for (const Unit& unit : units_) {
+    for (const ParsedUnit& unit : units_) {
       const std::string_view own = unit.module.architecture_suffix;
       if (unit.module.architecture == architecture && (suffix.empty() || own == "a")) suffix = own;
     }
     text_ = fmt::format(".version {}.{}\n.target sm_{}{}\n.address_size 64\n", version / 10,
                         version % 10, architecture, suffix);
     std::map<std::string_view, std::size_t> numbers;
-    for (Unit& unit : units_) {
+    for (ParsedUnit& unit : units_) {
       for (const auto& [number, path] : unit.module.files) {
         const auto [known, is_new] = numbers.emplace(path, numbers.size() + 1);
         if (is_new) text_ += fmt::format(".file {} {}\n", known->second, quoted(path));
@@ -199,7 +211,7 @@ class Linker {
   }
 
   void write_prototypes() {
-    for_each_choice([&](const Unit& unit, const Declaration& function) {
+    for_each_choice([&](const ParsedUnit& unit, const Declaration& function) {
       if (function.symbol.is_function) write(unit, spelling_of(function), {function.head}, ";\n");
     });
   }
@@ -207,7 +219,7 @@ class Linker {
   /// Each comes after the variables whose addresses it holds.
   void write_variables() {
     std::vector<Choice> waiting;
-    for_each_choice([&](const Unit& unit, const Declaration& declaration) {
+    for_each_choice([&](const ParsedUnit& unit, const Declaration& declaration) {
       if (!declaration.symbol.is_function) waiting.push_back({&unit, &declaration});
     });
     std::unordered_set<const Declaration*> declared;
@@ -253,22 +265,22 @@ class Linker {
     const auto is_alias = [](const Declaration& function) {
       return function.tail.starts_with(".alias");
     };
-    for_each_choice([&](const Unit& unit, const Declaration& function) {
+    for_each_choice([&](const ParsedUnit& unit, const Declaration& function) {
       if (!function.symbol.is_function || !function.defines || is_alias(function)) return;
       write(unit, spelling_of(function), {function.head, function.tail}, "\n");
     });
-    for_each_choice([&](const Unit& unit, const Declaration& function) {
+    for_each_choice([&](const ParsedUnit& unit, const Declaration& function) {
       if (is_alias(function)) write(unit, "", {function.tail}, "\n");
     });
   }
 
-  [[nodiscard]] std::string string_label(const Unit& unit, std::string_view label) const {
+  [[nodiscard]] std::string string_label(const ParsedUnit& unit, std::string_view label) const {
     return fmt::format("{}$link{}", label, &unit - units_.data());
   }
 
   void write_debug_strings() {
     std::string section;
-    for (const Unit& unit : units_) {
+    for (const ParsedUnit& unit : units_) {
       for (const auto& [label, string] : unit.module.debug_strings) {
         section += string_label(unit, label) + ":\n.b8 ";
         for (const unsigned char byte : string) section += fmt::format("{},", byte);
@@ -278,7 +290,7 @@ class Linker {
     if (!section.empty()) text_ += ".section .debug_str\n{\n" + section + "}\n";
   }
 
-  void write(const Unit& unit, std::string_view before,
+  void write(const ParsedUnit& unit, std::string_view before,
              std::initializer_list<std::string_view> pieces, std::string_view after) {
     text_ += before;
     for (const std::string_view piece : pieces) {
@@ -290,13 +302,15 @@ class Linker {
     text_ += after;
   }
 
-  void write_edited(const Unit& unit, std::string_view piece) {
+  void write_edited(const ParsedUnit& unit, std::string_view piece) {
     const auto& mentions = unit.outline.mentions;
     const char* next = std::to_address(piece.begin());
     const char* end = next + piece.size();
     auto mention = std::ranges::lower_bound(mentions, next, {},
                                             [](const Mention& m) { return m.text.data(); });
     for (; mention != mentions.end() && mention->text.data() < end; ++mention) {
+      support::ensure(next <= mention->text.data() && std::to_address(mention->text.end()) <= end,
+                      "the mentions in a piece of PTX lie inside it and do not overlap");
       text_.append(next, std::to_address(mention->text.begin()));
       text_ += replacement(unit, *mention);
       next = std::to_address(mention->text.end());
@@ -304,7 +318,7 @@ class Linker {
     text_.append(next, end);
   }
 
-  [[nodiscard]] std::string replacement(const Unit& unit, const Mention& mention) const {
+  [[nodiscard]] std::string replacement(const ParsedUnit& unit, const Mention& mention) const {
     const std::string_view text = mention.text;
     if (mention.kind == Mention::Kind::kSymbol) return std::string(linked_name(unit, text));
     if (mention.kind == Mention::Kind::kDebugString) return string_label(unit, text);
@@ -314,7 +328,7 @@ class Linker {
     return std::to_string(found == unit.file_numbers.end() ? 0 : found->second);
   }
 
-  std::vector<Unit> units_;
+  std::vector<ParsedUnit> units_;
   std::unordered_map<std::string_view, Choice> choices_;
   std::string text_;
 };

@@ -1,3 +1,8 @@
+// NVIDIA's assembler refuses an instruction that is newer than the module's `.version` or
+// `.target`, and Clang does not look into inline PTX when it writes those. For example,
+// `ld.mmio.relaxed.sys` needs version 8.2. One walk over the tokens compares each distinct opcode
+// with the tables below.
+//
 // The facts are from the "PTX ISA Notes" and "Target ISA Notes" of each instruction in NVIDIA's
 // manual.
 #include "ptx/requirements.h"
@@ -135,6 +140,7 @@ class RequirementScan {
     const auto has = [&](std::string_view form) { return has_form(word, form); };
     found_.needs_sm80 |=
         word.starts_with("%reserved_smem_offset") || std::ranges::any_of(kBeyondSm75, has);
+    found_.has_bfloat16_fma |= has("fma.bf16*");
     for (const auto& [version, form] : kIntroduced) {
       if (has(form)) need(version);
     }

@@ -1,9 +1,12 @@
 // Each name maps to its innermost binding, which remembers the one that it shadows.
 #include "ptx/scopes.h"
 
+#include "support/internal_error.h"
+
 namespace anywarp::ptx {
 
 void Scopes::close() {
+  support::ensure(!starts_.empty(), "only an open scope is closed");
   while (bindings_.size() > starts_.back()) {
     *bindings_.back().slot = bindings_.back().shadowed;
     bindings_.pop_back();

@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 
+#include "abi/side_table.h"
 #include "cc/build_cache.h"
 #include "cc/commands.h"
 #include "cc/device_symbols.h"
@@ -18,6 +19,7 @@
 #include "rtc/nvrtc_options.h"
 #include "rtc/results.h"
 #include "support/files.h"
+#include "support/internal_error.h"
 
 struct _nvrtcProgram {  // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
   std::string source;
@@ -52,27 +54,33 @@ std::string whole_source(const _nvrtcProgram& program, bool device_by_default) {
   text += from_first_line(program.name, program.source);
   std::size_t index = 0;
   for (const auto& [expression, lowered] : program.lowered_names) {
-    text += from_first_line("name expression", fmt::format("__device__ auto {} = {};",
-                                                           name_holder(index++), expression));
+    text += from_first_line("name expression",
+                            fmt::format("__device__ __attribute__((section(\"{}\"))) auto {} = {};",
+                                        abi::kAddressSection, name_holder(index++), expression));
   }
   return text;
 }
 
-void take_lowered_names(_nvrtcProgram& program, std::string& ptx) {
+void set_lowered_names(_nvrtcProgram& program, const abi::SideTable& table) {
   std::size_t index = 0;
   for (auto& [expression, lowered] : program.lowered_names) {
-    const std::size_t at = ptx.find(name_holder(index++) + " = ");
-    if (at == std::string::npos) throw cc::Error("'{}' is no kernel or address", expression);
-    const std::size_t start = ptx.rfind('\n', at);
-    const std::size_t end = ptx.find(';', at);
-    const std::string line = ptx.substr(at, ptx.find_first_of(");", at) - at);
-    lowered = line.substr(line.find_last_of(" (") + 1);
-    ptx.erase(start, end + 1 - start);
+    const auto found = table.addresses.find(name_holder(index++));
+    if (found == table.addresses.end()) throw cc::Error("'{}' is no kernel or address", expression);
+    lowered = found->second;
   }
 }
 
-/// The image is the log, a NUL, and the PTX. Throws cc::StepFailed.
-cc::Program run_clang(_nvrtcProgram& program, const std::string& source, cc::Options options) {
+/// Removes what follows the last NUL of an image from `run_clang`, and returns it.
+std::string take_last_part(std::string& image) {
+  const std::size_t separator = image.rfind('\0');
+  support::ensure(separator != std::string::npos, "NVRTC's image has a log, a table and PTX");
+  std::string part = image.substr(separator + 1);
+  image.resize(separator);
+  return part;
+}
+
+/// The image is the log, the side table and the PTX, with NULs between. Throws cc::StepFailed.
+cc::BuildProduct run_clang(_nvrtcProgram& program, const std::string& source, cc::Options options) {
   const support::ScratchFolder folder;
   // A header's name may be any path, so Clang is told of it instead of finding a file there.
   const fs::path headers = folder.file("include");
@@ -95,12 +103,13 @@ cc::Program run_clang(_nvrtcProgram& program, const std::string& source, cc::Opt
   cc::Words command =
       cc::device_command(options, {write_input(folder, "program.cu", source), cc::Language::kCuda},
                          image.architecture);
-  cc::append(command,
-             {"-S", "-o", folder.file("ptx"), "-MD", "-MF", folder.file("rule"), "-MT", "target"});
+  cc::append(command, cc::ptx_goal(folder.file("ptx"), folder.file("side-table")));
+  cc::append(command, {"-MD", "-MF", folder.file("rule"), "-MT", "target"});
   if (run_tool(command, folder, program.log) != 0) throw cc::StepFailed();
   const std::string ptx = support::read_file(folder.file("ptx")).value_or("");
-  cc::Program built{
-      .image = program.log + '\0' + cc::with_header_for_file(ptx, options, image),
+  const std::string table = support::read_file(folder.file("side-table")).value_or("");
+  cc::BuildProduct built{
+      .image = program.log + '\0' + table + '\0' + cc::with_header_for_file(ptx, options, image),
       .files_read = {cc::installed_path(cc::kDeviceMath), cc::installed_path(cc::kClangPlugin)}};
   cc::add_prerequisites(built.files_read, support::read_file(folder.file("rule")).value_or(""));
   std::erase_if(built.files_read,
@@ -131,13 +140,14 @@ nvrtcResult compile_program(_nvrtcProgram& program, const cc::Words& arguments) 
     may_cache = may_cache && !probes(text);
   }
   const auto build = [&] { return run_clang(program, source, options); };
-  const std::string image = may_cache ? cc::cached_build(key, options, build) : build().image;
+  std::string image = may_cache ? cc::cached_build(key, options, build) : build().image;
 
-  program.log = image.substr(0, image.rfind('\0'));
-  std::string ptx = cc::repair_static_names(image.substr(program.log.size() + 1));
-  take_lowered_names(program, ptx);
+  std::string ptx = take_last_part(image);
+  const abi::SideTable table = abi::read_side_table(take_last_part(image));
+  program.log = std::move(image);
+  set_lowered_names(program, table);
   const std::string undefined =
-      options.relocatable ? "" : cc::describe_undefined(ptx, program.name);
+      options.relocatable ? "" : cc::describe_undefined(table, program.name);
   program.log += undefined;
   if (!undefined.empty()) return NVRTC_ERROR_COMPILATION;
   program.ptx = std::move(ptx);

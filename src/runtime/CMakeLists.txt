@@ -1,5 +1,5 @@
 # For this project's own programs.
-anywarp_library(runtime USES anywarp_support Threads::Threads)
+anywarp_library(runtime USES anywarp_ptx anywarp_support Threads::Threads)
 anywarp_sanitize(anywarp_runtime)
 target_compile_definitions(anywarp_runtime PRIVATE ANYWARP_BUILDING_RUNTIME)
 target_include_directories(anywarp_runtime SYSTEM PUBLIC ${PROJECT_SOURCE_DIR}/toolkit/include)
@@ -10,8 +10,8 @@ set(whole ${CMAKE_CURRENT_BINARY_DIR}/anywarp_cudart.o)
 add_custom_command(
   OUTPUT ${whole}
   COMMAND ${CMAKE_CXX_COMPILER} -r -nostdlib -fuse-ld=lld -o ${whole}
-          $<TARGET_OBJECTS:anywarp_runtime> $<TARGET_FILE:anywarp_support>
-  DEPENDS anywarp_runtime anywarp_support
+          $<TARGET_OBJECTS:anywarp_runtime> $<TARGET_FILE:anywarp_ptx> $<TARGET_FILE:anywarp_support>
+  DEPENDS anywarp_runtime anywarp_ptx anywarp_support
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(anywarp_cudart STATIC ${whole})
 

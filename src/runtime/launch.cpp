@@ -109,7 +109,7 @@ cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* kernel) {
 
 cudaError_t cudaFuncGetName(const char** name, const void* kernel) {
   return with_context([&](const Driver& cu) {
-    const Kernel found = registry().kernel(kernel);
+    const LoadedKernel found = registry().kernel(kernel);
     out(name) = found.name;
     return found.name != nullptr ? CUDA_SUCCESS : cu.cuFuncGetName(name, found.function);
   });

@@ -7,13 +7,16 @@
 #include <cstdlib>
 #include <fstream>
 #include <memory>
+#include <set>
 #include <string>
 #include <utility>
 
 #include "abi/ptx_choice.h"
 #include "abi/ptx_lines.h"
-#include "abi/ptx_migration.h"
+#include "abi/side_table.h"
+#include "ptx/migration.h"
 #include "runtime/call.h"
+#include "support/internal_error.h"
 
 namespace anywarp::runtime {
 namespace {
@@ -59,6 +62,14 @@ struct ErrorLog {
 
 namespace {
 
+using abi::SideTable;
+
+/// What one bundle has for one device.
+struct ChosenImage {
+  abi::Section ptx;
+  SideTable table;
+};
+
 abi::Section ptx_for(const void* bundle, int device) {
   const abi::Chooser chooser{architecture_of(driver(), device), !driver().is_gpu};
   const std::vector<abi::Section> sections = abi::read_embedded_bundle(bundle);
@@ -68,9 +79,20 @@ abi::Section ptx_for(const void* bundle, int device) {
   throw Failure{cudaErrorNoKernelImageForDevice};
 }
 
-/// See cuda_device_runtime_api.h for the names.
-bool calls_device_runtime(const abi::Section& section) {
-  return section.bytes.find(") __cudaCDP2") != std::string_view::npos;
+/// PTX that has to be rewritten is kept in `migrated`.
+ChosenImage image_for(const void* bundle, int device, std::list<std::string>& migrated) {
+  abi::Section section = ptx_for(bundle, device);
+  if (section.side_table) return {section, abi::read_side_table(*section.side_table)};
+  if (std::optional<std::string> text = ptx::migrated_ptx(section.bytes)) {
+    section.bytes = migrated.emplace_back(*std::move(text));
+  }
+  return {section, ptx::recovered_side_table(section.bytes)};
+}
+
+bool calls_device_runtime(const ChosenImage& image) {
+  return std::ranges::any_of(image.table.symbols, [](const SideTable::Symbol& symbol) {
+    return abi::is_device_runtime(symbol.name);
+  });
 }
 
 /// The file goes to NVIDIA's driver unread.
@@ -94,42 +116,53 @@ std::string device_runtime_library() {
   throw Failure{cudaErrorCdpNotSupported};
 }
 
-/// Clang declares another unit's kernel as a function, which NVIDIA's linker refuses.
-std::string with_kernels_declared(std::string_view ptx, const std::vector<abi::Section>& units) {
-  constexpr std::string_view kFunction = "\n.extern .func ";
-  std::string text(ptx);
-  for (std::size_t at = text.find(kFunction); at != std::string::npos;
-       at = text.find(kFunction, at + 1)) {
-    const std::size_t start = at + kFunction.size();
-    const std::string name = text.substr(start, text.find_first_of(" (\n", start) - start);
-    const auto defines_kernel = [&](const abi::Section& unit) {
-      return unit.bytes.find(".entry " + name + "(") != std::string_view::npos;
-    };
-    if (!name.empty() && std::ranges::any_of(units, defines_kernel)) {
-      text.replace(at, kFunction.size(), "\n.extern .entry ");
+std::set<std::string_view> kernels_in(const std::vector<ChosenImage>& images) {
+  std::set<std::string_view> kernels;
+  for (const ChosenImage& image : images) {
+    for (const SideTable::Symbol& symbol : image.table.symbols) {
+      if (symbol.kind == SideTable::Kind::kKernel) kernels.insert(symbol.name);
+    }
+  }
+  return kernels;
+}
+
+/// Clang declares another unit's kernel as a function, which NVIDIA's linker refuses. The tables
+/// say which declarations those are.
+std::string with_kernels_declared(const ChosenImage& image,
+                                  const std::set<std::string_view>& kernels) {
+  const std::string as_function = "\n.extern .func ";
+  std::string text(image.ptx.bytes);
+  for (const SideTable::Symbol& symbol : image.table.symbols) {
+    if (symbol.linkage != SideTable::Linkage::kUndefined || !kernels.contains(symbol.name))
+      continue;
+    // A line feed comes before the parameters, if there are any.
+    for (const char end_of_name : {'\n', '('}) {
+      const std::size_t at = text.find(as_function + symbol.name + end_of_name);
+      if (at != std::string::npos) text.replace(at, as_function.size(), "\n.extern .entry ");
     }
   }
   return text;
 }
 
-std::string linked_image(const std::vector<abi::Section>& sections) {
+std::string linked_image(const std::vector<ChosenImage>& images) {
   const Driver& cu = driver();
   ErrorLog log;
   CUlinkState link = nullptr;
   check(cu.cuLinkCreate(ErrorLog::kOptions, log.options.data(), log.values.data(), &link));
   const std::unique_ptr<CUlinkState_st, decltype(cu.cuLinkDestroy)> owner(link, cu.cuLinkDestroy);
-  for (std::size_t i = 0; i < sections.size(); ++i) {
-    std::string text = with_kernels_declared(sections[i].bytes, sections);
+  const std::set<std::string_view> kernels = kernels_in(images);
+  for (std::size_t i = 0; i < images.size(); ++i) {
+    std::string text = with_kernels_declared(images[i], kernels);
     const std::string name = "unit " + std::to_string(i + 1);
     // A kernel carries its own limit, but the functions that it calls in other units must keep it
     // too.
     CUjit_option limit = CU_JIT_MAX_REGISTERS;
-    void* registers = to_pointer(sections[i].register_limit);
+    void* registers = to_pointer(images[i].ptx.register_limit);
     log.check(cu.cuLinkAddData(link, CU_JIT_INPUT_PTX, text.data(), text.size() + 1, name.c_str(),
                                registers != nullptr ? 1 : 0, &limit, &registers),
               text);
   }
-  if (cu.is_gpu && std::ranges::any_of(sections, calls_device_runtime)) {
+  if (cu.is_gpu && std::ranges::any_of(images, calls_device_runtime)) {
     log.check(cu.cuLinkAddFile(link, CU_JIT_INPUT_LIBRARY, device_runtime_library().c_str(), 0,
                                nullptr, nullptr));
   }
@@ -141,30 +174,30 @@ std::string linked_image(const std::vector<abi::Section>& sections) {
 
 }  // namespace
 
-DeviceCode::DeviceCode(const std::vector<const void*>& bundles, int device)
+DriverLibrary::DriverLibrary(const std::vector<const void*>& bundles, int device)
     : log_(std::make_unique<ErrorLog>()) {
-  std::vector<abi::Section> sections;
-  sections.reserve(bundles.size());
-  for (const void* bundle : bundles) sections.push_back(ptx_for(bundle, device));
-  for (abi::Section& section : sections) {
-    if (std::optional<std::string> text = abi::migrated_ptx(section.bytes)) {
-      section.bytes = migrated_.emplace_back(*std::move(text));
+  support::ensure(!bundles.empty(), "a library is made of at least one unit");
+  std::vector<ChosenImage> images;
+  for (const void* bundle : bundles) {
+    images.push_back(image_for(bundle, device, migrated_));
+    for (const SideTable::Symbol& symbol : images.back().table.symbols) {
+      if (symbol.kind == SideTable::Kind::kManagedRecord) managed_records_.push_back(symbol.name);
     }
   }
-  const abi::Section& first = sections.front();
+  const ChosenImage& first = images.front();
   const bool stands_alone =
-      sections.size() == 1 &&
-      (!driver().is_gpu || (!first.relocatable && !calls_device_runtime(first)));
+      images.size() == 1 &&
+      (!driver().is_gpu || (!first.ptx.relocatable && !calls_device_runtime(first)));
   if (stands_alone) {
-    ptx_ = first.bytes;
+    ptx_ = first.ptx.bytes;
   } else {
-    linked_ = linked_image(sections);
+    linked_ = linked_image(images);
   }
 }
 
-DeviceCode::~DeviceCode() = default;
+DriverLibrary::~DriverLibrary() = default;
 
-CUmodule DeviceCode::load_module() {
+CUmodule DriverLibrary::load_module() {
   const Driver& cu = driver();
   const void* image = linked_.empty() ? ptx_.data() : linked_.data();
   CUresult result = CUDA_SUCCESS;
@@ -189,18 +222,19 @@ CUmodule DeviceCode::load_module() {
   return module;
 }
 
-CUkernel DeviceCode::kernel(const char* name) {
+CUkernel DriverLibrary::kernel(const char* name) {
   if (has_plain_module_) {
     complain(std::string("the kernel ") + name +
              " has no handle, since the driver would not load its code as a library");
     throw Failure{cudaErrorNotSupported};
   }
+  support::ensure(library_ != nullptr, "a library is loaded before it is asked for a kernel");
   CUkernel kernel = nullptr;
   check(driver().cuLibraryGetKernel(&kernel, library_, name));
   return kernel;
 }
 
-bool DeviceCode::unload() {
+bool DriverLibrary::unload() {
   return library_ != nullptr &&
          driver().cuLibraryUnload(std::exchange(library_, nullptr)) == CUDA_SUCCESS;
 }

@@ -19,17 +19,19 @@ struct ErrorLog;
 ///
 /// Its functions need a current context. They throw Failure, after printing what the driver's
 /// compiler said, or abi::BundleError.
-class DeviceCode {
+class DriverLibrary {
  public:
-  DeviceCode(const std::vector<const void*>& bundles, int device);
-  DeviceCode(const DeviceCode&) = delete;
-  DeviceCode& operator=(const DeviceCode&) = delete;
-  ~DeviceCode();
+  DriverLibrary(const std::vector<const void*>& bundles, int device);
+  DriverLibrary(const DriverLibrary&) = delete;
+  DriverLibrary& operator=(const DriverLibrary&) = delete;
+  ~DriverLibrary();
 
   /// Call it once for each context.
   CUmodule load_module();
   /// After `load_module`.
   CUkernel kernel(const char* name);
+  /// The names of the code's abi::ManagedRecord variables.
+  [[nodiscard]] const std::vector<std::string>& managed_records() const { return managed_records_; }
   /// From every context. False if the driver did not do it, as when the process is ending.
   bool unload();
 
@@ -37,6 +39,7 @@ class DeviceCode {
   std::list<std::string> migrated_;
   std::string_view ptx_;  ///< in its bundle or in `migrated_`; empty if it had to be linked
   std::string linked_;
+  std::vector<std::string> managed_records_;
   /// A driver may compile a library when it is first used, so this must last as long.
   std::unique_ptr<ErrorLog> log_;
   CUlibrary library_ = nullptr;

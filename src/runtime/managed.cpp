@@ -1,11 +1,12 @@
 #include "runtime/managed.h"
 
 #include <algorithm>
-#include <cctype>
+#include <bit>
 #include <utility>
 
 #include "abi/managed.h"
 #include "runtime/call.h"
+#include "support/internal_error.h"
 
 namespace anywarp::runtime {
 namespace {
@@ -37,6 +38,8 @@ class SideStream {
 ManagedVariables::Storage create(CUdeviceptr record_address, int device, SideStream& stream) {
   abi::ManagedRecord record{};
   stream.copy(address_of(&record), record_address, sizeof record);
+  support::ensure(std::has_single_bit(record.alignment),
+                  "a managed variable's alignment is a power of two");
   ManagedVariables::Storage storage{.size = record.size, .device = device};
   check(driver().cuMemAllocManaged(&storage.allocation,
                                    std::max<std::size_t>(record.size, 1) + record.alignment - 1,
@@ -52,15 +55,8 @@ ManagedVariables::Storage create(CUdeviceptr record_address, int device, SideStr
 
 }  // namespace
 
-void ManagedVariables::declare(std::string_view ptx) {
-  const auto is_in_name = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '_' || c == '$';
-  };
-  for (std::size_t at = ptx.find(abi::kManagedPrefix); at != std::string_view::npos;
-       at = ptx.find(abi::kManagedPrefix, at + 1)) {
-    const std::string_view rest = ptx.substr(at);
-    by_record_.try_emplace({rest.begin(), std::ranges::find_if_not(rest, is_in_name)});
-  }
+void ManagedVariables::declare(const std::vector<std::string>& records) {
+  for (const std::string& name : records) by_record_.try_emplace(name);
 }
 
 bool ManagedVariables::bind(CUmodule module, int device) {

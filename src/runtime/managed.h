@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 #include <string>
-#include <string_view>
+#include <vector>
 
 #include "runtime/driver_table.h"
 
@@ -20,8 +20,8 @@ class ManagedVariables {
     int device = 0;  ///< whose reset frees it
   };
 
-  /// Takes the names from a unit's PTX.
-  void declare(std::string_view ptx);
+  /// Takes the names of their records. Those that it has already do not change.
+  void declare(const std::vector<std::string>& records);
   /// Tells a module in the current context where the variables are, unless it knows. Those that
   /// have no memory yet get it, and their initial values. Returns whether it did anything.
   bool bind(CUmodule module, int device);

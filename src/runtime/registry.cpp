@@ -1,4 +1,11 @@
 // Registration, as the code that Clang adds to each translation unit calls it, and look-up.
+//
+// A launch such as `add<<<1, 1>>>()` names its kernel only by the address of a stub on the host,
+// while the driver wants a function in a loaded module. So before main, each unit registers its
+// bundle, and the device's name for each such address. Nothing is loaded then. The first look-up on
+// a device goes from the address to its unit, and gathers the units that are linked with it. They
+// become one DriverLibrary for that device's architecture, and one LoadedModule for the device. A
+// reset forgets the modules and keeps the libraries.
 #include "runtime/registry.h"
 
 #include <algorithm>
@@ -8,29 +15,19 @@
 #include "abi/ptx_choice.h"
 #include "runtime/call.h"
 #include "runtime/loader.h"
+#include "support/internal_error.h"
 #include "support/os.h"
 
 namespace anywarp::runtime {
 namespace {
 
-bool is_relocatable(const Unit& unit) {
+bool is_relocatable(const RegisteredUnit& unit) {
   return abi::is_bundle(unit.bundle) &&
          std::ranges::any_of(abi::read_embedded_bundle(unit.bundle), &abi::Section::relocatable);
 }
 
-std::shared_ptr<ManagedVariables> managed_variables_of(const std::vector<Unit*>& group) {
-  if (group.front()->managed != nullptr) return group.front()->managed;
-  const auto managed = std::make_shared<ManagedVariables>();
-  for (const Unit* unit : group) {
-    for (const abi::Section& section : abi::read_embedded_bundle(unit->bundle)) {
-      managed->declare(section.bytes);
-    }
-  }
-  return managed;
-}
-
 /// Errors do not matter here: at exit the driver may be gone already.
-void unload(Unit& unit) {
+void unload(RegisteredUnit& unit) {
   bool is_unloaded = false;
   for (const auto& [architecture, code] : unit.by_architecture) {
     if (code.use_count() == 1) is_unloaded |= code->unload();
@@ -65,12 +62,12 @@ Registry& registry() {
   return all;
 }
 
-Unit* Registry::add_unit(const void* bundle) {
+RegisteredUnit* Registry::add_unit(const void* bundle) {
   const std::scoped_lock lock(mutex_);
-  return &units_.emplace_back(Unit{.bundle = bundle});
+  return &units_.emplace_back(RegisteredUnit{.bundle = bundle});
 }
 
-void Registry::add_symbol(Unit& unit, Kind kind, const void* on_host, const char* name) {
+void Registry::add_symbol(RegisteredUnit& unit, Kind kind, const void* on_host, const char* name) {
   const std::scoped_lock lock(mutex_);
   unit.symbols.push_back(on_host);
   if (kind == Kind::kManaged) {
@@ -79,7 +76,7 @@ void Registry::add_symbol(Unit& unit, Kind kind, const void* on_host, const char
   symbols_[on_host].push_back({.unit = &unit, .kind = kind, .name = name});
 }
 
-void Registry::remove_unit(Unit& unit) {
+void Registry::remove_unit(RegisteredUnit& unit) {
   const std::scoped_lock lock(mutex_);
   for (const void* on_host : unit.symbols) {
     std::vector<Symbol>& symbols = symbols_[on_host];
@@ -90,7 +87,7 @@ void Registry::remove_unit(Unit& unit) {
     return std::ranges::count(unit.symbols, entry.second) != 0;
   });
   unload(unit);
-  units_.remove_if([&](const Unit& other) { return &other == &unit; });
+  units_.remove_if([&](const RegisteredUnit& other) { return &other == &unit; });
   // A library that is unloaded takes its copy of the runtime along, so leave nothing allocated.
   if (units_.empty()) symbols_ = decltype(symbols_)();
 }
@@ -101,7 +98,7 @@ void Registry::forget_device(int device) {
   for (auto& [on_host, symbols] : symbols_) {
     for (Symbol& symbol : symbols) symbol.kernels.clear();
   }
-  for (Unit& unit : units_) {
+  for (RegisteredUnit& unit : units_) {
     unit.by_device.erase(device);
     if (unit.managed && unit.managed->forget_device(device)) update_shadows(*unit.managed);
   }
@@ -111,7 +108,7 @@ bool Registry::has_use_for_gpu(unsigned architecture) {
   const std::scoped_lock lock(mutex_);
   // Units that are linked together run together or not at all.
   std::map<const void*, bool> runs_by_group;
-  for (const Unit& unit : units_) {
+  for (const RegisteredUnit& unit : units_) {
     try {
       const std::vector<abi::Section> sections = abi::read_embedded_bundle(unit.bundle);
       const void* group = is_relocatable(unit) ? os::image_of(unit.bundle) : unit.bundle;
@@ -126,7 +123,7 @@ bool Registry::has_use_for_gpu(unsigned architecture) {
 }
 
 void Registry::update_shadows(const ManagedVariables& managed) {
-  for (const Unit& unit : units_) {
+  for (const RegisteredUnit& unit : units_) {
     if (unit.managed.get() != &managed) continue;
     for (const auto& [shadow, name] : unit.managed_shadows) {
       std::atomic_ref(*shadow).store(to_pointer(managed.address_of_variable(name)));
@@ -147,15 +144,15 @@ Registry::Symbol& Registry::find(const void* on_host, Kind kind, cudaError_t oth
 }
 
 /// Device code links across the relocatable units of one executable or shared library.
-std::vector<Unit*> Registry::linked_with(Unit& unit, unsigned architecture) {
+std::vector<RegisteredUnit*> Registry::linked_with(RegisteredUnit& unit, unsigned architecture) {
   if (!is_relocatable(unit)) return {&unit};
-  const auto code_of = [&](const Unit& each) {
+  const auto code_of = [&](const RegisteredUnit& each) {
     const auto found = each.by_architecture.find(architecture);
     return found != each.by_architecture.end() ? found->second.get() : nullptr;
   };
-  std::vector<Unit*> group;
+  std::vector<RegisteredUnit*> group;
   const void* image = os::image_of(unit.bundle);
-  for (Unit& other : units_) {
+  for (RegisteredUnit& other : units_) {
     if (!other.by_device.contains(bound_place()) && code_of(other) == code_of(unit) &&
         is_relocatable(other) && os::image_of(other.bundle) == image) {
       group.push_back(&other);
@@ -164,31 +161,33 @@ std::vector<Unit*> Registry::linked_with(Unit& unit, unsigned architecture) {
   return group;
 }
 
-LoadedModule& Registry::module_of(Unit& unit) {
+LoadedModule& Registry::module_of(RegisteredUnit& unit) {
   const OutsideCapture outside_capture;
   const int device = bound_place();
   if (!unit.by_device.contains(device)) {
     const unsigned architecture = architecture_of(driver(), current_device());
-    const std::vector<Unit*> group = linked_with(unit, architecture);
+    const std::vector<RegisteredUnit*> group = linked_with(unit, architecture);
+    support::ensure(std::ranges::count(group, &unit) == 1, "a unit is among those linked with it");
     std::vector<const void*> bundles(group.size());
-    std::ranges::transform(group, bundles.begin(), &Unit::bundle);
+    std::ranges::transform(group, bundles.begin(), &RegisteredUnit::bundle);
     const auto module = std::make_shared<LoadedModule>();
     if (device == current_device()) module->context = bound_context();
-    std::shared_ptr<ManagedVariables> managed;
+    std::shared_ptr<ManagedVariables> managed = group.front()->managed;
+    if (managed == nullptr) managed = std::make_shared<ManagedVariables>();
     try {
-      managed = managed_variables_of(group);
       if (!unit.by_architecture.contains(architecture)) {
-        const auto code = std::make_shared<DeviceCode>(bundles, current_device());
-        for (Unit* member : group) member->by_architecture[architecture] = code;
+        const auto code = std::make_shared<DriverLibrary>(bundles, current_device());
+        for (RegisteredUnit* member : group) member->by_architecture[architecture] = code;
       }
       module->code = unit.by_architecture.at(architecture).get();
+      managed->declare(module->code->managed_records());
       module->handle = module->code->load_module();
     } catch (...) {
       module->error = code_of_exception();
       require(module->error != cudaErrorMemoryAllocation && module->error != cudaErrorNotPermitted,
               module->error);  // these may pass
     }
-    for (Unit* member : group) {
+    for (RegisteredUnit* member : group) {
       member->by_device[device] = module;
       member->managed = managed;
     }
@@ -208,7 +207,7 @@ Registry::Symbol* Registry::find_kernel(const void* address_or_handle) {
   return &found->second.front();
 }
 
-Kernel Registry::kernel(const void* address_or_handle) {
+LoadedKernel Registry::kernel(const void* address_or_handle) {
   {
     const std::scoped_lock lock(mutex_);
     if (Symbol* symbol = find_kernel(address_or_handle)) return kernel_of(*symbol);
@@ -217,19 +216,20 @@ Kernel Registry::kernel(const void* address_or_handle) {
 }
 
 CUkernel Registry::kernel_handle(const void* address_or_handle) {
-  const Kernel found = kernel(address_or_handle);
+  const LoadedKernel found = kernel(address_or_handle);
   const std::scoped_lock lock(mutex_);
   if (!symbols_.contains(address_or_handle)) {
     require(found.function != address_or_handle, cudaErrorInvalidResourceHandle);
     return static_cast<CUkernel>(const_cast<void*>(address_or_handle));
   }
+  support::ensure(found.module != nullptr, "a registered kernel has a module once it is found");
   CUkernel handle = found.module->code->kernel(found.name);
   handles_[handle] = address_or_handle;
   return handle;
 }
 
-Kernel Registry::kernel_of(Symbol& symbol) {
-  Kernel& kernel = symbol.kernels[bound_place()];
+LoadedKernel Registry::kernel_of(Symbol& symbol) {
+  LoadedKernel& kernel = symbol.kernels[bound_place()];
   if (kernel.function == nullptr) {
     kernel.module = &module_of(*symbol.unit);
     kernel.name = symbol.name;
@@ -257,7 +257,7 @@ const void* Registry::host_address(CUfunction function) {
 Variable Registry::variable(const void* on_host) {
   const std::scoped_lock lock(mutex_);
   // Host code names a managed variable by its true address.
-  for (const Unit& unit : units_) {
+  for (const RegisteredUnit& unit : units_) {
     const auto* storage = unit.managed ? unit.managed->at(on_host) : nullptr;
     if (storage != nullptr) return {.address = storage->address, .size = storage->size};
   }
@@ -274,7 +274,7 @@ Variable Registry::variable(const void* on_host) {
 // another thread may have held its lock.
 extern "C" {
 
-ANYWARP_EXPORT Unit* __cudaRegisterFatBinary(const void* wrapper) {
+ANYWARP_EXPORT RegisteredUnit* __cudaRegisterFatBinary(const void* wrapper) {
   struct Wrapper {
     int magic;
     int version;
@@ -284,29 +284,30 @@ ANYWARP_EXPORT Unit* __cudaRegisterFatBinary(const void* wrapper) {
   return registry().add_unit(static_cast<const Wrapper*>(wrapper)->bundle);
 }
 
-ANYWARP_EXPORT void __cudaRegisterFatBinaryEnd(Unit* /*unit*/) {}
+ANYWARP_EXPORT void __cudaRegisterFatBinaryEnd(RegisteredUnit* /*unit*/) {}
 
-ANYWARP_EXPORT void __cudaUnregisterFatBinary(Unit* unit) {
+ANYWARP_EXPORT void __cudaUnregisterFatBinary(RegisteredUnit* unit) {
   if (!is_forked_child()) registry().remove_unit(*unit);
 }
 
-ANYWARP_EXPORT void __cudaRegisterFunction(Unit* unit, const void* on_host, const char* name,
-                                           const char* /*name*/, int /*thread_limit*/,
-                                           void* /*thread*/, void* /*block*/, void* /*block_size*/,
-                                           void* /*grid_size*/, int* /*warp_size*/) {
+ANYWARP_EXPORT void __cudaRegisterFunction(RegisteredUnit* unit, const void* on_host,
+                                           const char* name, const char* /*name*/,
+                                           int /*thread_limit*/, void* /*thread*/, void* /*block*/,
+                                           void* /*block_size*/, void* /*grid_size*/,
+                                           int* /*warp_size*/) {
   if (unit != nullptr) registry().add_symbol(*unit, Registry::Kind::kKernel, on_host, name);
 }
 
-ANYWARP_EXPORT void __cudaRegisterVar(Unit* unit, const void* on_host, const char* name,
+ANYWARP_EXPORT void __cudaRegisterVar(RegisteredUnit* unit, const void* on_host, const char* name,
                                       const char* /*name*/, int /*is_extern*/, std::size_t /*size*/,
                                       int /*is_constant*/, int /*is_global*/) {
   if (unit != nullptr) registry().add_symbol(*unit, Registry::Kind::kVariable, on_host, name);
 }
 
-ANYWARP_EXPORT void __cudaRegisterManagedShadow(Unit* unit, void* shadow, const char* name,
-                                                const char* /*name*/, int /*is_extern*/,
-                                                std::size_t /*size*/, int /*is_constant*/,
-                                                int /*is_global*/) {
+ANYWARP_EXPORT void __cudaRegisterManagedShadow(RegisteredUnit* unit, void* shadow,
+                                                const char* name, const char* /*name*/,
+                                                int /*is_extern*/, std::size_t /*size*/,
+                                                int /*is_constant*/, int /*is_global*/) {
   if (unit != nullptr) registry().add_symbol(*unit, Registry::Kind::kManaged, shadow, name);
 }
 

@@ -19,21 +19,23 @@ namespace anywarp::runtime {
 /// What one translation unit, or several that were linked, became on one device.
 struct LoadedModule {
   CUcontext context = nullptr;  ///< null if it is the program's own, which may be gone
-  DeviceCode* code = nullptr;
+  DriverLibrary* code = nullptr;
   CUmodule handle = nullptr;
   cudaError_t error = cudaSuccess;  ///< from loading it, which is tried once
 };
 
-struct Unit {
+/// One translation unit of the program, from its registration until it is unloaded.
+struct RegisteredUnit {
   const void* bundle = nullptr;
   std::vector<const void*> symbols;
-  std::map<unsigned, std::shared_ptr<DeviceCode>> by_architecture;
+  std::map<unsigned, std::shared_ptr<DriverLibrary>> by_architecture;
   std::map<int, std::shared_ptr<LoadedModule>> by_device;       ///< see bound_place
   std::shared_ptr<ManagedVariables> managed;                    ///< null until it is first loaded
   std::vector<std::pair<void**, const char*>> managed_shadows;  ///< with their variables' names
 };
 
-struct Kernel {
+/// A kernel on one device.
+struct LoadedKernel {
   CUfunction function = nullptr;
   // These are null for a kernel that the program has not registered here.
   LoadedModule* module = nullptr;
@@ -51,9 +53,9 @@ class Registry {
  public:
   enum class Kind : std::uint8_t { kKernel, kVariable, kManaged };
 
-  Unit* add_unit(const void* bundle);
-  void add_symbol(Unit& unit, Kind kind, const void* on_host, const char* name);
-  void remove_unit(Unit& unit);
+  RegisteredUnit* add_unit(const void* bundle);
+  void add_symbol(RegisteredUnit& unit, Kind kind, const void* on_host, const char* name);
+  void remove_unit(RegisteredUnit& unit);
   /// For a device whose context is about to be destroyed.
   void forget_device(int device);
 
@@ -62,7 +64,7 @@ class Registry {
 
   /// On the calling thread's device, whose context must be current. These throw Failure.
   /// A kernel may be named by its address on the host, or by any handle that the driver knows.
-  Kernel kernel(const void* address_or_handle);
+  LoadedKernel kernel(const void* address_or_handle);
   CUkernel kernel_handle(const void* address_or_handle);
   Variable variable(const void* on_host);
   /// Null unless it is a registered kernel that has been looked up.
@@ -72,22 +74,22 @@ class Registry {
 
  private:
   struct Symbol {
-    Unit* unit;
+    RegisteredUnit* unit;
     Kind kind;
     const char* name;
-    std::map<int, Kernel> kernels;
+    std::map<int, LoadedKernel> kernels;
   };
 
   Symbol& find(const void* on_host, Kind kind, cudaError_t otherwise);
   /// Null if it is neither the address nor the handle of anything registered.
   Symbol* find_kernel(const void* address_or_handle);
-  Kernel kernel_of(Symbol& symbol);
-  LoadedModule& module_of(Unit& unit);
-  std::vector<Unit*> linked_with(Unit& unit, unsigned architecture);
+  LoadedKernel kernel_of(Symbol& symbol);
+  LoadedModule& module_of(RegisteredUnit& unit);
+  std::vector<RegisteredUnit*> linked_with(RegisteredUnit& unit, unsigned architecture);
   void update_shadows(const ManagedVariables& managed);
 
   std::mutex mutex_;
-  std::list<Unit> units_;
+  std::list<RegisteredUnit> units_;
   /// Every unit that instantiates a template or an inline variable registers the same address.
   std::unordered_map<const void*, std::vector<Symbol>> symbols_;
   /// The address on the host for each handle that has been given out.

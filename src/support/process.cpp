@@ -19,7 +19,6 @@
 namespace anywarp::support {
 namespace {
 
-constexpr int kSignalStatusBase = 128;
 constexpr std::array kDeferredSignals = {SIGHUP, SIGINT, SIGTERM, SIGPIPE};
 
 volatile std::sig_atomic_t pending_signal = 0;

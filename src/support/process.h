@@ -11,6 +11,9 @@ namespace anywarp::support {
 
 using Command = std::vector<std::string>;
 
+/// As in a shell, a program that a signal has ended has this status plus the signal's number.
+constexpr int kSignalStatusBase = 128;
+
 /// A running program. One that nobody has waited for is stopped when this goes.
 class Child {
  public:
@@ -31,7 +34,7 @@ class Child {
   void feed(std::string_view bytes);
   /// Whether `wait` has returned, or would at once.
   [[nodiscard]] bool has_ended() const;
-  /// The exit status, or 128 plus the signal that ended it.
+  /// The exit status, or kSignalStatusBase plus the signal that ended it.
   int wait();
 
  private:

@@ -118,6 +118,16 @@ TEST(Nvrtc, NamesHeadersAndVariables) {
   EXPECT_EQ(loaded.run(compiled.names[0])[31], 21116);
 }
 
+TEST(Nvrtc, NameExpressionsMustBeAddressesAndLeaveNoVariable) {
+  const char* source = "__device__ int table[4]; __global__ void k() {}";
+  const Compiled compiled = compile_cuda(source, {}, {"&table[2]", "k"});
+  EXPECT_EQ(compiled.names, (std::vector<string>{"table", "_Z1kv"})) << compiled.log;
+  EXPECT_EQ(compiled.code.find("__anywarp_name"), string::npos);
+  const Compiled number = compile_cuda(source, {}, {"42"});
+  EXPECT_EQ(number.status, NVRTC_ERROR_COMPILATION);
+  EXPECT_NE(number.log.find("'42' is no kernel or address"), string::npos) << number.log;
+}
+
 TEST(Driver, MadNeedsNoRoundingInTheFirstPtx) {
   Loaded loaded(R"(.version 1.4
     .target sm_13

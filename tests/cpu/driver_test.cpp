@@ -30,7 +30,7 @@ bool contains(const std::string& text, const char* part) {
 
 TEST(Bundle, ReadsWhatWasWrittenAndPicksTheNewestPtxThatRuns) {
   const std::string bytes = abi::write_bundle({{abi::SectionKind::kPtx, 90, false, "12345678"},
-                                               {abi::SectionKind::kSideTable, 86, false, ""},
+                                               {abi::SectionKind{99}, 86, false, ""},
                                                {abi::SectionKind::kPtx, 80, true, "old"}});
   const std::vector<abi::Section> sections = abi::read_embedded_bundle(bytes.data());
   ASSERT_EQ(sections.size(), 3);

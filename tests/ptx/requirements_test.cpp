@@ -39,6 +39,12 @@ TEST(Requirements, InstructionsAskForTheirVersionAndArchitecture) {
   }
 }
 
+TEST(Requirements, NoticeBfloat16Arithmetic) {
+  EXPECT_TRUE(requirements_of("fma.rn.bf16 a, b, c, d;").has_bfloat16_fma);
+  EXPECT_TRUE(requirements_of("fma.rn.bf16x2 a, b, c, d;").has_bfloat16_fma);
+  EXPECT_FALSE(requirements_of("cvt.rn.bf16.f32 a, b; // fma.rn.bf16").has_bfloat16_fma);
+}
+
 TEST(Requirements, LargeParametersAskForVersion81) {
   const auto version_with = [](int bytes) {
     return requirements_of(".entry k(.param .u8 a, .param .align 16 .b8 b[" +

@@ -1,3 +1,10 @@
+// A debugger on the CPU needs scopes, types and the addresses of variables, and all that reaches
+// the device is PTX. So Clang's debug metadata travels whole in an array, and inline PTX ties the
+// code to entries of it. The statement `int x = 1;` becomes, roughly:
+//
+//     add %anywarp_variable1, ADDRESS_OF_X, 3;   on entry: variable 3 of the table is here
+//     mov %anywarp_place1, 17;                   what follows comes from place 17 of the table
+//     st [ADDRESS_OF_X], 1;
 #include "cc/plugin/debug_marks.h"
 
 #include <llvm/ADT/SetVector.h>

@@ -1,3 +1,12 @@
+// A __managed__ variable has one address for the host and all devices, and only the runtime knows
+// it. Clang treats the variable as if its address were a constant. So each use gets a look-up:
+//
+//     source              device code                     host code
+//     __managed__ int n;  ManagedRecord record;           void* shadow;
+//     n += 1;             *(int*)record.address += 1;     *(int*)resolve(&shadow) += 1;
+//
+// The hard case is an initial value that holds the address, as in `int* p = &n`. The host sets such
+// a variable in a constructor. The device has no constructors, so there it is an error.
 #include "cc/plugin/managed.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -26,11 +35,17 @@ void refuse(const llvm::GlobalVariable& variable, const llvm::Twine& problem) {
                                   llvm::demangle(variable.getName()) + "' " + problem);
 }
 
+/// These lists only keep symbols alive. Clang's has the `extern` ones that only host code uses.
+bool is_list_of_used(const llvm::GlobalVariable& variable) {
+  return variable.getName().starts_with("llvm.") ||
+         variable.getName() == "__clang_gpu_used_external";
+}
+
 /// Adds the variables whose initial values hold `constant`.
 void find_holders(llvm::Constant& constant, Variables& holders) {
   for (llvm::User* user : constant.users()) {
     if (auto* holder = llvm::dyn_cast<llvm::GlobalVariable>(user)) {
-      if (!holder->getName().starts_with("llvm.")) holders.insert(holder);
+      if (!is_list_of_used(*holder)) holders.insert(holder);
     } else if (auto* outer = llvm::dyn_cast<llvm::Constant>(user)) {
       find_holders(*outer, holders);
     }
@@ -94,17 +109,6 @@ llvm::GlobalVariable* stand_in_for(llvm::GlobalVariable& old, llvm::Constant* va
 
 // The device
 
-/// Under -rdc, Clang renames a static variable once host code uses it, and earlier device code
-/// keeps a declaration with the old name.
-void join_old_name(llvm::GlobalVariable& variable) {
-  const llvm::StringRef name = variable.getName();
-  const std::size_t suffix = std::min(name.rfind("__static__"), name.rfind("__intern__"));
-  llvm::GlobalVariable* old = variable.getParent()->getNamedGlobal(name.substr(0, suffix));
-  if (old == nullptr || old == &variable || !old->isDeclaration()) return;
-  old->replaceAllUsesWith(&variable);
-  old->eraseFromParent();
-}
-
 std::string record_name(llvm::GlobalVariable& variable, bool relocatable) {
   std::string name = abi::kManagedPrefix + variable.getName().str();
   llvm::replace(name, '.', '_');
@@ -137,7 +141,6 @@ llvm::Constant* record_of(llvm::GlobalVariable& variable) {
 }
 
 void lower_for_device(llvm::GlobalVariable& variable, bool relocatable) {
-  join_old_name(variable);
   if (const Variables holders = holders_of(variable); !holders.empty()) {
     refuse(variable, "has no constant address, so it cannot initialize '" +
                          llvm::demangle(holders.front()->getName()) + "'");

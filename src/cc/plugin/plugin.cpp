@@ -1,4 +1,4 @@
-// What anywarp adds to Clang's optimisation passes.
+// What anywarp adds to Clang's optimisation passes. `add_passes` lists the steps in order.
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
@@ -8,6 +8,8 @@
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
+
+#include <functional>
 
 #include "abi/thread_ir.h"
 #include "cc/plugin/contraction.h"
@@ -21,6 +23,7 @@
 #include "cc/plugin/reads_ahead.h"
 #include "cc/plugin/registration.h"
 #include "cc/plugin/shared_symbols.h"
+#include "cc/plugin/side_table.h"
 #include "cc/plugin/small_copies.h"
 #include "cc/plugin/undefined_behavior.h"
 #include "producers/cub.h"
@@ -45,228 +48,194 @@ llvm::cl::list<std::string> library_folders(
 
 llvm::cl::opt<std::string> interface_file(
     "anywarp-interface", llvm::cl::desc("Describe what host and device share in this file"));
+llvm::cl::opt<std::string> side_table_file(
+    "anywarp-side-table", llvm::cl::desc("Write the device code's side table to this file"));
 llvm::cl::opt<unsigned> register_limit("anywarp-register-limit",
                                        llvm::cl::desc("The most registers for a kernel's thread"));
 
-struct SettleSharedSymbols : llvm::PassInfoMixin<SettleSharedSymbols> {
-  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
-    limit_registers(module, register_limit);
-    initialize_stand_ins(module);
-    settle_shared_names(module, interface_file);
-    share_critical_locks(module);
+bool is_device_code(const llvm::Module& module) { return module.getTargetTriple().isNVPTX(); }
+
+enum class Side : std::uint8_t { kHostAndDevice, kDevice };
+
+/// Makes a pass of LLVM's from a function that changes a module.
+struct ModuleStep : llvm::PassInfoMixin<ModuleStep> {
+  explicit ModuleStep(std::function<void(llvm::Module&)> change, Side side = Side::kHostAndDevice)
+      : change(std::move(change)), side(side) {}
+
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) const {
+    if (side == Side::kDevice && !is_device_code(module)) return llvm::PreservedAnalyses::all();
+    change(module);
     return llvm::PreservedAnalyses::none();
   }
+
+  std::function<void(llvm::Module&)> change;
+  Side side;
 };
 
-/// A module pass, since function passes skip what is built without optimisation.
-struct DefineOperations : llvm::PassInfoMixin<DefineOperations> {
-  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
-    const bool on_device = module.getTargetTriple().isNVPTX();
-    if (on_device) lower_long_double(module);
-    for (llvm::Function& function : module) {
-      if (!function.hasOptNone()) define_wide_shifts(function);
-      allow_missing_references(function);
-      if (!on_device) continue;
-      convert_as_gpu(function);
-      read_any_byte_as_bool(function);
-      keep_allocations(function);
+/// Likewise for a function that changes a function, and may ask for its loops. LLVM skips such a
+/// pass for what is built without optimisation.
+template <auto kChange, Side kSide = Side::kHostAndDevice>
+struct FunctionStep : llvm::PassInfoMixin<FunctionStep<kChange, kSide>> {
+  static llvm::PreservedAnalyses run(llvm::Function& function,
+                                     llvm::FunctionAnalysisManager& analyses) {
+    if (kSide == Side::kDevice && !is_device_code(*function.getParent())) {
+      return llvm::PreservedAnalyses::all();
+    }
+    if constexpr (std::is_invocable_v<decltype(kChange), llvm::Function&>) {
+      kChange(function);
+    } else {
+      kChange(function, analyses.getResult<llvm::LoopAnalysis>(function));
     }
     return llvm::PreservedAnalyses::none();
   }
 };
 
-struct WrapMixedValues : llvm::PassInfoMixin<WrapMixedValues> {
-  static llvm::PreservedAnalyses run(llvm::Function& function,
-                                     llvm::FunctionAnalysisManager& analyses) {
-    wrap_mixed_values(function, analyses.getResult<llvm::LoopAnalysis>(function));
-    return llvm::PreservedAnalyses::none();
+void settle_shared_symbols(llvm::Module& module) {
+  limit_registers(module, register_limit);
+  initialize_stand_ins(module);
+  settle_shared_names(module, interface_file);
+  share_critical_locks(module);
+}
+
+/// A step on the module, so that it also reaches what is built without optimisation.
+void define_operations(llvm::Module& module) {
+  const bool on_device = is_device_code(module);
+  if (on_device) lower_long_double(module);
+  for (llvm::Function& function : module) {
+    if (!function.hasOptNone()) define_wide_shifts(function);
+    allow_missing_references(function);
+    if (!on_device) continue;
+    convert_as_gpu(function);
+    read_any_byte_as_bool(function);
+    keep_allocations(function);
   }
-};
+}
 
-struct DropAssumptions : llvm::PassInfoMixin<DropAssumptions> {
-  static llvm::PreservedAnalyses run(llvm::Function& function,
-                                     llvm::FunctionAnalysisManager& analyses) {
-    keep_waiting_loops(function, analyses.getResult<llvm::LoopAnalysis>(function));
-    wrap_signed_overflow(function);
-    decide_unset_branches(function);
-    return llvm::PreservedAnalyses::none();
-  }
-};
+void drop_assumptions(llvm::Function& function, const llvm::LoopInfo& loops) {
+  keep_waiting_loops(function, loops);
+  wrap_signed_overflow(function);
+  decide_unset_branches(function);
+}
 
-struct Contract : llvm::PassInfoMixin<Contract> {
-  static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager&) {
-    contract_as_nvcc(function);
-    return llvm::PreservedAnalyses::none();
-  }
-};
+void finish_conversions(llvm::Module& module) {
+  for (llvm::Function& function : module) convert_as_cpu(function);
+}
 
-struct FinishConversions : llvm::PassInfoMixin<FinishConversions> {
-  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
-    for (llvm::Function& function : module) convert_as_cpu(function);
-    return llvm::PreservedAnalyses::none();
-  }
-};
+void notice_functions(llvm::Module& module, producers::CubFunctions& cub) {
+  record_function_names(module);
+  for (const llvm::Function& function : module) cub.notice(function.getName());
+}
 
-struct RecordFunctionNames : llvm::PassInfoMixin<RecordFunctionNames> {
-  std::shared_ptr<producers::CubFunctions> cub;
-
-  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) const {
-    if (!module.getTargetTriple().isNVPTX()) return llvm::PreservedAnalyses::all();
-    record_function_names(module);
-    for (const llvm::Function& function : module) cub->notice(function.getName());
-    return llvm::PreservedAnalyses::all();
-  }
-};
-
-struct SettleLibraryCode : llvm::PassInfoMixin<SettleLibraryCode> {
-  std::shared_ptr<const producers::CubFunctions> cub;
-
-  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) const {
-    if (!module.getTargetTriple().isNVPTX()) return llvm::PreservedAnalyses::all();
-    const auto is_cub = [&](std::string_view function) { return cub->contain(function); };
-    llvm::DenseMap<llvm::Function*, std::vector<llvm::Instruction*>> reads;
-    for (llvm::Function& function : module) reads[&function] = find_reads_in(function, is_cub);
-    if (!library_folders.empty()) attribute_headers_to_callers(module, library_folders, is_cub);
-    for (llvm::Function& function : module) mark_reads_ahead(function, reads[&function]);
-    return llvm::PreservedAnalyses::none();
-  }
-};
+void settle_library_code(llvm::Module& module, const producers::CubFunctions& cub) {
+  const auto is_cub = [&](std::string_view function) { return cub.contain(function); };
+  llvm::DenseMap<llvm::Function*, std::vector<llvm::Instruction*>> reads;
+  for (llvm::Function& function : module) reads[&function] = find_reads_in(function, is_cub);
+  if (!library_folders.empty()) attribute_headers_to_callers(module, library_folders, is_cub);
+  for (llvm::Function& function : module) mark_reads_ahead(function, reads[&function]);
+}
 
 /// As with nvcc, a function that no kernel reaches is dropped, and one with one caller is inlined.
-struct HideFunctions : llvm::PassInfoMixin<HideFunctions> {
-  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
-    for (llvm::Function& function : module) {
-      if (!function.isDeclarationForLinker() &&
-          function.getCallingConv() != llvm::CallingConv::PTX_Kernel) {
-        function.setLinkage(llvm::GlobalValue::InternalLinkage);
-      }
+void hide_functions(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (!function.isDeclarationForLinker() &&
+        function.getCallingConv() != llvm::CallingConv::PTX_Kernel) {
+      function.setLinkage(llvm::GlobalValue::InternalLinkage);
     }
-    return llvm::PreservedAnalyses::none();
   }
-};
+}
 
 /// With nvcc, `extern __shared__` with a size, and no -rdc, is an ordinary __shared__ variable.
-struct DefineSizedShared : llvm::PassInfoMixin<DefineSizedShared> {
-  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
-    for (llvm::GlobalVariable& variable : module.globals()) {
-      llvm::Type* type = variable.getValueType();
-      if (variable.getAddressSpace() == abi::kSharedSpace && variable.isDeclaration() &&
-          type->isSized() && !module.getDataLayout().getTypeAllocSize(type).isZero()) {
-        variable.setInitializer(llvm::UndefValue::get(type));
-        variable.setLinkage(llvm::GlobalValue::InternalLinkage);
-      }
+void define_sized_shared(llvm::Module& module) {
+  for (llvm::GlobalVariable& variable : module.globals()) {
+    llvm::Type* type = variable.getValueType();
+    if (variable.getAddressSpace() == abi::kSharedSpace && variable.isDeclaration() &&
+        type->isSized() && !module.getDataLayout().getTypeAllocSize(type).isZero()) {
+      variable.setInitializer(llvm::UndefValue::get(type));
+      variable.setLinkage(llvm::GlobalValue::InternalLinkage);
     }
-    return llvm::PreservedAnalyses::none();
   }
-};
+}
 
 /// With nvcc, cuModuleGetGlobal finds a static variable of the file by the name in the source.
-struct UnmangleStatics : llvm::PassInfoMixin<UnmangleStatics> {
-  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
-    llvm::SmallVector<llvm::GlobalValue*> found;
-    for (llvm::GlobalVariable& variable : module.globals()) {
-      llvm::StringRef name = variable.getName();
-      unsigned length = 0;
-      if (!variable.isDeclaration() && variable.getAddressSpace() != abi::kSharedSpace &&
-          name.consume_front("_ZL") && !name.consumeInteger(10, length) && length == name.size()) {
-        variable.setName(name.str());
-        variable.setExternallyInitialized(true);
-        found.push_back(&variable);
-      }
+void unmangle_statics(llvm::Module& module) {
+  llvm::SmallVector<llvm::GlobalValue*> found;
+  for (llvm::GlobalVariable& variable : module.globals()) {
+    llvm::StringRef name = variable.getName();
+    unsigned length = 0;
+    if (!variable.isDeclaration() && variable.getAddressSpace() != abi::kSharedSpace &&
+        name.consume_front("_ZL") && !name.consumeInteger(10, length) && length == name.size()) {
+      variable.setName(name.str());
+      variable.setExternallyInitialized(true);
+      found.push_back(&variable);
     }
-    llvm::appendToCompilerUsed(module, found);
-    return llvm::PreservedAnalyses::none();
   }
-};
+  llvm::appendToCompilerUsed(module, found);
+}
 
-struct ExpandSmallCopies : llvm::PassInfoMixin<ExpandSmallCopies> {
-  static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager&) {
-    const bool on_device = function.getParent()->getTargetTriple().isNVPTX();
-    return on_device && expand_small_copies(function) ? llvm::PreservedAnalyses::none()
-                                                      : llvm::PreservedAnalyses::all();
+void settle_managed_variables(llvm::Module& module) {
+  if (for_driver) {
+    mark_managed_variables(module);
+  } else {
+    lower_managed_variables(module, !whole_program);
   }
-};
+}
 
-struct AdjustRegistration : llvm::PassInfoMixin<AdjustRegistration> {
-  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
-    register_early(module);
-    register_without_device_linker(module);
-    return llvm::PreservedAnalyses::none();
+void prepare_for_debugger(llvm::Module& module) {
+  if (is_device_code(module)) {
+    add_debug_marks(module);
+  } else {
+    add_host_indices(module);
   }
-};
-
-struct LowerManagedVariables : llvm::PassInfoMixin<LowerManagedVariables> {
-  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
-    if (for_driver) {
-      mark_managed_variables(module);
-    } else {
-      lower_managed_variables(module, !whole_program);
-    }
-    return llvm::PreservedAnalyses::none();
-  }
-};
-
-struct ModernizeNestedLaunches : llvm::PassInfoMixin<ModernizeNestedLaunches> {
-  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
-    modernize_nested_launches(module);
-    return llvm::PreservedAnalyses::none();
-  }
-};
-
-struct AddDebugMarks : llvm::PassInfoMixin<AddDebugMarks> {
-  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
-    if (module.getTargetTriple().isNVPTX()) {
-      add_debug_marks(module);
-    } else {
-      add_host_indices(module);
-    }
-    return llvm::PreservedAnalyses::none();
-  }
-};
-
-struct SeparateLocalArrays : llvm::PassInfoMixin<SeparateLocalArrays> {
-  static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager&) {
-    separate_local_arrays(function);
-    return llvm::PreservedAnalyses::none();
-  }
-};
+}
 
 void add_passes(llvm::PassBuilder& builder) {
   if (for_check) keep_accesses(builder);
   const auto cub = std::make_shared<producers::CubFunctions>();
   builder.registerPipelineStartEPCallback([cub](llvm::ModulePassManager& passes, auto) {
-    passes.addPass(RecordFunctionNames{.cub = cub});
-    passes.addPass(SettleSharedSymbols());
-    passes.addPass(DefineOperations());
-    passes.addPass(llvm::createModuleToFunctionPassAdaptor(WrapMixedValues()));
-    passes.addPass(AdjustRegistration());
-    passes.addPass(LowerManagedVariables());
-    passes.addPass(ModernizeNestedLaunches());
+    passes.addPass(
+        ModuleStep([cub](llvm::Module& module) { notice_functions(module, *cub); }, Side::kDevice));
+    // Before any step renames one of the two names.
+    passes.addPass(ModuleStep(join_renamed_statics, Side::kDevice));
+    passes.addPass(ModuleStep(settle_shared_symbols));
+    passes.addPass(ModuleStep(define_operations));
+    passes.addPass(llvm::createModuleToFunctionPassAdaptor(FunctionStep<wrap_mixed_values>()));
+    passes.addPass(ModuleStep(register_early));
+    passes.addPass(ModuleStep(register_without_device_linker));
+    passes.addPass(ModuleStep(settle_managed_variables));
+    passes.addPass(ModuleStep(modernize_nested_launches));
     if (!whole_program) return;
-    if (for_driver) passes.addPass(UnmangleStatics());
-    passes.addPass(DefineSizedShared());
-    passes.addPass(HideFunctions());
+    if (for_driver) passes.addPass(ModuleStep(unmangle_statics));
+    passes.addPass(ModuleStep(define_sized_shared));
+    passes.addPass(ModuleStep(hide_functions));
     passes.addPass(llvm::GlobalDCEPass());
   });
   builder.registerPipelineEarlySimplificationEPCallback(
       [](llvm::ModulePassManager& passes, auto, auto) {
-        passes.addPass(llvm::createModuleToFunctionPassAdaptor(DropAssumptions()));
+        passes.addPass(llvm::createModuleToFunctionPassAdaptor(FunctionStep<drop_assumptions>()));
       });
-  builder.registerOptimizerEarlyEPCallback(
-      [](llvm::ModulePassManager& passes, auto, auto) { passes.addPass(FinishConversions()); });
-  builder.registerOptimizerLastEPCallback([](llvm::ModulePassManager& passes, auto, auto) {
-    if (device_debug) passes.addPass(AddDebugMarks());
+  builder.registerOptimizerEarlyEPCallback([](llvm::ModulePassManager& passes, auto, auto) {
+    passes.addPass(ModuleStep(finish_conversions));
   });
-  // Last, since SROA splits a struct by its fields better while its copies are whole.
   builder.registerOptimizerLastEPCallback([cub](llvm::ModulePassManager& passes, auto, auto) {
+    if (device_debug) passes.addPass(ModuleStep(prepare_for_debugger));
+    // Last, since SROA splits a struct by its fields better while its copies are whole.
     llvm::FunctionPassManager function_passes;
-    function_passes.addPass(ExpandSmallCopies());
+    function_passes.addPass(FunctionStep<expand_small_copies, Side::kDevice>());
     function_passes.addPass(llvm::SROAPass(llvm::SROAOptions::PreserveCFG));
-    if (contract) function_passes.addPass(Contract());
-    if (for_check) function_passes.addPass(SeparateLocalArrays());
+    if (contract) function_passes.addPass(FunctionStep<contract_as_nvcc>());
+    if (for_check) function_passes.addPass(FunctionStep<separate_local_arrays>());
     passes.addPass(llvm::createModuleToFunctionPassAdaptor(std::move(function_passes)));
-    passes.addPass(SettleLibraryCode{.cub = cub});
+    passes.addPass(ModuleStep([cub](llvm::Module& module) { settle_library_code(module, *cub); },
+                              Side::kDevice));
   });
+}
+
+/// Even after the last place for a plugin's pass, LLVM drops unused symbols. So the side table is
+/// written here. The result says that LLVM still has to generate the code.
+bool before_code_generation(llvm::Module& module, llvm::TargetMachine&, llvm::CodeGenFileType,
+                            llvm::raw_pwrite_stream&) {
+  if (!side_table_file.empty()) write_side_table(module, side_table_file);
+  return false;
 }
 
 }  // namespace
@@ -274,5 +243,6 @@ void add_passes(llvm::PassBuilder& builder) {
 
 // NOLINTNEXTLINE(readability-identifier-naming): LLVM looks for this name.
 extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "anywarp", ANYWARP_VERSION, anywarp::cc::add_passes};
+  return {LLVM_PLUGIN_API_VERSION, "anywarp", ANYWARP_VERSION, anywarp::cc::add_passes,
+          anywarp::cc::before_code_generation};
 }

@@ -1,14 +1,15 @@
 #include "cc/plugin/shared_symbols.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/raw_ostream.h>
 
 #include "abi/interface_file.h"
 #include "cc/plugin/annotations.h"
+#include "cc/plugin/output_file.h"
 
 namespace anywarp::cc {
 namespace {
@@ -30,10 +31,14 @@ llvm::CallInst* registration_of(llvm::GlobalValue& symbol) {
   return nullptr;
 }
 
-/// In relocatable code, Clang sets a file's static symbols apart by a suffix.
+/// In relocatable code, Clang sets a file's static symbols apart by a suffix. Gives npos if the
+/// name has none.
+std::size_t start_of_suffix(llvm::StringRef name) {
+  return std::min(name.rfind("__intern__"), name.rfind("__static__"));
+}
+
 std::string with_suffix_of(llvm::StringRef name, llvm::StringRef old_name) {
-  const std::size_t suffix = std::min(old_name.rfind("__intern__"), old_name.rfind("__static__"));
-  return (name + old_name.substr(suffix)).str();
+  return (name + old_name.substr(start_of_suffix(old_name))).str();
 }
 
 std::string rename_on_device(llvm::GlobalValue& symbol, llvm::StringRef agreed_name) {
@@ -109,14 +114,20 @@ void settle_shared_names(llvm::Module& module, llvm::StringRef path) {
     lines +=
         llvm::join_items('\t', kind, name, is_used ? abi::kUsedSymbol : "", description) + '\n';
   }
-  if (path.empty()) return;
-  std::error_code error;
-  llvm::raw_fd_ostream file(path, error);
-  if (error) {
-    module.getContext().emitError("cannot write " + path + ": " + error.message());
-  } else {
-    file << lines;
+  if (!path.empty()) write_output_file(module, path, lines);
+}
+
+void join_renamed_statics(llvm::Module& module) {
+  llvm::SmallSetVector<llvm::GlobalValue*, 4> replaced;
+  for (llvm::GlobalValue& symbol : module.global_values()) {
+    const llvm::StringRef name = symbol.getName();
+    llvm::GlobalValue* old = module.getNamedValue(name.substr(0, start_of_suffix(name)));
+    if (old == nullptr || old == &symbol || !old->isDeclaration()) continue;
+    old->replaceAllUsesWith(
+        llvm::ConstantExpr::getPointerBitCastOrAddrSpaceCast(&symbol, old->getType()));
+    replaced.insert(old);
   }
+  for (llvm::GlobalValue* old : replaced) old->eraseFromParent();
 }
 
 void initialize_stand_ins(llvm::Module& module) {

@@ -13,6 +13,11 @@ namespace anywarp::cc {
 /// abi/interface_file.h there.
 void settle_shared_names(llvm::Module& module, llvm::StringRef path);
 
+/// For device code. Under -rdc, Clang renames a static symbol once host code uses it, but device
+/// code that comes earlier in the file keeps the old name, which nothing defines. This gives it the
+/// new one.
+void join_renamed_statics(llvm::Module& module);
+
 /// Host code reaches a device variable through a stand-in, which Clang leaves undefined. With nvcc,
 /// that of a const variable holds its initial value, and any other zeros.
 void initialize_stand_ins(llvm::Module& module);

@@ -16,12 +16,12 @@ constexpr std::uint64_t kMaxBytes = 64;
 constexpr std::uint64_t kMinElementBytes = 4;
 constexpr std::uint64_t kMaxElementBytes = 8;
 
-bool expand(llvm::MemIntrinsic& call) {
+void expand(llvm::MemIntrinsic& call) {
   const auto* length = llvm::dyn_cast<llvm::ConstantInt>(call.getLength());
   const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&call);
   const auto* fill = llvm::dyn_cast<llvm::MemSetInst>(&call);
   const auto* byte = fill ? llvm::dyn_cast<llvm::ConstantInt>(fill->getValue()) : nullptr;
-  if (!length || call.isVolatile() || (!copy && !byte)) return false;
+  if (!length || call.isVolatile() || (!copy && !byte)) return;
 
   const std::uint64_t bytes = length->getLimitedValue();
   const llvm::Align to_alignment = call.getDestAlign().valueOrOne();
@@ -29,7 +29,7 @@ bool expand(llvm::MemIntrinsic& call) {
   const std::uint64_t step =
       std::min(llvm::commonAlignment(std::min(to_alignment, from_alignment), bytes).value(),
                kMaxElementBytes);
-  if (bytes > kMaxBytes || step < kMinElementBytes) return false;
+  if (bytes > kMaxBytes || step < kMinElementBytes) return;
 
   llvm::IRBuilder<> builder(&call);
   llvm::IntegerType* type = builder.getIntNTy(8 * step);
@@ -51,17 +51,14 @@ bool expand(llvm::MemIntrinsic& call) {
                                llvm::commonAlignment(to_alignment, offset));
   }
   call.eraseFromParent();
-  return true;
 }
 
 }  // namespace
 
-bool expand_small_copies(llvm::Function& function) {
-  bool changed = false;
+void expand_small_copies(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    if (auto* call = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction)) changed |= expand(*call);
+    if (auto* call = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction)) expand(*call);
   }
-  return changed;
 }
 
 }  // namespace anywarp::cc

@@ -7,7 +7,6 @@ class Function;
 
 namespace anywarp::cc {
 
-/// Returns whether there were any.
-bool expand_small_copies(llvm::Function& function);
+void expand_small_copies(llvm::Function& function);
 
 }  // namespace anywarp::cc

@@ -1,4 +1,4 @@
-// Tells anywarp-cc whether source reads the value of __CUDA_ARCH__; see cc/device_code.h.
+// Tells anywarp-cc whether source reads the value of __CUDA_ARCH__; see cc/device_passes.h.
 #pragma once
 
 namespace clang {

@@ -1,4 +1,4 @@
-#include "cc/device_code.h"
+#include "cc/device_passes.h"
 
 #include <algorithm>
 #include <chrono>
@@ -9,11 +9,11 @@
 #include "cc/device_symbols.h"
 #include "cc/interface.h"
 #include "cc/ptx_header.h"
-#include "ptx/requirements.h"
+#include "support/internal_error.h"
 
 namespace anywarp::cc {
 
-DeviceCode::DeviceCode(const Unit& unit)
+DevicePasses::DevicePasses(const SourceUnit& unit)
     : unit_(unit), reading_mark_(unit.steps.temporary("reads-architecture")) {
   const std::vector<Image>& images = unit.options.images;
   jobs_.reserve(images.size());
@@ -21,35 +21,40 @@ DeviceCode::DeviceCode(const Unit& unit)
     if (!image.is_optional || unit.options.builds_optional_images)
       jobs_.push_back({.image = &image});
   }
-  first_ = &*std::ranges::find(jobs_, &image_for_cpu(images), &Job::image);
+  const auto for_cpu = std::ranges::find(jobs_, &image_for_cpu(images), &Job::image);
+  support::ensure(for_cpu != jobs_.end(), "the CPU device's image is always built");
+  first_ = &*for_cpu;
   start(*first_, {"-mllvm", "-anywarp-mark-architecture-reading=" + reading_mark_});
 }
 
-void DeviceCode::start(Job& job, const Words& flags) {
+void DevicePasses::start(Job& job, const Words& flags) {
   const Architecture& architecture = job.image->architecture;
   job.ptx_file = unit_.steps.temporary(architecture.name() + ".ptx");
   job.interface_file = unit_.steps.temporary("interface");
-  Words goal = {"-mllvm", "-anywarp-interface=" + job.interface_file, "-S", "-o", job.ptx_file};
+  job.side_table_file = unit_.steps.temporary("side-table");
+  Words goal = {"-mllvm", "-anywarp-interface=" + job.interface_file};
+  append(goal, ptx_goal(job.ptx_file, job.side_table_file));
   append(goal, flags);
   job.pass.emplace(unit_, device_command(unit_.options, unit_.input, architecture), goal);
 }
 
-bool DeviceCode::source_reads_architecture() const {
+bool DevicePasses::source_reads_architecture() const {
   return unit_.steps.dry() || std::filesystem::exists(reading_mark_);
 }
 
-bool DeviceCode::needs_own_pass(const Job& job) const {
+bool DevicePasses::needs_own_pass(const Job& job) const {
   const Architecture& architecture = job.image->architecture;
   constexpr unsigned kFirstWithBfloat16Sums = 90;
+  const ptx::Requirements first = first_result_ ? first_result_->requirements : ptx::Requirements();
   // Our own headers choose other instructions below sm_80, and for bfloat16. A suffix defines
   // macros that source can test without expanding them, which the first pass would not notice.
   return first_->image->architecture != kCpuArchitecture || architecture < kTuring ||
          architecture.reach != abi::Reach::kAllLater || source_reads_architecture() ||
-         (architecture == kTuring && first_needs_sm80_) ||
-         (architecture.number >= kFirstWithBfloat16Sums && first_computes_in_bfloat16_);
+         (architecture == kTuring && first.needs_sm80) ||
+         (architecture.number >= kFirstWithBfloat16Sums && first.has_bfloat16_fma);
 }
 
-void DeviceCode::run_passes() {
+void DevicePasses::run_passes() {
   constexpr std::chrono::milliseconds kPollingInterval(2);
   while (true) {
     const auto is_running = [](const Job& job) { return job.pass && !job.pass->has_ended(); };
@@ -60,8 +65,6 @@ void DeviceCode::run_passes() {
     if (std::ranges::any_of(jobs_, has_failed)) return;
     if (!first_result_ && first_->pass->has_ended() && first_->pass->succeeds()) {
       first_result_ = result_of(*first_);
-      first_needs_sm80_ = ptx::requirements_of(first_result_->ptx).needs_sm80;
-      first_computes_in_bfloat16_ = first_result_->ptx.find("fma.rn.bf16") != std::string::npos;
     }
     const auto next = std::ranges::find_if(
         jobs_, [&](const Job& job) { return !job.pass && needs_own_pass(job); });
@@ -74,41 +77,44 @@ void DeviceCode::run_passes() {
   }
 }
 
-CompiledImage DeviceCode::result_of(const Job& job) const {
-  return {job.image, read_ptx(unit_, job.ptx_file), unit_.steps.read(job.interface_file)};
+CompiledImage DevicePasses::result_of(const Job& job) const {
+  CompiledImage result{.image = job.image,
+                       .ptx = unit_.steps.read(job.ptx_file),
+                       .interface = unit_.steps.read(job.interface_file),
+                       .side_table = abi::read_side_table(unit_.steps.read(job.side_table_file))};
+  result.requirements = ptx::requirements_of(result.ptx);
+  return result;
 }
 
-bool DeviceCode::is_usable_on_turing(const CompiledImage& result) const {
-  return !ptx::requirements_of(result.ptx).needs_sm80 && agree(result, *first_result_) &&
-         (unit_.options.relocatable || describe_undefined(result.ptx, unit_.input.path).empty());
+bool DevicePasses::is_usable_on_turing(const CompiledImage& result) const {
+  return !result.requirements.needs_sm80 && agree(result, *first_result_) &&
+         (unit_.options.relocatable ||
+          describe_undefined(result.side_table, unit_.input.path).empty());
 }
 
-std::vector<CompiledImage> DeviceCode::compile() {
+std::vector<CompiledImage> DevicePasses::compile() {
   run_passes();
   if (!std::ranges::all_of(passes(), &Pass::succeeds) || !first_result_) return {};
   std::vector<CompiledImage> results;
   for (Job& job : jobs_) {
     if (job.pass && !job.pass->succeeds()) continue;
+    support::ensure(job.pass || !needs_own_pass(job),
+                    "only an image that would come out the same is a copy of the first");
     CompiledImage result = job.pass && &job != first_ ? result_of(job) : *first_result_;
     if (job.image->is_optional && !is_usable_on_turing(result)) continue;
     result.image = job.image;
-    result.ptx = with_header_for(result.ptx, job.image->architecture);
+    result.ptx = with_header_for(result.ptx, result.requirements, job.image->architecture);
     results.push_back(std::move(result));
   }
   return results;
 }
 
-std::vector<Pass*> DeviceCode::passes() {
+std::vector<Pass*> DevicePasses::passes() {
   std::vector<Pass*> passes;
   for (Job& job : jobs_) {
     if (job.pass && !job.image->is_optional) passes.push_back(&*job.pass);
   }
   return passes;
-}
-
-std::string read_ptx(const Unit& unit, const std::string& path) {
-  const std::string ptx = unit.steps.read(path);
-  return unit.options.relocatable ? repair_static_names(ptx) : ptx;
 }
 
 }  // namespace anywarp::cc

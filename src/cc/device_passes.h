@@ -1,4 +1,4 @@
-// The PTX of all of a source's images.
+// The passes of Clang that make the PTX of all of a source's images.
 //
 // Builds often name six or eight architectures, and most source is the same for all of them. So the
 // CPU device's image is compiled first, and its pass says whether the source reads the value of
@@ -10,7 +10,9 @@
 #include <string>
 #include <vector>
 
+#include "abi/side_table.h"
 #include "cc/pass.h"
+#include "ptx/requirements.h"
 
 namespace anywarp::cc {
 
@@ -18,12 +20,14 @@ struct CompiledImage {
   const Image* image;
   std::string ptx;
   std::string interface;  ///< see cc/interface.h
+  abi::SideTable side_table;
+  ptx::Requirements requirements;
 };
 
-class DeviceCode {
+class DevicePasses {
  public:
   /// Starts the first pass.
-  explicit DeviceCode(const Unit& unit);
+  explicit DevicePasses(const SourceUnit& unit);
 
   /// In ascending order. Empty if a pass failed.
   std::vector<CompiledImage> compile();
@@ -35,6 +39,7 @@ class DeviceCode {
     const Image* image;
     std::string ptx_file;
     std::string interface_file;
+    std::string side_table_file;
     std::optional<Pass> pass;
   };
 
@@ -46,16 +51,11 @@ class DeviceCode {
   [[nodiscard]] bool is_usable_on_turing(const CompiledImage& result) const;
   [[nodiscard]] CompiledImage result_of(const Job& job) const;
 
-  const Unit& unit_;
+  const SourceUnit& unit_;
   std::string reading_mark_;  ///< a file that the first pass makes, if its source reads the macro
   std::vector<Job> jobs_;
   Job* first_ = nullptr;
   std::optional<CompiledImage> first_result_;
-  bool first_needs_sm80_ = false;
-  bool first_computes_in_bfloat16_ = false;
 };
-
-/// A pass's PTX, with what Clang gets wrong in relocatable code repaired.
-std::string read_ptx(const Unit& unit, const std::string& path);
 
 }  // namespace anywarp::cc
