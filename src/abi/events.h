@@ -62,13 +62,13 @@ struct Site {
   bool starts_swap = false;  ///< a plain load, whose value a compare-and-swap then tries
   bool aligned = false;      ///< a barrier that all threads must reach at this instruction
   bool writes = false;
-  bool is_generic = false;   ///< the address may be in any memory
-  bool copies = false;       ///< part of a cp.async
-  bool lacks_value = false;  ///< a store whose event gives only the address
-  bool reads_ahead = false;  ///< it may read shared memory that has no value, and drop that
-  bool is_trusted = false;   ///< in a runtime that does its own synchronising
+  bool is_generic = false;      ///< the address may be in any memory
+  bool copies = false;          ///< part of a cp.async
+  bool lacks_value = false;     ///< a store whose event gives only the address
+  bool reads_ahead = false;     ///< it may read shared memory that has no value, and drop that
+  bool is_trusted = false;      ///< in a runtime that does its own synchronising
+  bool in_whole_frame = false;  ///< the local array holds all of a function's own arrays
   const char* file = "";
-  const char* name = "";  ///< of a local array, if known
 };
 
 using LaneValues = std::array<std::uint64_t, kWarpSize>;

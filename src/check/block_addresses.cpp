@@ -2,7 +2,7 @@
 // bounds, to a word whose past is plainly ordered before it. The rest go to block_races.cpp.
 #include <algorithm>
 
-#include "check/block.h"
+#include "check/block_checker.h"
 #include "cpu/kernel/services.h"
 
 namespace anywarp::check {
@@ -118,12 +118,13 @@ std::uint32_t without_spare_readers(std::uint32_t lanes, const abi::LaneValues& 
 
 /// Gives the lanes that it could not settle.
 template <abi::EventKind kKind, unsigned kWords, bool kShared>
-std::uint32_t Block::settle(const abi::Site& site, SiteId id, unsigned warp, std::uint32_t lanes,
-                            const abi::LaneValues& addresses, Region& region) {
+std::uint32_t BlockChecker::settle(const abi::Site& site, SiteId id, unsigned warp,
+                                   std::uint32_t lanes, const abi::LaneValues& addresses,
+                                   Region& region) {
   constexpr bool kReads = kKind == abi::EventKind::kLoad;
   const auto bits = [](Tick tick) { return tick << Record::kTickShift; };
   const Bounds bounds{
-      .everyone = bits(kShared ? order_.last_barrier() : launch_.job->before.horizon),
+      .everyone = bits(kShared ? order_.last_barrier() : launch_.job->before.complete_until),
       .own = kShared ? 0 : bits(turn_.start),
       .block = bits(order_.last_barrier()),
       .warp = bits(order_.last_sync(warp))};
@@ -133,9 +134,9 @@ std::uint32_t Block::settle(const abi::Site& site, SiteId id, unsigned warp, std
   const std::uint64_t last = region.usable - size;
   const Record model = Record::of(state_.timeline.now(), warp * kWarpSize, id, 0);
   const unsigned bytes = size >= 4 ? Record::kAllBytes : (1U << size) - 1;
-  std::uint64_t* const sated = region.sated.data();
-  const std::uint64_t sated_for_block = bounds.block | 1;
-  const std::uint64_t sated_for_warp = model.bits >> Record::kThreadShift << Record::kThreadShift;
+  std::uint64_t* const reads_known = region.reads_known.data();
+  const std::uint64_t for_block = bounds.block | 1;
+  const std::uint64_t for_warp = model.bits >> Record::kThreadShift << Record::kThreadShift;
 
   std::uint32_t unsettled = 0;
   if constexpr (!kShared) {
@@ -158,7 +159,7 @@ std::uint32_t Block::settle(const abi::Site& site, SiteId id, unsigned warp, std
       continue;
     }
     for (std::uint64_t word = offset / 4; word < (offset / 4) + kWords; ++word) {
-      if (kShared && kReads && (sated[word] == sated_for_block || sated[word] == sated_for_warp))
+      if (kShared && kReads && (reads_known[word] == for_block || reads_known[word] == for_warp))
         continue;
       if (offset / Shadow::kPageBytes != page) [[unlikely]] {
         page = offset / Shadow::kPageBytes;
@@ -181,8 +182,7 @@ std::uint32_t Block::settle(const abi::Site& site, SiteId id, unsigned warp, std
             kReads && cell.write.bits < bounds.block &&
             (cell.write.bytes() & first.bytes() & second.bytes()) == Record::kAllBytes &&
             std::min(first.bits, second.bits) >= bounds.block && first.thread() != second.thread();
-        sated[word] =
-            has_two ? (first.warp() != second.warp() ? sated_for_block : sated_for_warp) : 0;
+        reads_known[word] = has_two ? (first.warp() != second.warp() ? for_block : for_warp) : 0;
       }
     }
   }
@@ -190,14 +190,15 @@ std::uint32_t Block::settle(const abi::Site& site, SiteId id, unsigned warp, std
 }
 
 template <abi::EventKind kKind, bool kShared>
-auto Block::settler(unsigned size) {
-  return std::array{&Block::settle<kKind, 1, kShared>, &Block::settle<kKind, 2, kShared>,
-                    &Block::settle<kKind, 4, kShared>}[size / 8];
+auto BlockChecker::settler(unsigned size) {
+  return std::array{&BlockChecker::settle<kKind, 1, kShared>,
+                    &BlockChecker::settle<kKind, 2, kShared>,
+                    &BlockChecker::settle<kKind, 4, kShared>}[size / 8];
 }
 
-std::uint32_t Block::settle_usual(const abi::Site& site, SiteId id, unsigned warp,
-                                  std::uint32_t lanes, const abi::LaneValues& addresses,
-                                  Region& region) {
+std::uint32_t BlockChecker::settle_usual(const abi::Site& site, SiteId id, unsigned warp,
+                                         std::uint32_t lanes, const abi::LaneValues& addresses,
+                                         Region& region) {
   using enum abi::EventKind;
   const bool is_shared = region.kind == Region::Kind::kShared;
   if ((site.writes && site.size < 4) || meets_copies(site, region)) return lanes;
@@ -206,7 +207,7 @@ std::uint32_t Block::settle_usual(const abi::Site& site, SiteId id, unsigned war
   };
   if (site.kind == kAtomic) {
     const bool only_counts = site.order == abi::Order::kRelaxed && site.computed_elements == 0 &&
-                             site.update != abi::Update::kCompareAndSwap && !order_.has_contacts();
+                             site.update != abi::Update::kCompareAndSwap && !order_.has_clocks();
     if (!is_shared || !only_counts) return lanes;
     state_.has_progressed.store(true, std::memory_order_relaxed);
     return by(settler<kAtomic, true>(site.size));
@@ -222,8 +223,8 @@ std::uint32_t Block::settle_usual(const abi::Site& site, SiteId id, unsigned war
   return unsettled != 0 && lanes != all ? all : unsettled;
 }
 
-void Block::access(const abi::Site& site, unsigned warp, std::uint32_t lanes,
-                   const abi::Operands& operands) {
+void BlockChecker::access(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+                          const abi::Operands& operands) {
   const abi::LaneValues& addresses = operands[0];
   const SiteId id = identify(site);
   Region*& recent = recent_[site.index % recent_.size()];
@@ -236,7 +237,7 @@ void Block::access(const abi::Site& site, unsigned warp, std::uint32_t lanes,
   Region* usual = region_at(addresses[std::countr_zero(lanes)]);
   const std::uint32_t unsettled =
       usual != nullptr ? settle_usual(site, id, warp, lanes, addresses, *usual) : lanes;
-  for_each_lane(unsettled, [&](unsigned lane) {
+  for_each_bit(unsettled, [&](unsigned lane) {
     const std::uint64_t address = addresses[lane];
     const unsigned thread = (warp * kWarpSize) + lane;
     Region* region = region_at(address);
@@ -252,23 +253,14 @@ void Block::access(const abi::Site& site, unsigned warp, std::uint32_t lanes,
   });
 }
 
-/// Local memory and the parameters.
-bool Block::is_private(std::uint64_t address) const {
-  const auto within = [&](const std::byte* start, std::size_t bytes) {
-    return address - address_of(start) < bytes;
-  };
-  return within(context_->state, launch_.state_bytes) ||
-         within(context_->parameters, launch_.parameter_bytes);
-}
-
-Region* Block::find_region(std::uint64_t address) {
+Region* BlockChecker::find_region(std::uint64_t address) {
   if (address - shared_.front().span_start >=
       shared_.back().span_start + shared_.back().span_size - shared_.front().span_start)
     return state_.regions.find(address);
   return &*std::prev(std::ranges::upper_bound(shared_, address, {}, &Region::span_start));
 }
 
-void Block::reject(const Actor& actor, std::uint64_t address, const Region* region) {
+void BlockChecker::reject(const Actor& actor, std::uint64_t address, const Region* region) {
   // An unsigned index of -1 lands 2^32 elements past the start.
   constexpr std::uint64_t kMaxElementBytes = 64;
   for (std::uint64_t bytes = 1; region == nullptr && bytes <= kMaxElementBytes; ++bytes)

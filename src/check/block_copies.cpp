@@ -1,9 +1,9 @@
 // The device makes a cp.async at once. A GPU may make it at any time until the thread has waited.
-#include "check/block.h"
+#include "check/block_checker.h"
 
 namespace anywarp::check {
 
-void Block::check_copies(const Access& access) {
+void BlockChecker::check_copies(const Access& access) {
   const std::uint64_t first = access.operand(0) / 4;
   const std::uint64_t last = (access.operand(0) + access.site.size - 1) / 4;
   for (std::uint64_t word = first; word <= last; ++word) {
@@ -23,7 +23,7 @@ void Block::check_copies(const Access& access) {
   (groups.empty() ? groups.emplace_back() : groups.back()).push_back(copy);
 }
 
-void Block::await_copies(unsigned thread, std::size_t remaining) {
+void BlockChecker::await_copies(unsigned thread, std::size_t remaining) {
   for (auto& groups = copy_groups_[thread]; groups.size() > remaining + 1; groups.pop_front()) {
     for (const Copy& copy : groups.front()) {
       for (std::uint64_t offset = copy.offset / 4 * 4; offset < copy.offset + copy.size;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/internal_error.h"
+
 namespace anywarp::check {
 
 using abi::kWarpSize;
@@ -15,14 +17,14 @@ void BlockOrder::LaneOrder::meet(std::uint32_t members, bool everyone, Tick now)
   }
   pairs.resize(kWarpSize);
   Row joined{};
-  for_each_lane(members, [&](unsigned lane) {
+  for_each_bit(members, [&](unsigned lane) {
     std::ranges::transform(joined, pairs[lane], joined.begin(), std::ranges::max);
     joined[lane] = now;
   });
-  for_each_lane(members, [&](unsigned lane) { pairs[lane] = joined; });
+  for_each_bit(members, [&](unsigned lane) { pairs[lane] = joined; });
 }
 
-void BlockOrder::Contacts::operator|=(const Contacts& other) {
+void BlockOrder::Clocks::operator|=(const Clocks& other) {
   known |= other.known;
   for (const Scope scope : {kBlock, kDevice}) {
     received[scope] |= other.received[scope];
@@ -31,6 +33,8 @@ void BlockOrder::Contacts::operator|=(const Contacts& other) {
 }
 
 void BlockOrder::start(const Job& job) {
+  support::ensure(job.block.threads() <= abi::kMaxBlockThreads,
+                  "a thread's number fits in a Record");
   job_ = &job;
   block_ = last_barrier_ = timeline_.now();
   warps_.assign((job.block.threads() + kWarpSize - 1) / kWarpSize, {});
@@ -44,7 +48,7 @@ std::uint32_t BlockOrder::lanes_of(unsigned warp) const {
   return threads >= kWarpSize ? ~0U : (1U << threads) - 1;
 }
 
-BlockOrder::Contacts& BlockOrder::contacts(unsigned thread) {
+BlockOrder::Clocks& BlockOrder::clocks_of(unsigned thread) {
   threads_.resize(warps_.size() * kWarpSize);
   return threads_[thread];
 }
@@ -67,10 +71,10 @@ bool BlockOrder::orders(const Job& job, std::uint64_t block, Record access, bool
 }
 
 // A GPU also honours a fence on one side of a barrier and an atomic on the other, and much code
-// counts on that. So threads that meet pool all their contacts, not only what they know.
+// counts on that. So threads that meet pool all their clocks, not only what they know.
 void BlockOrder::pass_barrier() {
   last_barrier_ = timeline_.tick();
-  for (const Contacts& thread : threads_) common_ |= thread;
+  for (const Clocks& thread : threads_) common_ |= thread;
   threads_.clear();
 }
 
@@ -80,8 +84,8 @@ void BlockOrder::arrive(unsigned barrier, unsigned warp, std::uint32_t lanes) {
 
 void BlockOrder::depart(unsigned barrier, unsigned warp, std::uint32_t lanes) {
   const Knowledge& arrived = barriers_[barrier];
-  for_each_lane(lanes,
-                [&](unsigned lane) { contacts((warp * kWarpSize) + lane).known |= arrived; });
+  for_each_bit(lanes,
+               [&](unsigned lane) { clocks_of((warp * kWarpSize) + lane).known |= arrived; });
 }
 
 void BlockOrder::meet_lanes(unsigned warp, std::uint32_t members) {
@@ -92,9 +96,9 @@ void BlockOrder::sync_lanes(unsigned warp, std::uint32_t members) {
   meet_lanes(warp, members);
   warps_[warp].accesses.meet(members, (lanes_of(warp) & ~members) == 0, timeline_.now());
   if (threads_.empty()) return;
-  Contacts pooled;
-  for_each_lane(members, [&](unsigned lane) { pooled |= threads_[(warp * kWarpSize) + lane]; });
-  for_each_lane(members, [&](unsigned lane) { threads_[(warp * kWarpSize) + lane] = pooled; });
+  Clocks pooled;
+  for_each_bit(members, [&](unsigned lane) { pooled |= threads_[(warp * kWarpSize) + lane]; });
+  for_each_bit(members, [&](unsigned lane) { threads_[(warp * kWarpSize) + lane] = pooled; });
 }
 
 Knowledge BlockOrder::common_past(unsigned warp) const {
@@ -116,7 +120,7 @@ Knowledge BlockOrder::own_past(unsigned thread) const {
 Knowledge BlockOrder::snapshot(unsigned warp, std::uint32_t lanes) {
   timeline_.tick();
   Knowledge past;
-  for_each_lane(lanes, [&](unsigned lane) { past |= own_past((warp * kWarpSize) + lane); });
+  for_each_bit(lanes, [&](unsigned lane) { past |= own_past((warp * kWarpSize) + lane); });
   return past | common_past(warp);
 }
 
@@ -124,9 +128,9 @@ void BlockOrder::fence(const abi::Site& fence, unsigned warp, std::uint32_t lane
   const Scope widest = fence.block_scope ? kBlock : kDevice;
   timeline_.tick();
   const Knowledge common = common_past(warp);
-  for_each_lane(lanes, [&](unsigned lane) {
+  for_each_bit(lanes, [&](unsigned lane) {
     const unsigned thread = (warp * kWarpSize) + lane;
-    Contacts& own = contacts(thread);
+    Clocks& own = clocks_of(thread);
     for (unsigned scope = kBlock; scope <= widest && fence.order != Order::kRelease; ++scope)
       own.known |= std::exchange(own.received[scope], {}) | common_.received[scope];
     if (fence.order == Order::kAcquire) return;
@@ -136,7 +140,7 @@ void BlockOrder::fence(const abi::Site& fence, unsigned warp, std::uint32_t lane
 
 void BlockOrder::receive(const abi::Site& read, bool acquires, unsigned thread,
                          const Channel& channel) {
-  Contacts& own = contacts(thread);
+  Clocks& own = clocks_of(thread);
   if (channel.block == block_) (acquires ? own.known : own.received[kBlock]) |= channel.to_block;
   if (!read.block_scope) (acquires ? own.known : own.received[kDevice]) |= channel.to_device;
 }

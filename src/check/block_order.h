@@ -1,8 +1,23 @@
-// Happens-before for the threads of one block, under the PTX memory model.
+// Which accesses by the threads of one block happen before which, under the PTX memory model.
 //
-// Barriers and `__syncwarp` order whole sets of threads, so each leaves one tick: all that its
-// members did before it is known to them after it. Fences and atomics pass Knowledge from thread to
-// thread, through the address that one writes and the other reads.
+// The problem. The textbook answer gives each thread a vector clock with an entry for every other
+// thread. A block has up to 1,024 threads and passes barriers all the time, so joining their clocks
+// would cost far more than running the kernel.
+//
+// An example. Thread 5 writes tile[5] at tick 10. The block passes __syncthreads(), which starts
+// tick 11, and thread 70 then reads tile[5]. The write is ordered before the read simply because 10
+// is less than the tick of the last barrier. No clock was needed.
+//
+// The method. A barrier or a `__syncwarp` orders a whole set of threads, so only its tick is kept:
+// one for the block, and one for each warp. A warp gets a tick for each pair of lanes only when
+// some of its lanes meet without the others.
+//
+// Fences and atomics order single threads, and those do get vector clocks (knowledge.h):
+//  1. A fence in the writer notes all that the writer has done and knows.
+//  2. Its next atomic or volatile write leaves that note at the address, in a Channel.
+//  3. An atomic or volatile read of that address picks the note up.
+//  4. A fence in the reader adds the note to what the reader knows.
+// A releasing write does the first two steps at once, and an acquiring read the last two.
 #pragma once
 
 #include <array>
@@ -14,13 +29,11 @@
 
 #include "abi/events.h"
 #include "check/timeline.h"
+#include "support/bits.h"
 
 namespace anywarp::check {
 
-template <class Visit>
-void for_each_lane(std::uint32_t lanes, Visit visit) {
-  for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<unsigned>(std::countr_zero(lanes)));
-}
+using support::for_each_bit;
 
 /// Whether `known` covers an access by that block.
 inline bool knows_access(const Knowledge& known, std::uint64_t block, Record access) {
@@ -50,7 +63,8 @@ class BlockOrder {
   [[nodiscard]] Tick last_sync(unsigned warp) const { return warps_[warp].accesses.all; }
   [[nodiscard]] std::uint32_t lanes_of(unsigned warp) const;
 
-  [[nodiscard]] bool has_contacts() const {
+  /// Whether fences or atomics have given any thread something that a write might pass on.
+  [[nodiscard]] bool has_clocks() const {
     return !threads_.empty() || !common_.fenced[kBlock].empty();
   }
 
@@ -90,16 +104,16 @@ class BlockOrder {
     LaneOrder accesses, reads;
   };
   enum Scope : std::uint8_t { kBlock, kDevice };
-  /// Of a thread, or of all the block's threads.
-  struct Contacts {
-    Knowledge known;
+  /// The vector clocks of a thread, or those that all the block's threads have in common.
+  struct Clocks {
+    Knowledge known;                    ///< what happens before the thread's next access
     std::array<Knowledge, 2> received;  ///< by the scope that a fence needs to make it known
     std::array<Knowledge, 2> fenced;    ///< by the scope in which a later write passes it on
 
-    void operator|=(const Contacts& other);
+    void operator|=(const Clocks& other);
   };
 
-  Contacts& contacts(unsigned thread);
+  Clocks& clocks_of(unsigned thread);
   [[nodiscard]] Knowledge common_past(unsigned warp) const;
   [[nodiscard]] Knowledge own_past(unsigned thread) const;
 
@@ -108,8 +122,8 @@ class BlockOrder {
   std::uint64_t block_ = 0;
   Tick last_barrier_ = 0;
   std::vector<Warp> warps_;
-  Contacts common_;
-  std::vector<Contacts> threads_;  ///< empty if none has any since the last barrier
+  Clocks common_;
+  std::vector<Clocks> threads_;  ///< empty if none has any since the last barrier
   std::unordered_map<unsigned, Knowledge> barriers_;
 };
 

@@ -1,8 +1,29 @@
-// Judges one thread's access, in bounds, against what its words have seen.
+// Judges one thread's access, which is in bounds, against the earlier accesses to the same words.
+//
+// The problem. A race must be found whichever of its two accesses happened to run first here. And
+// not every pair that is unordered is a bug: two atomics are fine, and so are some idioms that the
+// memory model forbids but that working programs use.
+//
+// An example. In `*total += x`, thread 0 reads and writes the word, and then thread 32 reads it.
+// The word's cell (shadow.h) holds thread 0's write. No barrier or fence lies between that and the
+// read, one of the two writes, and neither is atomic. That is a race between the warps of a block.
+//
+// The method. `examine` takes these steps for an access:
+//  1. An atomic or volatile read picks up what was released at its address (`receive`).
+//  2. A read must find bytes that have a value (`check_initialized`).
+//  3. Each record in the word's cell is compared with the access. `compare` asks whether the two
+//  are
+//     ordered. If not, `conflict` says whether that is allowed, and what kind of race it is
+//     otherwise.
+//  4. The access goes into the cell. A plain write replaces all that is there, and for a read or an
+//     atomic `remember` chooses what to keep.
+//  5. An atomic or volatile write leaves at its address what its thread has released (`send`).
+//
+// Most accesses never come here, because block_addresses.cpp settles them by their ticks alone.
 #include <algorithm>
 #include <cstring>
 
-#include "check/block.h"
+#include "check/block_checker.h"
 
 namespace anywarp::check {
 
@@ -28,7 +49,7 @@ bool memory_holds(std::uint64_t address, std::array<std::uint64_t, 2> value, uns
 
 }  // namespace
 
-void Block::examine(const Access& access) {
+void BlockChecker::examine(const Access& access) {
   const abi::Site& site = access.site;
   const bool is_ordered = site.order != Order::kPlain;
   const bool changes = is_ordered && site.writes && changes_memory(access);
@@ -46,7 +67,7 @@ void Block::examine(const Access& access) {
 }
 
 /// A load that only copies may take a struct's padding along.
-void Block::check_initialized(const Access& access) {
+void BlockChecker::check_initialized(const Access& access) {
   constexpr unsigned kMaxAlignment = 32;
   const abi::Site& site = access.site;
   Region& region = access.region;
@@ -76,14 +97,15 @@ void Block::check_initialized(const Access& access) {
   }
 }
 
-void Block::check_word(const Access& access, std::uint64_t offset, unsigned bytes, bool writes) {
+void BlockChecker::check_word(const Access& access, std::uint64_t offset, unsigned bytes,
+                              bool writes) {
   Shadow& shadow = access.region.shadow;
   Cell& cell = shadow.cell(offset);
-  if (!access.region.sated.empty()) access.region.sated[offset / 4] = 0;
+  if (!access.region.reads_known.empty()) access.region.reads_known[offset / 4] = 0;
   if (cell.write != Cell::kSplit) {
     compare(access, cell.write, true, writes);
   } else {
-    for_each_lane(bytes, [&](unsigned byte) {
+    for_each_bit(bytes, [&](unsigned byte) {
       compare(access, shadow.byte_writes(offset)[byte], true, writes);
     });
   }
@@ -104,8 +126,9 @@ void Block::check_word(const Access& access, std::uint64_t offset, unsigned byte
 }
 
 /// Whether the earlier access is ordered before this one. Reports it if it should have been.
-bool Block::compare(const Access& access, Record earlier, bool earlier_writes, bool writes) {
-  if (earlier.tick() < launch_.job->before.horizon || state_.timeline.has_run_out()) return true;
+bool BlockChecker::compare(const Access& access, Record earlier, bool earlier_writes, bool writes) {
+  if (earlier.tick() < launch_.job->before.complete_until || state_.timeline.has_run_out())
+    return true;
   const bool is_own = earlier.tick() >= turn_.start || access.region.kind == Region::Kind::kShared;
   const Turn* turn = is_own ? &turn_ : state_.timeline.turn_at(earlier.tick());
   if (turn == nullptr ||
@@ -123,9 +146,10 @@ bool Block::compare(const Access& access, Record earlier, bool earlier_writes, b
 }
 
 /// For two unordered accesses of which one writes. Nothing if that is allowed.
-std::optional<Gap> Block::conflict(const Access& access, Record earlier, const Turn& turn) const {
+std::optional<Gap> BlockChecker::conflict(const Access& access, Record earlier,
+                                          const Turn& turn) const {
   const abi::Site& site = access.site;
-  const abi::Site& other = state_.reports.site(earlier.site());
+  const abi::Site& other = state_.sites.at(earlier.site());
   const bool in_block = turn.block == number();
   const bool in_warp = in_block && earlier.warp() == access.thread / kWarpSize;
 
@@ -161,14 +185,15 @@ std::optional<Gap> Block::conflict(const Access& access, Record earlier, const T
 }
 
 /// Chooses which two of three reads and atomics to keep.
-void Block::remember(Cell& cell, Record access, const Access& source,
-                     std::array<bool, 2> ordered) const {
+void BlockChecker::remember(Cell& cell, Record access, const Access& source,
+                            std::array<bool, 2> ordered) const {
   auto& [first, second] = cell.others;
   const bool writes = access.is_atomic_write();
   // Whoever follows an atomic that has tested its result follows all the writes before it.
   const bool observes = writes && source.site.decides;
-  const Tick long_past = source.region.kind == Region::Kind::kShared ? order_.last_barrier()
-                                                                     : launch_.job->before.horizon;
+  const Tick long_past = source.region.kind == Region::Kind::kShared
+                             ? order_.last_barrier()
+                             : launch_.job->before.complete_until;
   for (std::size_t slot = 0; Record& other : cell.others) {
     const bool is_covered =
         (other.bytes() & ~access.bytes()) == 0 &&
@@ -187,7 +212,7 @@ void Block::remember(Cell& cell, Record access, const Access& source,
 }
 
 /// Told from memory, which the lanes before this one have not yet written.
-bool Block::changes_memory(const Access& access) const {
+bool BlockChecker::changes_memory(const Access& access) const {
   const abi::Site& site = access.site;
   const std::uint64_t address = access.operand(0);
   if (site.kind == EventKind::kAtomic) {
@@ -209,11 +234,11 @@ bool Block::changes_memory(const Access& access) const {
   return !memory_holds(address, value_of(own), site.size);
 }
 
-Channels& Block::channels_of(const Region& region) {
+Channels& BlockChecker::channels_of(const Region& region) {
   return region.kind == Region::Kind::kShared ? shared_channels_ : state_.channels;
 }
 
-void Block::receive(const Access& access) {
+void BlockChecker::receive(const Access& access) {
   const abi::Site& site = access.site;
   const bool is_atomic = site.kind == EventKind::kAtomic;
   if (is_atomic && site.computed_elements == 0 && site.order == Order::kRelaxed) return;
@@ -244,7 +269,7 @@ void Block::receive(const Access& access) {
                  access.thread, channel->second);
 }
 
-void Block::send(const Access& access) {
+void BlockChecker::send(const Access& access) {
   Channels& channels = channels_of(access.region);
   const std::uint64_t word = access.operand(0) / 4;
   Channel sent = order_.sent_by(access.site, access.thread);
@@ -257,7 +282,7 @@ void Block::send(const Access& access) {
   state_.last_release = sent.written;
   Channel& channel = channels[word];
   const Record plain = access.region.shadow.cell(access.offset).write;
-  if (continues && channel.written >= launch_.job->before.horizon &&
+  if (continues && channel.written >= launch_.job->before.complete_until &&
       (plain == Cell::kSplit || channel.written >= plain.tick())) {
     sent.to_device |= channel.to_device;
     if (channel.block == sent.block) sent.to_block |= channel.to_block;

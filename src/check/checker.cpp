@@ -1,8 +1,8 @@
 #include "check/checker.h"
 
 #include "abi/managed.h"
-#include "check/block.h"
-#include "check/grid.h"
+#include "check/block_checker.h"
+#include "check/launch_checker.h"
 #include "check/transfers.h"
 
 namespace anywarp::check {
@@ -43,7 +43,7 @@ class Checker final : public cpu::Observer {
     const Lock lock(state_.mutex);
     std::shared_ptr<const std::string>& name = kernel_names_[function.name()];
     if (name == nullptr) name = std::make_shared<std::string>(function.readable_name());
-    return watch_grid(state_, needs.seed, name, function, shape, code);
+    return check_launch(state_, needs.seed, name, function, shape, code);
   }
 
   void process_ends() override {

@@ -1,4 +1,16 @@
 // A vector clock over millions of threads, which is cheap to copy and to join with its relatives.
+//
+// The problem. A thread that takes a lock learns all that the earlier holders did. With a plain
+// array or map for each clock, every handover would copy an entry for each holder so far.
+//
+// An example. Thread 1 releases a lock at tick 10, and leaves the clock {1: 10} there. Thread 2
+// takes it, and leaves {1: 10, 2: 14}. After 100,000 threads the clock has 100,000 entries, but it
+// differs from the one before in only one of them.
+//
+// The method. A clock is a Patricia trie: a binary tree over the bits of the actors' numbers, with
+// a node only where two numbers differ. Nodes are never changed, so a copy is one pointer, and a
+// new version shares all but one path with the old one. A join skips the subtrees that both sides
+// share, and so costs what has changed and not what is known.
 #pragma once
 
 #include <cstdint>
@@ -7,9 +19,6 @@
 namespace anywarp::check {
 
 /// Maps an actor to a bound, below which all that the actor did is known to have happened.
-///
-/// It is an immutable Patricia trie. Versions share their subtrees, and a join skips those, so
-/// handing a lock from thread to thread costs what has changed and not what is known.
 class Knowledge {
  public:
   Knowledge() = default;

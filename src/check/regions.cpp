@@ -7,6 +7,7 @@
 
 #include "cpu/memory/alignment.h"
 #include "cpu/module.h"
+#include "support/internal_error.h"
 
 namespace anywarp::check {
 namespace {
@@ -60,15 +61,16 @@ std::string Region::describe() const {
 
 Region variable_region(Region::Kind kind, std::uint64_t start, std::size_t size, std::size_t gap,
                        std::string name) {
-  return {.kind = kind,
-          .start = start,
-          .size = size,
-          .usable = size,
-          .span_start = start - (gap / 2),
-          .span_size = size + gap,
-          .shadow = Shadow(size, kind != Region::Kind::kShared),
-          .sated = std::vector<std::uint64_t>(kind == Region::Kind::kShared ? (size + 3) / 4 : 0),
-          .name = std::move(name)};
+  return {
+      .kind = kind,
+      .start = start,
+      .size = size,
+      .usable = size,
+      .span_start = start - (gap / 2),
+      .span_size = size + gap,
+      .shadow = Shadow(size, kind != Region::Kind::kShared),
+      .reads_known = std::vector<std::uint64_t>(kind == Region::Kind::kShared ? (size + 3) / 4 : 0),
+      .name = std::move(name)};
 }
 
 Regions::Arena::Arena(std::size_t bytes) : pages(bytes) { unused.give(pages.data(), bytes); }
@@ -171,6 +173,7 @@ bool Regions::recycle_one() {
   if (freed_.empty()) return false;
   const auto node = regions_.extract(freed_.front());
   freed_.pop_front();
+  support::ensure(!node.empty(), "a freed region is kept until its place is given away");
   arena_of(node.key()).unused.give(pointer_to(node.key()), node.mapped().span_size);
   return true;
 }

@@ -1,8 +1,24 @@
 // The memory that kernels may use, laid out so that an address tells which allocation was meant.
 //
-// Allocations lie far apart in huge reservations, and a freed one keeps its place. The gaps are
-// ordinary memory, so a kernel that strays into one does no harm and runs on. The reservation for
-// device memory is closed to the host between calls.
+// The problem. An ordinary allocator puts allocations side by side, and reuses a freed one at once.
+// An access that overruns one array then lands in the next, and looks like a good access to that.
+// The checker sees only addresses, so it could not tell the two apart.
+//
+// An example. After cudaMalloc(&a, 400) and cudaMalloc(&b, 400), a kernel reads the float a[128].
+// On a GPU that may well be b[0]. Here the memory looks like this, and the read lands in a's gap:
+//
+//     | gap | a | gap | gap | b | gap |
+//     |<- a's span -->|<- b's span -->|
+//
+// The method. A region is one allocation or variable, and its span is the region with the gaps on
+// both sides. Spans do not overlap, so a search by address finds the region that was meant. The
+// access is in bounds if the region itself holds it. A freed region keeps its span for a long time,
+// with no usable bytes, which is how a use after a free is recognised.
+//
+// The spans are cut from huge reservations of address space, whose pages cost nothing until they
+// are touched. The gaps are ordinary memory, so a kernel that strays into one does no harm and runs
+// on. Device memory has a reservation of its own, which is made inaccessible between calls of the
+// API. A host that uses a device pointer therefore faults, and the checker reports that.
 #pragma once
 
 #include <chrono>
@@ -36,11 +52,12 @@ struct Region {
   std::uint64_t span_start = 0;
   std::uint64_t span_size = 0;
   Shadow shadow;
-  /// Of shared memory, for each word: for whom another read would change nothing in its cell. That
-  /// is the block until its next barrier, or a warp until the next tick, or 0.
-  std::vector<std::uint64_t> sated;
+  /// For each word of shared memory, whose reads may be skipped because its cell already holds two
+  /// like them. That is the block's until its next barrier, or one warp's until the next tick. It
+  /// is 0 if no read may be skipped.
+  std::vector<std::uint64_t> reads_known;
 
-  bool is_placed = false;  ///< in a reservation, by this span
+  bool is_placed = false;  ///< its span was cut from one of the reservations
   bool is_freed = false;
   bool is_per_warp = false;  ///< the lanes of a warp use their element as one thread
   bool may_leak = false;     ///< it is for the program to free
@@ -55,7 +72,8 @@ struct Region {
   [[nodiscard]] std::string describe() const;
 };
 
-/// A region around a variable that has `gap` unused bytes on each side.
+/// A region for a variable that is `gap` bytes from each neighbour. Its span takes half of each
+/// gap.
 Region variable_region(Region::Kind kind, std::uint64_t start, std::size_t size, std::size_t gap,
                        std::string name);
 
@@ -65,10 +83,12 @@ class Regions {
 
   /// Throws std::bad_alloc.
   std::byte* allocate(std::size_t bytes, cpu::MemoryKind kind);
+  /// For memory that lies elsewhere, such as what the host has registered. It gets no gaps.
   void adopt(const cpu::Allocation& allocation);
   void add_variable(Region variable);
   void release(std::uint64_t start);
-  /// Gives the oldest freed places away again. Only this and `release` from the host end a Region.
+  /// Gives the spans of the oldest freed regions away again. Pointers to a Region stay valid until
+  /// this is called, or until the host calls `release`.
   void recycle();
 
   /// The one whose span holds the address, or null.
@@ -96,8 +116,8 @@ class Regions {
   bool recycle_one();
 
   Arena device_;
-  Arena for_both_;
-  Arena heap_;
+  Arena for_both_;                           ///< what both the host and the device may use
+  Arena heap_;                               ///< for malloc in kernels
   std::map<std::uint64_t, Region> regions_;  ///< by `span_start`
   /// The allocations that hold modules' variables: span by start.
   std::map<std::uint64_t, std::span<std::byte>> modules_;

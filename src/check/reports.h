@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <map>
 #include <span>
@@ -13,6 +12,7 @@
 
 #include "abi/events.h"
 #include "check/regions.h"
+#include "check/site_table.h"
 #include "check/timeline.h"
 #include "findings/log.h"
 
@@ -45,24 +45,21 @@ inline bool is_flag_traffic(const abi::Site& in_kernel, const abi::Site& in_copy
 
 class Reports {
  public:
-  /// The sites of copies and fills.
-  static constexpr SiteId kCopyRead = 1;
-  static constexpr SiteId kCopyWrite = 2;
+  Reports(const std::string& folder, const SiteTable& sites) : log_(folder), sites_(sites) {}
 
-  explicit Reports(const std::string& folder);
-
-  /// The same for equal sites of all kernels.
-  SiteId identify(const abi::Site& site);
-  [[nodiscard]] const abi::Site& site(SiteId id) const { return sites_[id]; }
-
+  // reports_of_accesses.cpp
   /// `region` is the one that the address is in or near, or null.
   void bad_address(const Actor& actor, std::uint64_t address, const Region* region);
   void misaligned(const Actor& actor, std::uint64_t address, const Region& region);
   void bad_local_index(const Actor& actor, std::int64_t offset);
   void uninitialized(const Actor& actor, std::uint64_t offset, const Region& region);
+
+  // reports_of_races.cpp
   void race(const Actor& later, const Actor& earlier, Gap gap, std::uint64_t offset,
             const Region& region);
+  void out_of_ticks();
 
+  // reports_of_waiting.cpp
   void divergent_barriers(const Actor& one, const Actor& other);
   void lane_outside_mask(const Actor& actor, std::uint32_t members);
   void unequal_masks(const Actor& actor, std::uint32_t members, unsigned other_lane,
@@ -72,11 +69,11 @@ class Reports {
   void deadlock(const Actor& block, std::span<const abi::Waiters> waiters);
   void endless_polling(std::span<const Actor> pollers);
 
+  // reports_of_host.cpp
   void host_access(std::uint64_t address, const Region* region, findings::HostStack stack);
   void bad_transfer(std::uint64_t address, std::uint64_t bytes, const Region& region);
   void double_free(const Region& region);
   void leak(const Region& region);
-  void out_of_ticks();
 
   /// Writes the counts that have changed.
   void flush();
@@ -89,19 +86,32 @@ class Reports {
     std::uint64_t written = 1;
   };
 
-  /// `word` is only called for the first of a key.
+  /// Counts a finding. Those with the same kind, `detail` and kernel are repeats of each other, and
+  /// `word` is only called for the first, since a faulty line may run millions of times.
   template <class Word>
   void report(findings::Kind kind, std::uint64_t detail, const Job* job, Word word);
+  /// The `detail` of a finding whose place is in host code.
+  static std::uint64_t hash_of(const findings::HostStack& stack);
+  [[nodiscard]] const abi::Site& site(SiteId id) const { return sites_.at(id); }
   [[nodiscard]] findings::Location locate(const Actor& actor, const std::string& verb) const;
   [[nodiscard]] findings::Finding about(const Actor& actor, const std::string& verb,
                                         const Region* region) const;
 
   findings::Log log_;
-  std::vector<abi::Site> sites_;
-  std::map<std::string, SiteId> ids_;
-  std::deque<std::string> texts_;
+  const SiteTable& sites_;
   std::map<Key, Tally> tallies_;
   bool has_news_ = false;
 };
+
+template <class Word>
+void Reports::report(findings::Kind kind, std::uint64_t detail, const Job* job, Word word) {
+  Tally& tally = tallies_[{kind, detail, job != nullptr ? job->kernel.get() : nullptr}];
+  has_news_ = true;
+  if (tally.count++ > 0) return;
+  findings::Finding finding = word();
+  finding.kind = kind;
+  if (job != nullptr && job->kernel != nullptr) finding.kernel = *job->kernel;
+  tally.number = log_.add(finding);
+}
 
 }  // namespace anywarp::check

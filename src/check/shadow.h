@@ -1,4 +1,19 @@
 // What is remembered of the accesses to each 4-byte word of memory.
+//
+// The problem. To find a race, an access must be compared with the earlier ones to the same bytes.
+// A million threads may have read one word, so they cannot all be kept.
+//
+// An example. Thread 0 writes a word, the block passes a barrier, and threads 0 to 255 read the
+// word. If thread 0 now writes it again, that races with 255 of the reads, and any one of them
+// proves it. Keeping just one read would not do, since it might be thread 0's own. Of two reads
+// from different warps, at least one is always another warp's.
+//
+// The method. Each word has a Cell with three Records: the last plain write, and two of the reads
+// and atomics since then. A Record packs the tick, the thread, the instruction and the bytes
+// touched into 64 bits. The write's bytes also say which bytes have a value at all. A word whose
+// bytes were written separately gets a write for each byte. The cells of a page are only made when
+// something touches less than all of it, so a large array that is merely copied costs almost
+// nothing.
 #pragma once
 
 #include <array>
@@ -11,7 +26,7 @@ namespace anywarp::check {
 
 /// Counts the starts of blocks and their synchronisations, over the whole process.
 using Tick = std::uint64_t;
-/// In the table of Reports. 0 stands for no access.
+/// An entry of the SiteTable. 0 stands for no access.
 using SiteId = std::uint16_t;
 
 /// One access. The tick is in the top bits, so that records compare by it; the tick also tells the

@@ -15,7 +15,7 @@
 
 namespace anywarp::check {
 
-class Block;
+class BlockChecker;
 
 /// On both sides of each __shared__, __constant__ and __device__ variable.
 constexpr std::size_t kVariableGap = 64 << 10;
@@ -23,18 +23,19 @@ constexpr std::size_t kVariableGap = 64 << 10;
 using Channels = std::unordered_map<std::uint64_t, Channel>;
 
 struct SharedState {
-  explicit SharedState(const std::string& folder) : reports(folder) {}
+  explicit SharedState(const std::string& folder) : reports(folder, sites) {}
 
   std::recursive_mutex mutex;
   Regions regions;
   Timeline timeline;
+  SiteTable sites;
   Reports reports;
 
   Channels channels;  ///< by address, outside shared memory
   Tick last_release = 0;
 
   std::set<Tick> live_blocks;  ///< their starts
-  Block* running = nullptr;
+  BlockChecker* running = nullptr;
   bool has_failed = false;
 
   /// Whether anything has happened that a polling thread might be waiting for.

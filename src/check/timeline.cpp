@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "support/internal_error.h"
 #include "support/os.h"
 
 namespace anywarp::check {
@@ -40,7 +41,8 @@ Job child_of(const std::shared_ptr<Job>& parent, std::uint64_t serial) {
 }  // namespace
 
 Past Job::after() const {
-  return {before.knowledge | Knowledge(actor::queue(queue), position | kAllTails), before.horizon};
+  return {before.knowledge | Knowledge(actor::queue(queue), position | kAllTails),
+          before.complete_until};
 }
 
 bool Job::is_done_for(const Knowledge& knowledge) const {
@@ -82,6 +84,7 @@ void Timeline::submit(cpu::Task& task, const cpu::Stream& stream, const cpu::Tas
 void Timeline::submit_child(cpu::Task& task, const cpu::Task& parent, const cpu::Stream* stream,
                             const cpu::Task* event, const Knowledge& launcher) {
   const std::shared_ptr<Job> whole = job_of(parent);
+  support::ensure(whole != nullptr, "a kernel is announced before the work that it launches");
   Job& job = attach(task, child_of(whole, ++submitted_));
   job.before.knowledge |= launcher;
   job.before |= after(event);
@@ -95,6 +98,7 @@ void Timeline::submit_child(cpu::Task& task, const cpu::Task& parent, const cpu:
 }
 
 void Timeline::submit_tail(cpu::Task& task, const cpu::Task& parent) {
+  support::ensure(job_of(parent) != nullptr, "a kernel is announced before its tail launches");
   Job& head = *job_of(parent);
   if (head.last_tail_position == nullptr)
     head.last_tail_position = std::make_shared<std::uint64_t>(head.position);
@@ -150,15 +154,16 @@ void Timeline::host_saw_all(const cpu::Stream* legacy) {
   host_learns(past);
 }
 
-void Timeline::advance_horizon(Job& job) {
-  auto turn = std::ranges::lower_bound(turns_, job.before.horizon, {}, &Turn::start);
+void Timeline::complete_past(Job& job) {
+  auto turn = std::ranges::lower_bound(turns_, job.before.complete_until, {}, &Turn::start);
   for (const Job* known = nullptr; turn != turns_.end(); known = turn++->job.get()) {
     if (turn->job.get() != known && !turn->job->is_done_for(job.before.knowledge)) break;
   }
-  job.before.horizon = turn != turns_.end() ? turn->start : tick();
+  job.before.complete_until = turn != turns_.end() ? turn->start : tick();
 }
 
 void Timeline::start_turn(Turn turn, Tick oldest_block) {
+  support::ensure(turn.job != nullptr, "each turn belongs to a job");
   const bool is_new_job = turns_.empty() || turns_.back().job != turn.job;
   // A job weighs more than a turn.
   weight_ += is_new_job ? kRememberedTurns / kRememberedJobs : 1;

@@ -1,8 +1,21 @@
 // The order of launches and copies, and which of them was running at each tick.
 //
-// A GPU orders jobs only by streams, events and the host's waiting. So what a job may count on is
-// worked out when it is submitted, and does not depend on when it happens to run here. The host's
+// The problem. Under the checker, jobs run one after another. A GPU orders them only by streams,
+// events and the host's waiting, so the order in which they ran here proves nothing.
+//
+// An example. Kernel A writes an array in stream 1, and kernel B reads it in stream 2. Here A has
+// finished before B starts, yet the two race. If stream 2 first waits for an event that was
+// recorded after A, they do not.
+//
+// The method. A job has a position in a queue, which is usually its stream. When it is submitted it
+// gets a Past, which says up to which position each queue is certain to be done before it starts.
+// That is the union of the pasts that it waits for and of what the host has waited for. The host's
 // threads count as one, since their own locks are not seen.
+//
+// A record of an access holds a tick, and not a job. The list of turns leads from the tick to the
+// job and the block that were running, and the Past says whether that job is done. To save this
+// search, a Past also has the first tick that it does not cover. In a program with one stream, all
+// earlier jobs lie below that tick, and one comparison settles the matter.
 #pragma once
 
 #include <array>
@@ -24,11 +37,11 @@ namespace anywarp::check {
 /// What a job follows, or leaves for those that follow it.
 struct Past {
   Knowledge knowledge;
-  Tick horizon = 0;  ///< everything before it is in that past
+  Tick complete_until = 0;  ///< all that ran before this tick is in that past
 
   Past& operator|=(const Past& other) {
     knowledge |= other.knowledge;
-    horizon = std::max(horizon, other.horizon);
+    complete_until = std::max(complete_until, other.complete_until);
     return *this;
   }
 };
@@ -83,8 +96,9 @@ class Timeline {
   Tick tick() { return now_ += has_run_out() ? 0 : 1; }
   [[nodiscard]] bool has_run_out() const { return now_ == Record::kLastTick; }
 
-  /// Before the job first runs: moves its horizon past all the turns that it follows.
-  void advance_horizon(Job& job);
+  /// Before the job first runs: moves `complete_until` of its past up to the first turn that the
+  /// job does not follow.
+  void complete_past(Job& job);
   /// The turn's start is the current tick. No block that started before `oldest_block` still runs.
   void start_turn(Turn turn, Tick oldest_block);
   /// Null if that is too long ago.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/internal_error.h"
+
 namespace anywarp::check {
 namespace {
 
@@ -24,12 +26,12 @@ class Transfer {
   }
 
   void read(Row row, std::size_t bytes) {
-    const Record record = Record::of(state_.timeline.now(), 0, Reports::kCopyRead, 0);
+    const Record record = Record::of(state_.timeline.now(), 0, SiteTable::kCopyRead, 0);
     walk(row, bytes, true, [&](Cell& cell, std::uint64_t offset, unsigned part, bool /*is_page*/) {
-      compare_writes(*row.region, cell, offset, part, Reports::kCopyRead);
+      compare_writes(*row.region, cell, offset, part, SiteTable::kCopyRead);
       for (const Record other : cell.others) {
         if (other.is_atomic_write() && (other.bytes() & part) != 0)
-          compare(*row.region, offset, other, Reports::kCopyRead);
+          compare(*row.region, offset, other, SiteTable::kCopyRead);
       }
       cell.others[precedes(cell.others[0]) ? 0 : 1] = record.with_bytes(part);
     });
@@ -42,20 +44,20 @@ class Transfer {
       source = {};
     if (source.region != nullptr && is_initialized(source, bytes)) source = {};
     const Record record =
-        Record::of(state_.timeline.now(), 0, Reports::kCopyWrite, Record::kAllBytes);
+        Record::of(state_.timeline.now(), 0, SiteTable::kCopyWrite, Record::kAllBytes);
     walk(row, bytes, source.region == nullptr,
          [&](Cell& cell, std::uint64_t offset, unsigned part, bool is_page) {
-           compare_writes(*row.region, cell, offset, part, Reports::kCopyWrite);
+           compare_writes(*row.region, cell, offset, part, SiteTable::kCopyWrite);
            for (const Record other : cell.others) {
              if ((other.bytes() & part) != 0)
-               compare(*row.region, offset, other, Reports::kCopyWrite);
+               compare(*row.region, offset, other, SiteTable::kCopyWrite);
            }
            if (is_page) {
              cell = {.write = record};
              return;
            }
            unsigned defined = part;
-           for_each_lane(source.region != nullptr ? part : 0, [&](unsigned byte) {
+           for_each_bit(source.region != nullptr ? part : 0, [&](unsigned byte) {
              const std::uint64_t from = source.offset + offset + byte - row.offset;
              if ((source.region->shadow.initialized(from) >> from % 4 & 1) == 0)
                defined &= ~(1U << byte);
@@ -96,7 +98,7 @@ class Transfer {
   }
 
   [[nodiscard]] bool precedes(Record earlier) const {
-    if (earlier.tick() < job_.before.horizon || state_.timeline.has_run_out()) return true;
+    if (earlier.tick() < job_.before.complete_until || state_.timeline.has_run_out()) return true;
     const Turn* turn = state_.timeline.turn_at(earlier.tick());
     const Knowledge& known = job_.before.knowledge;
     return turn == nullptr || turn->job.get() == &job_ || turn->job->is_done_for(known) ||
@@ -106,7 +108,7 @@ class Transfer {
   void compare(const Region& region, std::uint64_t offset, Record earlier, SiteId site) {
     if (precedes(earlier)) return;
     const Turn& turn = *state_.timeline.turn_at(earlier.tick());
-    if (is_flag_traffic(state_.reports.site(earlier.site()), state_.reports.site(site))) return;
+    if (is_flag_traffic(state_.sites.at(earlier.site()), state_.sites.at(site))) return;
     state_.reports.race(
         {.site = site, .job = &job_},
         {earlier.site(), turn.job.get(),
@@ -117,7 +119,7 @@ class Transfer {
   void compare_writes(Region& region, const Cell& cell, std::uint64_t offset, unsigned part,
                       SiteId site) {
     if (cell.write != Cell::kSplit) return compare(region, offset, cell.write, site);
-    for_each_lane(part, [&](unsigned byte) {
+    for_each_bit(part, [&](unsigned byte) {
       compare(region, offset, region.shadow.byte_writes(offset)[byte], site);
     });
   }
@@ -130,7 +132,8 @@ class Transfer {
 
 void check_transfer(SharedState& state, const std::shared_ptr<Job>& job, const cpu::Strided& to,
                     const cpu::Strided& from, cpu::Box box) {
-  state.timeline.advance_horizon(*job);
+  support::ensure(job != nullptr, "a copy is announced before it is made");
+  state.timeline.complete_past(*job);
   state.timeline.tick();
   state.start_turn({.job = job});
   state.has_progressed = true;

@@ -1,7 +1,6 @@
 // Loading parses a module and lays out its variables. Kernels are compiled when first launched.
 #include "cpu/module.h"
 
-#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -16,6 +15,7 @@
 #include "cpu/observer.h"
 #include "producers/load.h"
 #include "ptx/migration.h"
+#include "support/demangle.h"
 
 namespace anywarp::cpu {
 namespace {
@@ -79,10 +79,7 @@ Function::Function(Module& module, const ptx::Function& kernel)
 }
 
 std::string demangle(const std::string& name) {
-  if (!name.starts_with("_Z")) return name;
-  const std::unique_ptr<char, decltype(&std::free)> demangled(
-      __cxxabiv1::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &std::free);
-  std::string readable = demangled != nullptr ? demangled.get() : name;
+  std::string readable = support::demangle(name);
   // Numba's tags are a hundred letters long.
   for (std::size_t at = 0; (at = readable.find("[abi:")) != std::string::npos;) {
     readable.erase(at, std::min(readable.find(']', at), readable.size()) + 1 - at);

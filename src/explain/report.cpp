@@ -7,6 +7,7 @@
 #include <array>
 
 #include "support/files.h"
+#include "support/source_file.h"
 
 namespace anywarp::explain {
 
@@ -18,7 +19,6 @@ constexpr std::array kSpreadNames{"uniform", "strided", "varying"};
 /// So many lines without code are quoted between two with code.
 constexpr unsigned kMaxGap = 3;
 constexpr std::size_t kMaxQuotedBytes = 400;
-constexpr StringRef kByteOrderMark = "\xEF\xBB\xBF";
 
 /// As wide as the text before a column, which counts bytes from 1.
 std::string indent_to(StringRef line, unsigned column) {
@@ -26,7 +26,6 @@ std::string indent_to(StringRef line, unsigned column) {
   const std::size_t bytes =
       column == 0 || column > line.size() ? line.size() - line.ltrim().size() : column - 1;
   line = line.take_front(bytes);
-  line.consume_front(kByteOrderMark);
   for (const char byte : line) {
     const bool continues_character = (byte & 0xc0) == 0x80;
     if (!continues_character) indent += byte == '\t' ? '\t' : ' ';
@@ -57,15 +56,14 @@ void Report::note(const Place& place, std::string text) {
 }
 
 std::string Report::text_of(const std::string& file, const Lines& lines) {
-  const std::string bytes = support::read_file(file).value_or("");
-  llvm::SmallVector<StringRef> source;
-  StringRef(bytes).split(source, '\n');
+  const std::vector<std::string> source = support::read_source_lines(file);
   const auto source_line = [&](unsigned number) {
-    return number <= source.size() ? source[number - 1].rtrim().take_front(kMaxQuotedBytes) : "";
+    return number <= source.size()
+               ? StringRef(source[number - 1]).rtrim().take_front(kMaxQuotedBytes)
+               : "";
   };
   std::string text = support::short_path(file) + "\n";
   const auto row = [&](const std::string& number, std::string_view spread, StringRef content) {
-    content.consume_front(kByteOrderMark);
     text += StringRef(fmt::format("{:>5} {:7} | {}", number, spread, content.str())).rtrim();
     text += '\n';
   };

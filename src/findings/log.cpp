@@ -9,10 +9,12 @@ namespace {
 
 Json json_of(const Location& location) {
   constexpr std::array kRoles{"culprit", "context", "launch"};
+  // The stack starts in the CPU device, which is never to blame.
+  const std::string own_image = os::locate_code(reinterpret_cast<const void*>(&json_of)).image;
   Json host = Json::array();
   for (const void* return_address : location.host) {
     const os::CodePlace call = os::locate_code(static_cast<const char*>(return_address) - 1);
-    host.push_back({{"image", call.image}, {"offset", call.offset}});
+    if (call.image != own_image) host.push_back({{"image", call.image}, {"offset", call.offset}});
   }
   return {{"role", kRoles.at(static_cast<std::size_t>(location.role))},
           {"label", location.label},

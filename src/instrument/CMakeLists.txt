@@ -1,1 +1,1 @@
-anywarp_library(instrument USES anywarp_simt anywarp_llvm)
+anywarp_library(instrument USES anywarp_producers anywarp_simt anywarp_llvm)

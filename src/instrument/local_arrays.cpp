@@ -4,6 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "instrument/sites.h"
+#include "producers/nvptx.h"
 #include "simt/ir/operations.h"
 
 namespace anywarp::instrument {
@@ -83,11 +84,13 @@ void guard_local_arrays(const LocalAccesses& locals, Sites& sites) {
     // The access goes to the array's start instead, and so damages no other thread.
     pointer.set(
         builder.CreateIntToPtr(builder.CreateSelect(is_bad, start, address), pointer->getType()));
+    // A name in PTX has no dot. What follows one was added when the function was inlined.
+    const StringRef variable = array->getName().split('.').first;
     const abi::Site site{.detail = static_cast<std::uint32_t>(extent),
                          .kind = abi::EventKind::kBadLocalIndex,
                          .size = static_cast<std::uint8_t>(size),
                          .writes = !isa<LoadInst>(access),
-                         .name = sites.text(array->getName())};
+                         .in_whole_frame = producers::nvptx::is_whole_frame(variable)};
     Sites::raise_if(is_bad, *access, sites.add(site, *access), {offset});
   }
 }

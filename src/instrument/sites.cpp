@@ -9,6 +9,7 @@
 
 #include "abi/thread_ir.h"
 #include "simt/ir/operations.h"
+#include "support/internal_error.h"
 
 namespace anywarp::instrument {
 
@@ -42,7 +43,7 @@ std::uint32_t Sites::add(abi::Site site, const Instruction& source) {
   if (const DILocation* place = place_of(source)) {
     SmallString<0> path(place->getFilename());
     if (!place->getDirectory().empty()) sys::path::make_absolute(place->getDirectory(), path);
-    site.file = text(path);
+    site.file = texts_.save(path.str()).data();
     site.line = place->getLine();
     site.column = place->getColumn();
   }
@@ -59,6 +60,8 @@ std::uint32_t Sites::add(abi::Site site, const Instruction& source) {
 }
 
 void Sites::raise(Instruction& place, std::uint32_t site, ArrayRef<Value*> operands) {
+  support::ensure(operands.size() <= std::tuple_size_v<abi::Operands>,
+                  "an event has at most three operands");
   IRBuilder<> builder(&place);
   SmallVector<Value*, 4> arguments{builder.getInt32(site)};
   for (Value* operand : operands) arguments.push_back(as_word(builder, operand));
@@ -77,7 +80,7 @@ void Sites::raise_if(Value* condition, Instruction& place, std::uint32_t site,
 
 void Sites::write_table(Module& module) const {
   constexpr std::size_t kNumberBytes = offsetof(abi::Site, file);
-  static_assert(sizeof(abi::Site) == kNumberBytes + (2 * sizeof(const char*)));
+  static_assert(sizeof(abi::Site) == kNumberBytes + sizeof(const char*));
   if (sites_.empty()) return;
   IRBuilder<> builder(module.getContext());
   StringMap<Constant*> strings;
@@ -89,8 +92,8 @@ void Sites::write_table(Module& module) const {
   std::vector<Constant*> entries;
   for (const abi::Site& site : sites_) {
     const ArrayRef numbers(reinterpret_cast<const std::uint8_t*>(&site), kNumberBytes);
-    entries.push_back(ConstantStruct::getAnon({ConstantDataArray::get(module.getContext(), numbers),
-                                               string(site.file), string(site.name)}));
+    entries.push_back(ConstantStruct::getAnon(
+        {ConstantDataArray::get(module.getContext(), numbers), string(site.file)}));
   }
   auto* type = ArrayType::get(entries.front()->getType(), entries.size());
   // External, to survive until widening refers to it.

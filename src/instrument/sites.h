@@ -26,8 +26,6 @@ class Sites {
   /// The same, in the threads where `condition` holds.
   static void raise_if(llvm::Value* condition, llvm::Instruction& place, std::uint32_t site,
                        llvm::ArrayRef<llvm::Value*> operands);
-  /// A copy that lives as long as the table.
-  const char* text(llvm::StringRef text) { return texts_.save(text).data(); }
 
   void write_table(llvm::Module& module) const;
 

@@ -1,14 +1,24 @@
-// Follows what a shuffle reads from a lane that takes no part in it.
+// Follows what a shuffle reads from a lane that takes no part in it. We call that a stray value.
 //
-// Such a read is common and harmless as long as the value is dropped, as it is in the upper lanes
-// of a reduction. So each value that derives from a shuffle gets a shadow, which is zero or one
-// more than the index of the shuffle's site, and the event is raised where memory is touched with
-// it.
+// The problem. Such a read gives an undefined value, but it is common, and it is harmless as long
+// as the value is dropped. Reporting the shuffle itself would condemn many correct reductions.
+//
+// An example. Lanes 0 to 15 run `sum += __shfl_down_sync(0xffff, sum, 8)`. Lanes 8 to 15 read from
+// lanes 16 to 23, which are absent. If only lane 0 then stores its sum, all is well. If every lane
+// stores its sum, eight of them store rubbish.
+//
+// The method. Each value that derives from a shuffle gets a second value beside it, its shadow. The
+// shadow is zero if the value is sound. Otherwise it is one more than the index of the guilty
+// shuffle's site. An operation passes on the shadows of its operands, except of those that cannot
+// affect its result, such as the side that a select does not choose. An event is raised where a
+// value with a shadow other than zero is stored in memory that others can see, or is used as an
+// address.
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/InstIterator.h>
 
 #include "instrument/sites.h"
 #include "simt/ir/operations.h"
+#include "support/internal_error.h"
 
 namespace anywarp::instrument {
 
@@ -104,6 +114,8 @@ class Shadows {
 
   /// The shadows are shuffled too, plus one, since an absent lane gives zero.
   Value* shuffled(Instruction& shuffle) {
+    support::ensure(shuffle.getOperand(2)->getType()->isIntegerTy(32),
+                    "a shuffle moves 32 bits, so a shadow can take the place of its value");
     Value* one = builder_.getInt32(1);
     Value* sent = builder_.CreateAdd(of(shuffle.getOperand(2)), one);
     Instruction* received = builder_.Insert(shuffle.clone());

@@ -13,6 +13,16 @@
 
 namespace anywarp::producers {
 
+/// CCCL's releases spell their inline namespace as CUB_300001_SM_800, THRUST_300001_SM_800_NS or
+/// _V_300103_SM_800.
+inline bool is_cccl_version(std::string_view name) {
+  constexpr std::size_t kDigits = 6;
+  if (!name.starts_with("CUB_") && !name.starts_with("THRUST_") && !name.starts_with("_V_"))
+    return false;
+  name.remove_prefix(name.find('_', 1) + 1);
+  return name.find_first_not_of("0123456789") == kDigits && name[kDigits] == '_';
+}
+
 /// Tells CUB's functions from the others of one translation unit, by their mangled names.
 class CubFunctions {
  public:
@@ -24,7 +34,7 @@ class CubFunctions {
 
   [[nodiscard]] bool contain(std::string_view function) const {
     const std::string_view name = name_within_cub(function);
-    return lacks_version_ ? !name.empty() : is_version(name);
+    return lacks_version_ ? !name.empty() : is_cccl_version(name);
   }
 
  private:
@@ -33,14 +43,6 @@ class CubFunctions {
     const std::vector<std::string_view> names = leading_names(function);
     const auto cub = std::ranges::find(names, "cub");
     return names.end() - cub < 2 ? "" : cub[1];
-  }
-
-  /// Releases spell it as CUB_300001_SM_800 or as _V_300103_SM_800.
-  static bool is_version(std::string_view name) {
-    constexpr std::size_t kDigits = 6;
-    if (!name.starts_with("CUB_") && !name.starts_with("_V_")) return false;
-    name.remove_prefix(name.find('_', 1) + 1);
-    return name.find_first_not_of("0123456789") == kDigits && name[kDigits] == '_';
   }
 
   bool lacks_version_ = false;

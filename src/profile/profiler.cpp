@@ -1,12 +1,13 @@
 #include "profile/profiler.h"
 
-#include <list>
 #include <map>
 #include <mutex>
 #include <nlohmann/json.hpp>
 
 #include "findings/results_file.h"
-#include "profile/block.h"
+#include "profile/block_counter.h"
+#include "support/internal_error.h"
+#include "support/pool.h"
 
 namespace anywarp::profile {
 namespace {
@@ -44,17 +45,17 @@ Json json_of(const KernelCounts& kernel) {
   return {{"name", kernel.readable_name}, {"launches", kernel.launches}, {"lines", lines}};
 }
 
-class Grid final : public cpu::GridObserver {
+class LaunchCounter final : public cpu::GridObserver {
  public:
-  Grid(std::mutex& totals_mutex, KernelCounts& totals, Block model)
+  LaunchCounter(std::mutex& totals_mutex, KernelCounts& totals, BlockCounter model)
       : totals_mutex_(totals_mutex), totals_(totals), model_(std::move(model)) {}
-  Grid(const Grid&) = delete;
-  Grid& operator=(const Grid&) = delete;
+  LaunchCounter(const LaunchCounter&) = delete;
+  LaunchCounter& operator=(const LaunchCounter&) = delete;
 
-  ~Grid() override {
+  ~LaunchCounter() override {
     const std::scoped_lock lock(totals_mutex_);
-    totals_.launches += blocks_.empty() ? 0 : 1;
-    for (const Block& block : blocks_) {
+    totals_.launches += blocks_.all().empty() ? 0 : 1;
+    for (const BlockCounter& block : blocks_.all()) {
       block.for_each_tally([&](const abi::Site& site, const Tally& tally) {
         totals_.lines[{site.file, site.line}].add(tally);
       });
@@ -63,9 +64,7 @@ class Grid final : public cpu::GridObserver {
 
   cpu::BlockObserver& enter(const abi::BlockContext& context, const cpu::Task& /*task*/) override {
     const std::scoped_lock lock(mutex_);
-    if (spares_.empty()) spares_.push_back(&blocks_.emplace_back(model_));
-    Block& block = *spares_.back();
-    spares_.pop_back();
+    BlockCounter& block = blocks_.take(model_);
     block.enter(context);
     return block;
   }
@@ -73,17 +72,18 @@ class Grid final : public cpu::GridObserver {
   bool leave(const abi::BlockContext& context,
              std::optional<abi::BlockStatus> /*status*/) override {
     const std::scoped_lock lock(mutex_);
-    spares_.push_back(static_cast<Block*>(static_cast<cpu::BlockObserver*>(context.observer)));
+    support::ensure(context.observer != nullptr, "a block leaves only after it has entered");
+    blocks_.give_back(
+        *static_cast<BlockCounter*>(static_cast<cpu::BlockObserver*>(context.observer)));
     return true;
   }
 
  private:
   std::mutex& totals_mutex_;
   KernelCounts& totals_;
-  const Block model_;
+  const BlockCounter model_;
   std::mutex mutex_;
-  std::list<Block> blocks_;
-  std::vector<Block*> spares_;
+  support::Pool<BlockCounter> blocks_;
 };
 
 class Profiler final : public cpu::Observer {
@@ -100,7 +100,8 @@ class Profiler final : public cpu::Observer {
       entry->second.readable_name = function.readable_name();
       in_order_.push_back(&entry->second);
     }
-    return std::make_unique<Grid>(mutex_, entry->second, Block(function, shape, code));
+    return std::make_unique<LaunchCounter>(mutex_, entry->second,
+                                           BlockCounter(function, shape, code));
   }
 
   void process_ends() override {

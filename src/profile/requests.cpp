@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "support/bits.h"
+
 namespace anywarp::profile {
 namespace {
 
@@ -11,13 +13,13 @@ struct Units {
   Units(const abi::LaneValues& addresses, std::uint32_t lanes, unsigned shift) {
     bool is_sorted = true;
     std::uint64_t last = units[0] = addresses[std::countr_zero(lanes)] >> shift;
-    for (lanes &= lanes - 1; lanes != 0; lanes &= lanes - 1) {
-      const std::uint64_t unit = addresses[std::countr_zero(lanes)] >> shift;
+    support::for_each_bit(lanes & (lanes - 1), [&](unsigned lane) {
+      const std::uint64_t unit = addresses[lane] >> shift;
       is_sorted &= unit >= last;
       units[count] = unit;
       count += unit != last ? 1 : 0;
       last = unit;
-    }
+    });
     if (is_sorted) return;
     std::sort(units.begin(), units.begin() + count);
     count = std::unique(units.begin(), units.begin() + count) - units.begin();
@@ -32,10 +34,10 @@ unsigned conflicts_within(const abi::LaneValues& addresses, std::uint32_t lanes)
   constexpr unsigned kShift = std::countr_zero(kBankBytes);
   std::uint64_t lowest = ~std::uint64_t{0};
   std::uint64_t highest = 0;
-  for (std::uint32_t left = lanes; left != 0; left &= left - 1) {
-    lowest = std::min(lowest, addresses[std::countr_zero(left)]);
-    highest = std::max(highest, addresses[std::countr_zero(left)]);
-  }
+  support::for_each_bit(lanes, [&](unsigned lane) {
+    lowest = std::min(lowest, addresses[lane]);
+    highest = std::max(highest, addresses[lane]);
+  });
   if ((highest >> kShift) - (lowest >> kShift) < kBanks) return 0;
   const Units words(addresses, lanes, kShift);
   std::array<std::uint8_t, kBanks> passes{};

@@ -1,4 +1,4 @@
-anywarp_library(report USES anywarp_cc nlohmann_json::nlohmann_json)
+anywarp_library(report USES anywarp_cc anywarp_producers nlohmann_json::nlohmann_json)
 # Its templates are slow to optimise, and little time is spent here.
 target_compile_options(anywarp_report PRIVATE -O0)
 # GCC 12's stable sorts call a function that it has itself deprecated.

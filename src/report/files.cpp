@@ -6,6 +6,7 @@
 #include "cc/error.h"
 #include "cc/words.h"
 #include "support/files.h"
+#include "support/source_file.h"
 
 namespace anywarp::report {
 
@@ -44,25 +45,10 @@ void write_output(const std::string& path, std::string_view bytes) {
 }
 
 const std::vector<std::string>& source_lines(const std::string& path) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   static std::map<std::string, std::vector<std::string>> files;
   const auto [file, is_new] = files.try_emplace(path);
-  if (!is_new || !fs::is_regular_file(path)) return file->second;
-  const std::string bytes = support::read_file(path).value_or("");
-  std::string_view rest = bytes;
-  if (rest.starts_with(kByteOrderMark)) rest.remove_prefix(kByteOrderMark.size());
-  while (!rest.empty()) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    file->second.emplace_back(line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0)));
-    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
-  }
+  if (is_new) file->second = support::read_source_lines(path);
   return file->second;
-}
-
-bool is_library_file(const std::string& path) {
-  const std::string normal = fs::path(path).lexically_normal();
-  return normal.starts_with("/usr/include/") || normal.starts_with("/usr/lib/") ||
-         normal.find("/lib/anywarp/include/") != std::string::npos;
 }
 
 std::string short_kernel_name(std::string_view name) {

@@ -17,10 +17,8 @@ std::string to_text(const Json& value, int indent = -1);
 /// Throws cc::Error.
 void write_output(const std::string& path, std::string_view bytes);
 
-/// Without line ends and byte order mark; none if the file cannot be read.
+/// As support::read_source_lines, but each file is read once.
 const std::vector<std::string>& source_lines(const std::string& path);
-/// Whether it is a header of the toolkit or of the system.
-bool is_library_file(const std::string& path);
 
 /// `void ns::f<int>(float*)` is `ns::f<int>`; a very long list of template arguments is left out.
 std::string short_kernel_name(std::string_view name);

@@ -6,6 +6,8 @@
 #include "cc/installation.h"
 #include "cc/words.h"
 #include "report/findings.h"
+#include "report/library_code.h"
+#include "support/demangle.h"
 #include "support/files.h"
 #include "support/process.h"
 
@@ -20,15 +22,14 @@ class Symbols {
                        frame["offset"].get<std::uint64_t>());
   }
 
-  void want(const Json& frame) {
-    if (!frame["image"].get<std::string>().ends_with("libanywarp_cpu.so")) frames_[key_of(frame)];
-  }
+  void want(const Json& frame) { frames_.try_emplace(key_of(frame)); }
 
   void look_up(const std::string& folder) {
     if (frames_.empty()) return;
     const std::string answers = folder + "/symbols";
     support::Child symbolizer(
-        {cc::llvm_tool("llvm-symbolizer"), "--output-style=JSON", "--no-debuginfod"},
+        {cc::llvm_tool("llvm-symbolizer"), "--output-style=JSON", "--no-debuginfod",
+         "--no-demangle"},
         {.piped_input = true, .error_file = "/dev/null", .output_file = answers});
     std::string questions;
     for (const auto& [key, frames] : frames_) questions += key + "\n";
@@ -52,7 +53,7 @@ class Symbols {
         const std::string file = frame["FileName"];
         const std::string function = frame["FunctionName"];
         const bool has_line = frame["Line"] != 0;
-        if (is_plumbing(function) || is_library_file(address["image"]) ||
+        if (is_library_function(function) || is_library_file(address["image"]) ||
             (has_line ? is_library_file(file) : function.empty()))
           continue;
         if (has_line) {
@@ -60,7 +61,7 @@ class Symbols {
           location.line = frame["Line"];
           location.column = frame["Column"];
         } else {
-          location.function = function;
+          location.function = support::demangle(function);
         }
         return;
       }
@@ -68,21 +69,6 @@ class Symbols {
   }
 
  private:
-  static bool is_plumbing(std::string_view function) {
-    const std::string_view name = function.substr(0, function.find_first_of("(<"));
-    const auto is_api = [&](std::string_view prefix) {
-      const std::string_view last = name.substr(name.rfind(' ') + 1);
-      return last.starts_with(prefix) && last.size() > prefix.size() &&
-             std::isupper(last[prefix.size()]) != 0;
-    };
-    const auto has = [&](std::string_view part) {
-      return name.find(part) != std::string_view::npos;
-    };
-    return std::ranges::any_of(
-               std::array{"anywarp::", "thrust::", "cub::", "std::", "__device_stub__"}, has) ||
-           std::ranges::any_of(std::array{"cu", "cuda", "__cuda"}, is_api);
-  }
-
   std::map<std::string, Json> frames_;
 };
 

@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "report/findings.h"
+#include "report/library_code.h"
 
 namespace anywarp::report {
 namespace {

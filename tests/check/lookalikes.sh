@@ -87,3 +87,29 @@ int main() {
 }
 END
 prints 42 anywarp run pointer.cu
+
+# Only the code generator's own variable holds all of a thread's local arrays.
+cat >local.cu <<'END'
+__global__ void in_frame(int* out, int i) {
+  volatile int own[4] = {};
+  *out = own[i];
+}
+__global__ void in_array(int* out, long offset) {
+  asm volatile("{ .local .b32 __local_depot_of_mine[8]; .reg .b64 p; mov.u64 p, __local_depot_of_mine;"
+               "add.u64 p, p, %1; ld.local.b32 %0, [p]; }" : "=r"(*out) : "l"(offset));
+}
+// The device takes the number of a barrier modulo 16, and so must the checker.
+__global__ void far_barrier(int number) { asm volatile("bar.sync %0;" :: "r"(number)); }
+int main() {
+  int* out;
+  cudaMalloc(&out, sizeof(int));
+  far_barrier<<<1, 64>>>(1 << 30);
+  in_frame<<<1, 1>>>(out, 4);
+  in_array<<<1, 1>>>(out, 32);
+  cudaFree(out);
+}
+END
+anywarp-cc -O2 local.cu -o local
+if anywarp check ./local 2>report; then fail "no finding"; fi
+has "^local.cu:3: .* the thread's 16-byte local memory" report
+has '^local.cu:6: .* a 32-byte local array' report

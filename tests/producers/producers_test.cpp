@@ -5,6 +5,7 @@
 #include <string>
 
 #include "producers/cub.h"
+#include "producers/host_code.h"
 #include "producers/images.h"
 #include "producers/load.h"
 #include "producers/marks.h"
@@ -96,6 +97,21 @@ TEST(Cub, IsKnownByItsVersionedNamespace) {
   cub.notice("_ZN3cub13UninitializedIiE5AliasEv");
   EXPECT_TRUE(cub.contain("_ZN3cub1fEv"));
   EXPECT_FALSE(cub.contain("_ZN4cube1fEv"));
+}
+
+TEST(HostCode, IsALibrarysOnlyByWhatAUserCannotSay) {
+  for (const char* function :
+       {"_ZNSt6vectorIiSaIiEE5clearEv", "_ZSt4moveIiEvv", "_ZNKSt8functionIFvvEEclEv",
+        "_ZN6thrust23THRUST_300001_SM_800_NS1fEv", "_ZN4mine3cub16_V_300103_SM_8001fEv",
+        "_ZN4cuda3std3__41fEv", "_ZZN7anywarp7runtime1fEvENK3$_0clEv", "_Z16__device_stub__kv",
+        "_ZN4mine16__device_stub__kEv", "__device_stub__k"}) {
+    EXPECT_TRUE(is_library_host_function(function)) << function;
+  }
+  for (const char* function :
+       {"_ZN5mystd1fEv", "_ZN6thrust1fEv", "_ZN4cuda1fEv", "_ZN6subcub1fEv", "_ZN4mine3std1fEv",
+        "_Z1fIiESt4pairIT_S1_Ev", "_ZZ4mainENK3$_0clEv", "Start", "_Z", "_Z99f", ""}) {
+    EXPECT_FALSE(is_library_host_function(function)) << function;
+  }
 }
 
 TEST(Cub, IsKnownInLineTablesThatNameInlinedFunctions) {

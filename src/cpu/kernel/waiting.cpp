@@ -21,6 +21,7 @@
 
 #include "abi/block.h"
 #include "abi/thread_ir.h"
+#include "support/bits.h"
 #include "support/internal_error.h"
 
 namespace anywarp::cpu {
@@ -30,14 +31,10 @@ namespace {
 using abi::BarrierOp;
 using abi::kWarpSize;
 using abi::WarpOp;
+using support::for_each_bit;
 using Lanes = std::uint32_t;
 using Warps = std::uint32_t;
 constexpr unsigned kMaxWarps = abi::kMaxBlockThreads / kWarpSize;
-
-template <class Bits, class Visit>
-void for_each_bit(Bits bits, Visit visit) {
-  for (; bits != 0; bits &= bits - 1) visit(static_cast<unsigned>(std::countr_zero(bits)));
-}
 
 std::uint32_t combine(WarpOp op, std::uint32_t left, std::uint32_t right) {
   const bool less_if_signed = static_cast<std::int32_t>(left) < static_cast<std::int32_t>(right);

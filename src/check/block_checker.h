@@ -6,8 +6,10 @@
 #include <optional>
 #include <vector>
 
+#include "abi/waiting.h"
 #include "check/shared_state.h"
 #include "cpu/observer.h"
+#include "cpu/private_memory.h"
 
 namespace anywarp::check {
 
@@ -21,16 +23,15 @@ struct Launch {
 
   std::shared_ptr<Job> job;
   std::vector<SharedArray> shared_arrays;  ///< in ascending order; the last is the dynamic one
-  std::size_t state_bytes = 0;
-  std::size_t parameter_bytes = 0;
+  cpu::PrivateMemory private_memory;
   /// Where a warp is one thread, the offsets of the arrays that ptx::Variable::Role describes.
   std::optional<std::size_t> warp_modes, warp_stacks;
   std::vector<SiteId> site_ids;  ///< by Site::index; 0 until first needed
 };
 
-class Block final : public cpu::BlockObserver {
+class BlockChecker final : public cpu::BlockObserver {
  public:
-  Block(SharedState& state, Launch& launch);
+  BlockChecker(SharedState& state, Launch& launch);
 
   /// It may be started again, as another block of the launch.
   void enter(const abi::BlockContext& context);
@@ -80,7 +81,9 @@ class Block final : public cpu::BlockObserver {
   std::uint32_t settle(const abi::Site& site, SiteId id, unsigned warp, std::uint32_t lanes,
                        const abi::LaneValues& addresses, Region& region);
   Region* find_region(std::uint64_t address);
-  [[nodiscard]] bool is_private(std::uint64_t address) const;
+  [[nodiscard]] bool is_private(std::uint64_t address) const {
+    return launch_.private_memory.holds(*context_, address);
+  }
   void reject(const Actor& actor, std::uint64_t address, const Region* region);
 
   // What they meet there (block_races.cpp)
@@ -103,7 +106,7 @@ class Block final : public cpu::BlockObserver {
   void check_copies(const Access& access);
   void await_copies(unsigned thread, std::size_t remaining);
 
-  // Barriers and collectives (block.cpp)
+  // Barriers and collectives (block_checker.cpp)
   void arrive(const abi::Site& site, unsigned warp, std::uint32_t lanes,
               const abi::Operands& operands);
   void depart(const abi::Site& site, unsigned warp, std::uint32_t lanes,
@@ -148,7 +151,7 @@ class Block final : public cpu::BlockObserver {
   };
   /// At the barrier that the whole block will pass next.
   std::array<std::uint32_t, abi::kMaxBlockThreads / abi::kWarpSize> arrived_{};
-  std::array<Arrival, 16> first_arrivals_;  ///< by the barrier's number
+  std::array<Arrival, abi::kBarriers> first_arrivals_;  ///< by the barrier's number
   /// Lanes that a collective's mask has named, and that have not been heard to take part.
   struct Absence {
     std::uint32_t lanes = 0;

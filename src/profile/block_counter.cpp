@@ -1,37 +1,36 @@
-#include "profile/block.h"
+#include "profile/block_counter.h"
 
 #include <bit>
 
 #include "profile/requests.h"
+#include "support/bits.h"
+#include "support/internal_error.h"
 
 namespace anywarp::profile {
 
 using abi::EventKind;
 using abi::kWarpSize;
+using support::for_each_bit;
 
-Block::Block(cpu::Function& function, const cpu::LaunchShape& shape, const jit::Kernel& code)
+BlockCounter::BlockCounter(cpu::Function& function, const cpu::LaunchShape& shape,
+                           const jit::Kernel& code)
     : module_(function.module()),
       shared_bytes_(function.layout().dynamic_shared_offset + shape.dynamic_shared_bytes),
-      state_bytes_(code.state_bytes),
-      parameter_bytes_(function.layout().parameter_bytes) {}
+      private_memory_{code.state_bytes, function.layout().parameter_bytes} {}
 
-void Block::enter(const abi::BlockContext& context) {
+void BlockCounter::enter(const abi::BlockContext& context) {
   context_ = &context;
   is_first_block_ = context.block_index == std::array{0U, 0U, 0U};
 }
 
-Block::Space Block::space_of(std::uint64_t address) const {
-  const auto within = [&](const std::byte* start, std::size_t bytes) {
-    return address - reinterpret_cast<std::uintptr_t>(start) < bytes;
-  };
-  if (within(context_->shared, shared_bytes_)) return Space::kShared;
-  if (within(context_->state, state_bytes_) || within(context_->parameters, parameter_bytes_))
-    return Space::kPrivate;
+BlockCounter::Space BlockCounter::space_of(std::uint64_t address) const {
+  if (cpu::lies_within(address, context_->shared, shared_bytes_)) return Space::kShared;
+  if (private_memory_.holds(*context_, address)) return Space::kPrivate;
   return module_.is_constant(address) ? Space::kConstant : Space::kGlobal;
 }
 
-void Block::hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
-                 const abi::Operands& operands) noexcept {
+void BlockCounter::hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+                        const abi::Operands& operands) noexcept {
   if (site.index >= tallies_.size()) {
     tallies_.resize(site.index + 1);
     sites_ = &site - site.index;
@@ -58,17 +57,16 @@ void Block::hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
     while (lanes != 0) {
       const Space space = space_of(values[std::countr_zero(lanes)]);
       std::uint32_t alike = lanes;
-      for (std::uint32_t left = site.is_generic ? lanes : 0; left != 0; left &= left - 1) {
-        if (space_of(values[std::countr_zero(left)]) != space)
-          alike &= ~(1U << std::countr_zero(left));
-      }
+      for_each_bit(site.is_generic ? lanes : 0, [&](unsigned lane) {
+        if (space_of(values[lane]) != space) alike &= ~(1U << lane);
+      });
       count_access(tally, space, {site, warp, alike, values});
       lanes &= ~alike;
     }
   }
 }
 
-void Block::count_access(Tally& tally, Space space, const Request& request) const {
+void BlockCounter::count_access(Tally& tally, Space space, const Request& request) const {
   const auto& [site, warp, lanes, addresses] = request;
   const auto count = [&](const char* kind, Counter requests, Counter costs, unsigned cost) {
     const bool is_first = tally.counts[requests]++ == 0;
@@ -98,7 +96,8 @@ void Block::count_access(Tally& tally, Space space, const Request& request) cons
   }
 }
 
-void Block::sample(Tally& tally, const char* kind, unsigned cost, const Request& request) const {
+void BlockCounter::sample(Tally& tally, const char* kind, unsigned cost,
+                          const Request& request) const {
   constexpr std::uint64_t kLineBytes = 128;
   Sample sample{.kind = kind,
                 .lanes = request.lanes,
@@ -108,17 +107,17 @@ void Block::sample(Tally& tally, const char* kind, unsigned cost, const Request&
                 .block = context_->block_index};
   // Offsets are the same from run to run.
   std::uint64_t origin = ~std::uint64_t{0};
-  for (unsigned lane = 0; lane < kWarpSize && sample.size != 0; ++lane) {
-    if ((request.lanes >> lane & 1) != 0)
-      origin = std::min(origin, request.addresses[lane] / kLineBytes * kLineBytes);
-  }
-  for (unsigned lane = 0; lane < kWarpSize && sample.size != 0; ++lane) {
-    if ((request.lanes >> lane & 1) != 0) sample.addresses[lane] = request.addresses[lane] - origin;
-  }
+  const std::uint32_t accessing = sample.size != 0 ? request.lanes : 0;
+  for_each_bit(accessing, [&](unsigned lane) {
+    origin = std::min(origin, request.addresses[lane] / kLineBytes * kLineBytes);
+  });
+  for_each_bit(accessing,
+               [&](unsigned lane) { sample.addresses[lane] = request.addresses[lane] - origin; });
   tally.offer(sample);
 }
 
-void Block::for_each_tally(const std::function<void(const abi::Site&, const Tally&)>& visit) const {
+void BlockCounter::for_each_tally(
+    const std::function<void(const abi::Site&, const Tally&)>& visit) const {
   for (std::size_t index = 0; index < tallies_.size(); ++index) {
     const Tally& tally = tallies_[index];
     if (tally.counts == Tally().counts) continue;
@@ -127,6 +126,8 @@ void Block::for_each_tally(const std::function<void(const abi::Site&, const Tall
       continue;
     }
     for (const abi::Site& line : std::span(sites_ + index + 1, sites_[index].detail)) {
+      support::ensure(line.kind == EventKind::kInstructions,
+                      "the site of a basic block is followed by those of its lines");
       Tally scaled = tally;
       scaled.counts[kInstructions] *= line.detail;
       scaled.counts[kThreadInstructions] *= line.detail;

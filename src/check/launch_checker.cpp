@@ -1,9 +1,11 @@
-#include "check/grid.h"
+#include "check/launch_checker.h"
 
-#include <list>
+#include <algorithm>
 
-#include "check/block.h"
+#include "check/block_checker.h"
 #include "cpu/kernel/waiting.h"
+#include "support/internal_error.h"
+#include "support/pool.h"
 
 namespace anywarp::check {
 namespace {
@@ -14,10 +16,10 @@ using abi::BlockStatus;
 /// How long threads may poll, with the host waiting and nothing written, to count as deadlocked.
 constexpr auto kPatience = 3s;
 
-class Grid final : public cpu::GridObserver {
+class LaunchChecker final : public cpu::GridObserver {
  public:
-  Grid(SharedState& state, unsigned seed, std::shared_ptr<const std::string> kernel,
-       cpu::Function& function, const cpu::LaunchShape& shape, const jit::Kernel& code)
+  LaunchChecker(SharedState& state, unsigned seed, std::shared_ptr<const std::string> kernel,
+                cpu::Function& function, const cpu::LaunchShape& shape, const jit::Kernel& code)
       : state_(state), kernel_(std::move(kernel)), shape_(shape), seed_(code.may_yield ? 0 : seed) {
     const ptx::KernelLayout& layout = function.layout();
     for (const auto [index, offset] : layout.shared_offsets) {
@@ -29,8 +31,9 @@ class Grid final : public cpu::GridObserver {
       if (array.role == ptx::Variable::Role::kWarpStacks) launch_.warp_stacks = offset;
     }
     launch_.shared_arrays.push_back({layout.dynamic_shared_offset, shape.dynamic_shared_bytes, ""});
-    launch_.state_bytes = code.state_bytes;
-    launch_.parameter_bytes = layout.parameter_bytes;
+    launch_.private_memory = {code.state_bytes, layout.parameter_bytes};
+    support::ensure(std::ranges::is_sorted(launch_.shared_arrays, {}, &Launch::SharedArray::offset),
+                    "a layout lists shared variables in ascending order, before dynamic memory");
   }
 
   /// Blocks that wait for each other need their ascending order, and so get no seed.
@@ -42,11 +45,13 @@ class Grid final : public cpu::GridObserver {
 
   cpu::BlockObserver& enter(const abi::BlockContext& context, const cpu::Task& task) override {
     state_.mutex.lock();
+    support::ensure(state_.running == nullptr, "only one block runs at a time under the checker");
     if (launch_.job == nullptr) start(task);
     state_.regions.recycle();
-    Block& block = context.resuming != 0
-                       ? *static_cast<Block*>(static_cast<cpu::BlockObserver*>(context.observer))
-                       : spare_block();
+    BlockChecker& block =
+        context.resuming != 0
+            ? *static_cast<BlockChecker*>(static_cast<cpu::BlockObserver*>(context.observer))
+            : blocks_.take(state_, launch_);
     block.enter(context);
     state_.live_blocks.insert(block.number());
     state_.running = &block;
@@ -56,37 +61,32 @@ class Grid final : public cpu::GridObserver {
 
   bool leave(const abi::BlockContext& context, std::optional<BlockStatus> status) override {
     const std::scoped_lock lock(std::adopt_lock, state_.mutex);
-    Block& block = *std::exchange(state_.running, nullptr);
+    support::ensure(state_.running != nullptr, "a block leaves only after it has entered");
+    BlockChecker& block = *std::exchange(state_.running, nullptr);
     if (status == BlockStatus::kYielded && (context.resuming == 0 || may_go_on(block))) return true;
     if (status == BlockStatus::kDeadlocked)
       state_.reports.deadlock(block.actor(0, 0), cpu::list_waiters(context.state));
     state_.has_failed |= status != BlockStatus::kDone;
     state_.has_progressed = true;
     state_.live_blocks.erase(block.number());
-    spares_.push_back(&block);
+    blocks_.give_back(block);
     return status != BlockStatus::kYielded;
   }
 
  private:
   void start(const cpu::Task& task) {
     launch_.job = Timeline::job_of(task);
+    support::ensure(launch_.job != nullptr, "a task is announced before it starts");
     Job& job = *launch_.job;
     job.kernel = kernel_;
     job.grid = shape_.grid;
     job.block = shape_.block;
-    state_.timeline.advance_horizon(job);
-    if (state_.last_release < job.before.horizon) state_.channels.clear();
+    state_.timeline.complete_past(job);
+    if (state_.last_release < job.before.complete_until) state_.channels.clear();
     if (state_.timeline.has_run_out()) state_.reports.out_of_ticks();
   }
 
-  Block& spare_block() {
-    if (spares_.empty()) return blocks_.emplace_back(state_, launch_);
-    Block& block = *spares_.back();
-    spares_.pop_back();
-    return block;
-  }
-
-  bool may_go_on(const Block& block) {
+  bool may_go_on(const BlockChecker& block) {
     if (state_.has_progressed.exchange(false) || state_.calls == 0) {
       state_.stalled_for = {};
       return true;
@@ -94,11 +94,11 @@ class Grid final : public cpu::GridObserver {
     const bool was_early = state_.stalled_for < kPatience / 2;
     state_.stalled_for += std::chrono::steady_clock::now() - entered_at_;
     if (was_early && state_.stalled_for >= kPatience / 2) {
-      for (Block& any : blocks_) any.forget_polls();
+      for (BlockChecker& any : blocks_.all()) any.forget_polls();
     }
     if (state_.stalled_for < kPatience) return true;
     std::vector<Actor> pollers;
-    for (const Block& any : blocks_) any.list_polls(pollers);
+    for (const BlockChecker& any : blocks_.all()) any.list_polls(pollers);
     if (pollers.empty()) pollers.push_back(block.actor(0, 0));
     state_.reports.endless_polling(pollers);
     return false;
@@ -109,19 +109,18 @@ class Grid final : public cpu::GridObserver {
   const cpu::LaunchShape shape_;
   const unsigned seed_;
   Launch launch_;
-  std::list<Block> blocks_;
-  std::vector<Block*> spares_;
+  support::Pool<BlockChecker> blocks_;
   std::chrono::steady_clock::time_point entered_at_;
 };
 
 }  // namespace
 
-std::unique_ptr<cpu::GridObserver> watch_grid(SharedState& state, unsigned seed,
-                                              std::shared_ptr<const std::string> kernel,
-                                              cpu::Function& function,
-                                              const cpu::LaunchShape& shape,
-                                              const jit::Kernel& code) {
-  return std::make_unique<Grid>(state, seed, std::move(kernel), function, shape, code);
+std::unique_ptr<cpu::GridObserver> check_launch(SharedState& state, unsigned seed,
+                                                std::shared_ptr<const std::string> kernel,
+                                                cpu::Function& function,
+                                                const cpu::LaunchShape& shape,
+                                                const jit::Kernel& code) {
+  return std::make_unique<LaunchChecker>(state, seed, std::move(kernel), function, shape, code);
 }
 
 }  // namespace anywarp::check

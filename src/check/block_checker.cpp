@@ -1,9 +1,10 @@
 // A block's life, its barriers and its collectives.
-#include "check/block.h"
+#include "check/block_checker.h"
 
 #include <algorithm>
 
 #include "abi/thread_ir.h"
+#include "support/internal_error.h"
 
 namespace anywarp::check {
 
@@ -16,9 +17,13 @@ unsigned first_thread(unsigned warp, std::uint32_t lanes) {
   return (warp * kWarpSize) + std::countr_zero(lanes);
 }
 
+/// The number may come from a register. One that is too large wraps around, as it does on the
+/// device.
+unsigned barrier_number(std::uint64_t operand) { return operand % abi::kBarriers; }
+
 bool share_address(std::uint32_t lanes, const abi::LaneValues& addresses) {
   bool same = true;
-  for_each_lane(lanes, [&](unsigned lane) {
+  for_each_bit(lanes, [&](unsigned lane) {
     same = same && addresses[lane] == addresses[std::countr_zero(lanes)];
   });
   return same;
@@ -26,8 +31,10 @@ bool share_address(std::uint32_t lanes, const abi::LaneValues& addresses) {
 
 }  // namespace
 
-Block::Block(SharedState& state, Launch& launch)
+BlockChecker::BlockChecker(SharedState& state, Launch& launch)
     : state_(state), launch_(launch), order_(state.timeline) {
+  support::ensure(!launch.shared_arrays.empty(),
+                  "a launch lists at least its dynamic shared memory");
   for (const Launch::SharedArray& array : launch.shared_arrays) {
     shared_.push_back(
         variable_region(Region::Kind::kShared, 0, array.size, kVariableGap, array.name));
@@ -35,7 +42,7 @@ Block::Block(SharedState& state, Launch& launch)
   }
 }
 
-void Block::enter(const abi::BlockContext& context) {
+void BlockChecker::enter(const abi::BlockContext& context) {
   context_ = &context;
   state_.timeline.tick();
   if (context.resuming == 0) {
@@ -63,17 +70,17 @@ void Block::enter(const abi::BlockContext& context) {
   state_.start_turn(turn_);
 }
 
-SiteId Block::identify(const abi::Site& site) {
+SiteId BlockChecker::identify(const abi::Site& site) {
   std::vector<SiteId>& ids = launch_.site_ids;
   if (site.index >= ids.size()) ids.resize(site.index + 1);
-  if (ids[site.index] == 0) ids[site.index] = state_.reports.identify(site);
+  if (ids[site.index] == 0) ids[site.index] = state_.sites.identify(site);
   return ids[site.index];
 }
 
-void Block::hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
-                 const abi::Operands& operands) noexcept {
+void BlockChecker::hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+                        const abi::Operands& operands) noexcept {
   const auto each_thread = [&](auto report) {
-    for_each_lane(lanes, [&](unsigned lane) {
+    for_each_bit(lanes, [&](unsigned lane) {
       report(actor(identify(site), (warp * kWarpSize) + lane), operands[0][lane]);
     });
   };
@@ -93,12 +100,12 @@ void Block::hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
     case EventKind::kCollective:
       return meet(site, warp, lanes, operands[0]);
     case EventKind::kCommitCopies:
-      return for_each_lane(lanes, [&](unsigned lane) {
+      return for_each_bit(lanes, [&](unsigned lane) {
         auto& groups = copy_groups_[(warp * kWarpSize) + lane];
         groups.resize(std::max<std::size_t>(groups.size(), 1) + 1);
       });
     case EventKind::kAwaitCopies:
-      return for_each_lane(
+      return for_each_bit(
           lanes, [&](unsigned lane) { await_copies((warp * kWarpSize) + lane, site.detail); });
     case EventKind::kStrayValue:
       return each_thread([&](const Actor& user, std::uint64_t shuffle) {
@@ -113,8 +120,8 @@ void Block::hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
   }
 }
 
-void Block::access_as_one_thread(const abi::Site& site, unsigned warp, std::uint32_t lanes,
-                                 const abi::Operands& operands) {
+void BlockChecker::access_as_one_thread(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+                                        const abi::Operands& operands) {
   const auto* in_simd_loop =
       reinterpret_cast<const std::uint32_t*>(context_->shared + launch_.warp_modes.value_or(0));
   const bool is_split = in_simd_loop[warp] != 0;
@@ -126,17 +133,17 @@ void Block::access_as_one_thread(const abi::Site& site, unsigned warp, std::uint
   access(site, warp, lanes, operands);
 }
 
-bool Block::holds_warp_stacks(const Region& region) const {
+bool BlockChecker::holds_warp_stacks(const Region& region) const {
   if (!launch_.warp_stacks) return false;
   const auto* tops =
       reinterpret_cast<const std::uint64_t*>(context_->shared + *launch_.warp_stacks);
   return region.holds(tops[0], 0);
 }
 
-void Block::arrive(const abi::Site& site, unsigned warp, std::uint32_t lanes,
-                   const abi::Operands& operands) {
+void BlockChecker::arrive(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+                          const abi::Operands& operands) {
   const unsigned lane = std::countr_zero(lanes);
-  const std::uint64_t barrier = operands[0][lane];
+  const unsigned barrier = barrier_number(operands[0][lane]);
   settle_absence(warp, lanes);
   if (operands[1][lane] != 0) return order_.arrive(barrier, warp, lanes);
   arrived_[warp] |= lanes;
@@ -149,10 +156,10 @@ void Block::arrive(const abi::Site& site, unsigned warp, std::uint32_t lanes,
   }
 }
 
-void Block::depart(const abi::Site& /*site*/, unsigned warp, std::uint32_t lanes,
-                   const abi::Operands& operands) {
+void BlockChecker::depart(const abi::Site& /*site*/, unsigned warp, std::uint32_t lanes,
+                          const abi::Operands& operands) {
   const unsigned lane = std::countr_zero(lanes);
-  if (operands[1][lane] != 0) return order_.depart(operands[0][lane], warp, lanes);
+  if (operands[1][lane] != 0) return order_.depart(barrier_number(operands[0][lane]), warp, lanes);
   // The first warp to go on may be at the next barrier before the others are heard to leave this
   // one.
   if ((arrived_[warp] & lanes) == 0) return;
@@ -162,15 +169,15 @@ void Block::depart(const abi::Site& /*site*/, unsigned warp, std::uint32_t lanes
 }
 
 /// An absent lane may have exited, or be about to report from another call. These have gone on.
-void Block::settle_absence(unsigned warp, std::uint32_t elsewhere) {
+void BlockChecker::settle_absence(unsigned warp, std::uint32_t elsewhere) {
   Absence& absence = absences_[warp];
   if ((absence.lanes & elsewhere) == 0) return;
   state_.reports.absent_lanes(actor(absence.site, absence.caller), absence.lanes & elsewhere);
   absence.lanes = 0;
 }
 
-void Block::meet(const abi::Site& site, unsigned warp, std::uint32_t lanes,
-                 const abi::LaneValues& masks) {
+void BlockChecker::meet(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+                        const abi::LaneValues& masks) {
   for (std::uint32_t left = lanes; left != 0;) {
     const std::uint64_t mask = masks[std::countr_zero(left)];
     const auto members = static_cast<std::uint32_t>(mask);
@@ -204,7 +211,7 @@ void Block::meet(const abi::Site& site, unsigned warp, std::uint32_t lanes,
   }
 }
 
-void Block::list_polls(std::vector<Actor>& pollers) const {
+void BlockChecker::list_polls(std::vector<Actor>& pollers) const {
   for (unsigned thread = 0; thread < polls_.size(); ++thread) {
     const SiteId site = polls_[thread].site;
     if (site != 0 && std::ranges::find(pollers, site, &Actor::site) == pollers.end())
@@ -212,11 +219,11 @@ void Block::list_polls(std::vector<Actor>& pollers) const {
   }
 }
 
-void Block::forget_polls() {
+void BlockChecker::forget_polls() {
   for (Poll& poll : polls_) poll.site = 0;
 }
 
-Knowledge Block::past_of_launcher() {
+Knowledge BlockChecker::past_of_launcher() {
   return order_.snapshot(last_warp_, order_.lanes_of(last_warp_));
 }
 

@@ -5,13 +5,14 @@
 #include <vector>
 
 #include "cpu/observer.h"
+#include "cpu/private_memory.h"
 #include "profile/tally.h"
 
 namespace anywarp::profile {
 
-class Block final : public cpu::BlockObserver {
+class BlockCounter final : public cpu::BlockObserver {
  public:
-  Block(cpu::Function& function, const cpu::LaunchShape& shape, const jit::Kernel& code);
+  BlockCounter(cpu::Function& function, const cpu::LaunchShape& shape, const jit::Kernel& code);
 
   void enter(const abi::BlockContext& context);
   void hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
@@ -33,7 +34,8 @@ class Block final : public cpu::BlockObserver {
   void sample(Tally& tally, const char* kind, unsigned cost, const Request& request) const;
 
   const cpu::Module& module_;
-  const std::size_t shared_bytes_, state_bytes_, parameter_bytes_;
+  const std::size_t shared_bytes_;
+  const cpu::PrivateMemory private_memory_;
   const abi::BlockContext* context_ = nullptr;
   bool is_first_block_ = false;
   const abi::Site* sites_ = nullptr;

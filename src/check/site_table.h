@@ -1,0 +1,35 @@
+// Gives each instruction that has raised an event a number that is small enough for a Record.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "abi/events.h"
+#include "check/shadow.h"
+
+namespace anywarp::check {
+
+class SiteTable {
+ public:
+  /// The sites of copies and fills.
+  static constexpr SiteId kCopyRead = 1;
+  static constexpr SiteId kCopyWrite = 2;
+
+  SiteTable();
+
+  /// Equal sites of all kernels get the same number. Once the numbers have run out, new sites share
+  /// one that has no line.
+  SiteId identify(const abi::Site& site);
+  [[nodiscard]] const abi::Site& at(SiteId id) const { return sites_[id]; }
+
+ private:
+  static constexpr SiteId kUnknownSite = 3;
+
+  std::vector<abi::Site> sites_;
+  std::map<std::string, SiteId> ids_;
+  std::deque<std::string> texts_;
+};
+
+}  // namespace anywarp::check
