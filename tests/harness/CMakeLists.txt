@@ -1,1 +1,2 @@
 anywarp_cuda_program(on_gpu SOURCES on_gpu.cpp)
+anywarp_script_tests(harness)

@@ -1,5 +1,5 @@
 // Each atomic, for each type and scope, in global and in shared memory.
-#include "expect.h"
+#include "../harness/expect_in_kernels.h"
 
 #define STEP(function, before, after, ...)          \
   *cell = T(before);                                \

@@ -5,7 +5,7 @@
 #include <functional>
 #include <type_traits>
 
-#include "expect.h"
+#include "../harness/expect_in_kernels.h"
 
 // Lambdas
 

@@ -1,7 +1,7 @@
 // Which products fuse with sums. The values are those of nvcc's build on an H100.
 #include <cuda_fp16.h>
 
-#include "expect.h"
+#include "../harness/expect_in_kernels.h"
 
 __device__ float late(float value) {
   volatile float copy = value;

@@ -1,5 +1,5 @@
 // What nvcc accepts and Clang alone does not. This builds with nvcc too.
-#include "expect.h"
+#include "../harness/expect_in_kernels.h"
 
 #pragma nv_diag_suppress 20011, 20037, 20039, 20044, 20054, 20058
 

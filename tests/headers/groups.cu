@@ -3,7 +3,7 @@
 #include <cooperative_groups/reduce.h>
 #include <cooperative_groups/scan.h>
 
-#include "expect.h"
+#include "../harness/expect_in_kernels.h"
 
 namespace cg = cooperative_groups;
 

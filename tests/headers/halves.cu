@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "expect.h"
+#include "../harness/expect_in_kernels.h"
 
 constexpr int kCases = 4096, kResults = 34;
 

@@ -1,7 +1,7 @@
 // The integer and SIMD intrinsics against plain arithmetic, on every pair of some edge values.
 #include <cstdint>
 
-#include "expect.h"
+#include "../harness/expect_in_kernels.h"
 
 constexpr int kCount = 12;
 __device__ unsigned edges[kCount] = {0,          1,          31,         32,

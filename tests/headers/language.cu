@@ -3,7 +3,7 @@
 #include <cassert>
 #include <cstring>
 
-#include "expect.h"
+#include "../harness/expect_in_kernels.h"
 
 struct Shape {
   __device__ virtual int sides() const = 0;

@@ -2,7 +2,7 @@
 // layouts.
 #include <mma.h>
 
-#include "expect.h"
+#include "../harness/expect_in_kernels.h"
 
 using namespace nvcuda::wmma;
 namespace narrow = experimental::precision;

@@ -1,5 +1,5 @@
 // The vector types' layout, loads and stores with cache hints, and address spaces.
-#include "expect.h"
+#include "../harness/expect_in_kernels.h"
 
 #define LAYOUT(name, bytes, alignment4)                                         \
   static_assert(sizeof(name##1) == bytes && alignof(name##1) == bytes);         \

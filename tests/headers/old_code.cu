@@ -6,7 +6,7 @@
 #include <device_functions.h>
 #include <device_launch_parameters.h>
 
-#include "expect.h"
+#include "../harness/expect_in_kernels.h"
 
 using namespace std;
 

@@ -8,7 +8,7 @@
 
 #include <cuda/pipeline>
 
-#include "expect.h"
+#include "../harness/expect_in_kernels.h"
 
 namespace cg = cooperative_groups;
 

@@ -1,5 +1,5 @@
 // Loops that wait for another thread with __ldcg.
-#include "expect.h"
+#include "../harness/expect_in_kernels.h"
 
 __device__ int flags[4];
 

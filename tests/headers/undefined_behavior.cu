@@ -4,7 +4,7 @@
 #include <climits>
 #include <cmath>
 
-#include "expect.h"
+#include "../harness/expect_in_kernels.h"
 
 /// Hides a value from the optimiser.
 template <class T>

@@ -1,5 +1,5 @@
 // Shuffles and matches of each type, votes, reductions and the barriers that count.
-#include "expect.h"
+#include "../harness/expect_in_kernels.h"
 
 constexpr unsigned kAll = 0xffffffff;
 

@@ -11,11 +11,7 @@
 #include <type_traits>
 #include <vector>
 
-inline void check(cudaError_t error) {
-  if (error == cudaSuccess) return;
-  std::printf("FAIL %s\n", cudaGetErrorName(error));
-  std::exit(1);
-}
+#include "../harness/expect.h"
 
 template <class In, class Out, class Function>
 __global__ void apply(const In* in, Out* out, int count, Function function) {
@@ -29,14 +25,14 @@ std::vector<Out> on_device(const std::vector<In>& in, Function function) {
   std::vector<Out> out(count);
   In* device_in;
   Out* device_out;
-  check(cudaMalloc(&device_in, count * sizeof(In)));
-  check(cudaMalloc(&device_out, count * sizeof(Out)));
-  check(cudaMemcpy(device_in, in.data(), count * sizeof(In), cudaMemcpyHostToDevice));
+  OK(cudaMalloc(&device_in, count * sizeof(In)));
+  OK(cudaMalloc(&device_out, count * sizeof(Out)));
+  OK(cudaMemcpy(device_in, in.data(), count * sizeof(In), cudaMemcpyHostToDevice));
   apply<<<(count + 127) / 128, 128>>>(device_in, device_out, count, function);
-  check(cudaGetLastError());
-  check(cudaMemcpy(out.data(), device_out, count * sizeof(Out), cudaMemcpyDeviceToHost));
-  check(cudaFree(device_in));
-  check(cudaFree(device_out));
+  OK(cudaGetLastError());
+  OK(cudaMemcpy(out.data(), device_out, count * sizeof(Out), cudaMemcpyDeviceToHost));
+  OK(cudaFree(device_in));
+  OK(cudaFree(device_out));
   return out;
 }
 

@@ -4,7 +4,7 @@
 #include <math_constants.h>
 #include <math_functions.h>
 #include <complex>
-#include "expect.h"
+#include "values.h"
 
 #define RETURNS(T, ...) static_assert(std::is_same_v<decltype(__VA_ARGS__), T>)
 
@@ -26,8 +26,7 @@ __device__ double powi(double x, int n) { return pow(x, n); }
   EXPECT(name(opaque(5), opaque(3.0)) == name(opaque(5.0), opaque(3.0)))
 
 // clang-format off
-__host__ __device__ FailedLine overloads() {
-  FailedLine failed = 0;
+__host__ __device__ void overloads() {
   UNARY(acos, 0);     UNARY(std::acosh, 2);  UNARY(asin, 1);       UNARY(std::asinh, 2);
   UNARY(atan, 2);     UNARY(std::atanh, 0);  UNARY(cbrt, 2);       UNARY(std::ceil, 2);
   UNARY(cos, 2);      UNARY(std::cosh, 2);   UNARY(erf, 2);        UNARY(std::erfc, 2);
@@ -52,12 +51,10 @@ __host__ __device__ FailedLine overloads() {
   EXPECT(std::ilogb(opaque(9.0F)) == 3 && std::scalbln(opaque(3.0F), 2) == 12);
   EXPECT(pow(opaque(1.5F), 2) == 2.25 && powf(opaque(-2.0F), 3) == -8 &&
          pow(opaque(2.0), 9) == 512);
-  return failed;
 }
 
 template <class T>
-__host__ __device__ FailedLine classification() {
-  FailedLine failed = 0;
+__host__ __device__ void classification() {
   const T nan = opaque<T>(CUDART_NAN), infinity = opaque<T>(CUDART_INF), one = opaque<T>(1);
   const T tiny = opaque(std::numeric_limits<T>::denorm_min());
   EXPECT(isnan(nan) && std::isnan(nan) && !isnan(infinity) && !std::isnan(1));
@@ -66,11 +63,9 @@ __host__ __device__ FailedLine classification() {
   EXPECT(signbit(opaque<T>(CUDART_NEG_ZERO)) && !std::signbit(one));
   EXPECT(isnormal(one) && !std::isnormal(tiny) && std::fpclassify(tiny) == FP_SUBNORMAL);
   EXPECT(isunordered(one, nan) && std::isless(tiny, one) && !isgreater(nan, one));
-  return failed;
 }
 
-__host__ __device__ FailedLine cuda_additions() {
-  FailedLine failed = 0;
+__host__ __device__ void cuda_additions() {
   EXPECT(rsqrtf(opaque(4.0F)) == 0.5 && rcbrt(opaque(-8.0)) == -0.5);
   EXPECT(near(sinpi(opaque(1e15 + 0.25)), CUDART_SQRT_HALF) && cospif(opaque(7.5F)) == 0);
   EXPECT(near(erfinv(opaque(0.75)), 0.81341984759761854));
@@ -85,11 +80,9 @@ __host__ __device__ FailedLine cuda_additions() {
   sincos(opaque(CUDART_PIO4_F), &sine, &cosine);
   EXPECT(near(sine, CUDART_SQRT_HALF) && near(cosine, CUDART_SQRT_HALF));
   EXPECT(reinterpret<unsigned>(nanf("0x2a")) == 0x7fc0002a && isnan(nan("")));
-  return failed;
 }
 
-__host__ __device__ FailedLine builtins() {
-  FailedLine failed = 0;
+__host__ __device__ void builtins() {
   const float two = opaque(2.0F);
   const double half = opaque(0.5);
   EXPECT(near(__builtin_expf(two), 7.38905609893065) && near(__builtin_log(half), -CUDART_LN2));
@@ -100,11 +93,9 @@ __host__ __device__ FailedLine builtins() {
   int exponent;
   EXPECT(__builtin_modff(two + 0.25F, &whole) == 0.25 && whole == 2);
   EXPECT(__builtin_frexp(half * 0x1p-1060, &exponent) == 0.5 && exponent == -1060);
-  return failed;
 }
 
-__host__ __device__ FailedLine complex_numbers() {
-  FailedLine failed = 0;
+__host__ __device__ void complex_numbers() {
   const std::complex<double> z(opaque(3.0), 4);
   EXPECT(z * z == std::complex<double>(-7, 24) && near((1.0 / z).imag(), -0.16));
   EXPECT(near(std::abs(z), 5) && near(std::sqrt(z).real(), 2));
@@ -113,11 +104,9 @@ __host__ __device__ FailedLine complex_numbers() {
   EXPECT(near(cuCabsf(big), 5e30) && near(cuCimagf(cuCdivf(big, cuConjf(big))), 0.96));
   const cuDoubleComplex w = make_cuDoubleComplex(opaque(1.0), 2);
   EXPECT(cuCreal(cuCfma(w, w, w)) == -2 && cuCimag(cuCsub(cuCmul(w, w), cuCadd(w, w))) == 0);
-  return failed;
 }
 
-__device__ FailedLine device_only() {
-  FailedLine failed = 0;
+__device__ void device_only() {
   EXPECT(__float_as_int(opaque(-2.0F)) == -0x40000000 && __uint_as_float(opaque(1U << 30)) == 2);
   EXPECT(__float_as_uint(__int_as_float(opaque(0x7f800001))) == 0x7f800001);
   EXPECT(__double2hiint(opaque(-2.0)) == -0x40000000 && __double2loint(opaque(1 + 0x1p-52)) == 1);
@@ -138,16 +127,19 @@ __device__ FailedLine device_only() {
   EXPECT(__fmul_rn(x, x) - 1 == 0x1p-11 && __fadd_rn(x * x, -1) == 0x1p-11);
   // Constants saturate as run-time values do.
   EXPECT(__float2int_rz(3e9F) == INT32_MAX && __double2uint_rz(-1) == 0);
-  return failed;
 }
 
-#define PASSED(function) (passed("host", function()) && PASSED_ON_DEVICE(function))
+#define ON_BOTH_SIDES(function) \
+  function();                   \
+  ON_DEVICE(function)
 
 int main() {
-  if (!(PASSED(overloads) && PASSED(classification<float>) && PASSED(classification<double>) &&
-        PASSED(cuda_additions) && PASSED(builtins) && PASSED(complex_numbers) &&
-        PASSED_ON_DEVICE(device_only))) {
-    return 1;
-  }
-  std::puts("PASS");
+  ON_BOTH_SIDES(overloads);
+  ON_BOTH_SIDES(classification<float>);
+  ON_BOTH_SIDES(classification<double>);
+  ON_BOTH_SIDES(cuda_additions);
+  ON_BOTH_SIDES(builtins);
+  ON_BOTH_SIDES(complex_numbers);
+  ON_DEVICE(device_only);
+  return verdict();
 }

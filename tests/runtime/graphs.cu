@@ -521,7 +521,7 @@ TEST(graph_loops_start_from_their_defaults) {
     left[0] = 3;
     left[1] = 2;
     const int digits = run(exec, number);
-    if (digits != 12211) report_failure(__FILE__, __LINE__, "12211, not " + std::to_string(digits));
+    EXPECT_OR_SAY(digits == 12211, "expected 12211, not %d", digits);
   }
   cudaGraphNode_t node = nullptr;
   const cudaHostNodeParams call{[](void* /*data*/) {}, nullptr};

@@ -24,15 +24,13 @@ std::vector<Test>& tests() {
   return all;
 }
 
-std::atomic<bool> failed{false};
-
 int run_in_child(const Test& test) {
   std::fflush(stdout);
   const pid_t child = fork();
   if (child == 0) {
     alarm(kSecondsForATest);
     test.body();
-    std::exit(failed ? 1 : 0);
+    std::exit(0);
   }
   int status = 0;
   if (child < 0 || waitpid(child, &status, 0) != child) return 1;
@@ -46,19 +44,6 @@ bool add_test(const char* name, void (*body)()) {
   return true;
 }
 
-void report_failure(const char* file, int line, const std::string& what) {
-  failed = true;
-  std::printf("%s:%d: expected %s\n", file, line, what.c_str());
-  std::fflush(stdout);
-}
-
-void expect_error(const char* file, int line, const char* call, cudaError_t got, cudaError_t want) {
-  if (got == want) return;
-  report_failure(
-      file, line,
-      std::string(cudaGetErrorName(want)) + ", not " + cudaGetErrorName(got) + ": " + call);
-}
-
 bool on_cpu() {
   cudaDeviceProp properties{};
   OK(cudaGetDeviceProperties(&properties, 0));
@@ -66,7 +51,7 @@ bool on_cpu() {
 }
 
 void only_on_cpu() {
-  if (!on_cpu()) std::exit(failed ? 1 : kSkipped);
+  if (!on_cpu()) std::exit(kSkipped);
 }
 
 Capture::Capture(std::FILE* stream)

@@ -1,5 +1,4 @@
 // Tests of the runtime API. Each runs in a process of its own, since some errors are sticky.
-// They also build with nvcc, so that NVIDIA's runtime can vouch for what they expect.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -11,9 +10,9 @@
 #include <string>
 #include <vector>
 
+#include "../harness/buffers.h"
+
 bool add_test(const char* name, void (*body)());
-void report_failure(const char* file, int line, const std::string& what);
-void expect_error(const char* file, int line, const char* call, cudaError_t got, cudaError_t want);
 bool on_cpu();
 /// Ends the test as skipped on a GPU, where what follows is undefined or different.
 void only_on_cpu();
@@ -23,9 +22,6 @@ void only_on_cpu();
   static const bool name##_is_added = add_test(#name, name); \
   static void name()
 
-#define EXPECT(...) ((__VA_ARGS__) ? void() : report_failure(__FILE__, __LINE__, #__VA_ARGS__))
-#define EXPECT_ERROR(error, ...) expect_error(__FILE__, __LINE__, #__VA_ARGS__, __VA_ARGS__, error)
-#define OK(...) EXPECT_ERROR(cudaSuccess, __VA_ARGS__)
 #define DONE(...) EXPECT((__VA_ARGS__) == CUDA_SUCCESS)
 #define INVALID(...) EXPECT_ERROR(cudaErrorInvalidValue, __VA_ARGS__)
 
@@ -58,18 +54,6 @@ T* device_zeros(std::size_t count = 1) {
 
 /// Visible to both sides while a kernel runs.
 int* mapped_zeros(std::size_t count = 1);
-
-template <class T>
-std::vector<T> download(const T* pointer, std::size_t count) {
-  std::vector<T> values(count);
-  OK(cudaMemcpy(values.data(), pointer, count * sizeof(T), cudaMemcpyDeviceToHost));
-  return values;
-}
-
-template <class T>
-T download(const T* pointer) {
-  return download(pointer, 1)[0];
-}
 
 cudaStream_t new_stream(unsigned flags = cudaStreamDefault);
 cudaEvent_t new_event(unsigned flags = cudaEventDefault);

@@ -13,9 +13,7 @@ struct Fact {
 
 void expect_all(std::initializer_list<Fact> facts) {
   for (const auto& [name, is, should_be] : facts) {
-    if (is == should_be) continue;
-    report_failure(__FILE__, __LINE__,
-                   std::to_string(should_be) + " for " + name + ", not " + std::to_string(is));
+    EXPECT_OR_SAY(is == should_be, "expected %zu for %s, not %zu", should_be, name, is);
   }
 }
 

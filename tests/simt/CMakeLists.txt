@@ -1,5 +1,5 @@
 anywarp_script_tests(simt)
-anywarp_cuda_test(simt_threads SOURCES threads.cu FLAGS -I${PROJECT_SOURCE_DIR}/tests)
+anywarp_cuda_test(simt_threads SOURCES threads.cu)
 foreach(width 1 8)
   add_test(NAME simt_threads.width${width} COMMAND ${PROJECT_BINARY_DIR}/tests/simt_threads)
   set_tests_properties(simt_threads.width${width} PROPERTIES TIMEOUT 300 ENVIRONMENT

@@ -2,7 +2,7 @@
 #include <climits>
 #include <initializer_list>
 
-#include "headers/expect.h"
+#include "../harness/expect_in_kernels.h"
 
 __device__ int lock, counter, flags[64], table[4096];
 __device__ float4 quads[300];

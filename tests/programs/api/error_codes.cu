@@ -8,13 +8,14 @@
 #include <cstring>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 __global__ void increment(int* counter) { atomicAdd(counter, 1); }
 __global__ void requireZero(const int* counter) { assert(*counter == 0); }
 
 void expectError(const char* what, cudaError_t got, cudaError_t want) {
-  EXPECT(got == want, "%s: %s, want %s", what, cudaGetErrorName(got), cudaGetErrorName(want));
+  EXPECT_OR_SAY(got == want, "%s: %s, want %s", what, cudaGetErrorName(got),
+                cudaGetErrorName(want));
 }
 
 // Peeking leaves the last error in place; getting it clears it.
@@ -44,11 +45,11 @@ int main() {
 
   void* huge;
   int devices;
-  CHECK(cudaGetDeviceCount(&devices));
+  OK(cudaGetDeviceCount(&devices));
   expectNonSticky("huge allocation", cudaMalloc(&huge, size_t(1) << 50), cudaErrorMemoryAllocation);
   expectNonSticky("missing device", cudaSetDevice(devices), cudaErrorInvalidDevice);
   const char* name = cudaGetErrorName(cudaErrorInvalidDevice);
-  EXPECT(!strcmp(name, "cudaErrorInvalidDevice"), "error name %s", name);
+  EXPECT_OR_SAY(!strcmp(name, "cudaErrorInvalidDevice"), "error name %s", name);
 
   increment<<<3, 50>>>(counter);
   same("counter", download(counter, 1), {3 * 50});

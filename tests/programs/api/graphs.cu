@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 constexpr int kCount = 1000, kBlock = 128, kGrid = (kCount + kBlock - 1) / kBlock;
 constexpr size_t kBytes = kCount * sizeof(unsigned);
@@ -26,33 +26,33 @@ int main() {
   unsigned *da = upload(a), *db = upload(b), *dc = upload(a);
   cudaStream_t trunk, branch;
   cudaEvent_t forked, joined;
-  for (cudaStream_t* s : {&trunk, &branch}) CHECK(cudaStreamCreate(s));
-  for (cudaEvent_t* e : {&forked, &joined}) CHECK(cudaEventCreate(e));
+  for (cudaStream_t* s : {&trunk, &branch}) OK(cudaStreamCreate(s));
+  for (cudaEvent_t* e : {&forked, &joined}) OK(cudaEventCreate(e));
 
   cudaGraph_t graph;
   cudaGraphExec_t exec;
-  CHECK(cudaStreamBeginCapture(trunk, cudaStreamCaptureModeGlobal));
-  CHECK(cudaEventRecord(forked, trunk));
-  CHECK(cudaStreamWaitEvent(branch, forked, 0));
+  OK(cudaStreamBeginCapture(trunk, cudaStreamCaptureModeGlobal));
+  OK(cudaEventRecord(forked, trunk));
+  OK(cudaStreamWaitEvent(branch, forked, 0));
   blend<<<kGrid, kBlock, 0, trunk>>>(da, da, 2);
   blend<<<kGrid, kBlock, 0, branch>>>(db, db, 4);
-  CHECK(cudaEventRecord(joined, branch));
-  CHECK(cudaStreamWaitEvent(trunk, joined, 0));
+  OK(cudaEventRecord(joined, branch));
+  OK(cudaStreamWaitEvent(trunk, joined, 0));
   blend<<<kGrid, kBlock, 0, trunk>>>(da, db, 7);
-  CHECK(cudaStreamEndCapture(trunk, &graph));
+  OK(cudaStreamEndCapture(trunk, &graph));
   size_t nodes;
-  CHECK(cudaGraphGetNodes(graph, nullptr, &nodes));
-  EXPECT(nodes == 3, "captured %zu nodes, want 3", nodes);
+  OK(cudaGraphGetNodes(graph, nullptr, &nodes));
+  EXPECT_OR_SAY(nodes == 3, "captured %zu nodes, want 3", nodes);
   same("a after capture alone", download(da, kCount), a);
-  CHECK(cudaGraphInstantiate(&exec, graph, 0));
-  CHECK(cudaGraphDestroy(graph));
+  OK(cudaGraphInstantiate(&exec, graph, 0));
+  OK(cudaGraphDestroy(graph));
   for (int run = 0; run < 3; run++) {
-    CHECK(cudaGraphLaunch(exec, trunk));
+    OK(cudaGraphLaunch(exec, trunk));
     for (int i = 0; i < kCount; i++) b[i] *= 5, a[i] = a[i] * 21 + b[i];
   }
-  CHECK(cudaStreamSynchronize(trunk));
+  OK(cudaStreamSynchronize(trunk));
   same("a after replay", download(da, kCount), a);
-  CHECK(cudaGraphExecDestroy(exec));
+  OK(cudaGraphExecDestroy(exec));
 
   // Fill c, blend a into it, copy it to b, then tell the host.
   cudaGraphNode_t fillNode, kernelNode, copyNode, hostNode;
@@ -65,26 +65,26 @@ int main() {
   kernel.func = (void*)blend, kernel.kernelParams = args;
   kernel.gridDim = dim3(kGrid), kernel.blockDim = dim3(kBlock);
   cudaHostNodeParams host = {countRun, &runs};
-  CHECK(cudaGraphCreate(&graph, 0));
-  CHECK(cudaGraphAddMemsetNode(&fillNode, graph, nullptr, 0, &fill));
-  CHECK(cudaGraphAddKernelNode(&kernelNode, graph, &fillNode, 1, &kernel));
-  CHECK(cudaGraphAddMemcpyNode1D(&copyNode, graph, &kernelNode, 1, db, dc, kBytes,
-                                 cudaMemcpyDeviceToDevice));
-  CHECK(cudaGraphAddHostNode(&hostNode, graph, &copyNode, 1, &host));
-  CHECK(cudaGraphInstantiate(&exec, graph, 0));
+  OK(cudaGraphCreate(&graph, 0));
+  OK(cudaGraphAddMemsetNode(&fillNode, graph, nullptr, 0, &fill));
+  OK(cudaGraphAddKernelNode(&kernelNode, graph, &fillNode, 1, &kernel));
+  OK(cudaGraphAddMemcpyNode1D(&copyNode, graph, &kernelNode, 1, db, dc, kBytes,
+                              cudaMemcpyDeviceToDevice));
+  OK(cudaGraphAddHostNode(&hostNode, graph, &copyNode, 1, &host));
+  OK(cudaGraphInstantiate(&exec, graph, 0));
   for (int run = 1; run <= 2; run++) {
-    CHECK(cudaGraphLaunch(exec, trunk));
-    CHECK(cudaStreamSynchronize(trunk));
-    EXPECT(runs == run, "host node ran %d times, want %d", runs, run);
+    OK(cudaGraphLaunch(exec, trunk));
+    OK(cudaStreamSynchronize(trunk));
+    EXPECT_OR_SAY(runs == run, "host node ran %d times, want %d", runs, run);
     for (int i = 0; i < kCount; i++) b[i] = 1234 * scale + a[i];
     same("b after explicit graph", download(db, kCount), b);
     scale = 11;
-    CHECK(cudaGraphExecKernelNodeSetParams(exec, kernelNode, &kernel));
+    OK(cudaGraphExecKernelNodeSetParams(exec, kernelNode, &kernel));
   }
-  CHECK(cudaGraphExecDestroy(exec));
-  CHECK(cudaGraphDestroy(graph));
-  for (cudaEvent_t e : {forked, joined}) CHECK(cudaEventDestroy(e));
-  for (cudaStream_t s : {trunk, branch}) CHECK(cudaStreamDestroy(s));
+  OK(cudaGraphExecDestroy(exec));
+  OK(cudaGraphDestroy(graph));
+  for (cudaEvent_t e : {forked, joined}) OK(cudaEventDestroy(e));
+  for (cudaStream_t s : {trunk, branch}) OK(cudaStreamDestroy(s));
   release(da, db, dc);
   puts("PASS");
 }

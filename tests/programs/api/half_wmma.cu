@@ -10,7 +10,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 namespace wmma = nvcuda::wmma;
 constexpr int kM = 32, kN = 48, kK = 64;

@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 constexpr int kBlock = 64, kSlots = 12;
 

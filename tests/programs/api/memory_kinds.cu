@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 constexpr int kW = 37, kH = 11, kD = 5, kCount = kW * kH * kD;
 constexpr size_t kRow = kW * sizeof(int), kBytes = kCount * sizeof(int);
@@ -20,8 +20,9 @@ __global__ void stamp(void* base, size_t pitch) {
 
 void expectKind(const void* p, cudaMemoryType want) {
   cudaPointerAttributes attributes;
-  CHECK(cudaPointerGetAttributes(&attributes, p));
-  EXPECT(attributes.type == want, "memory type %d, want %d", int(attributes.type), int(want));
+  OK(cudaPointerGetAttributes(&attributes, p));
+  EXPECT_OR_SAY(attributes.type == want, "memory type %d, want %d", int(attributes.type),
+                int(want));
 }
 
 int main() {
@@ -31,65 +32,65 @@ int main() {
     in[i] = rng() % 100000;
     want[i] = in[i] + 100 * (i / kW) + i % kW + 7;
   }
-  CHECK(cudaSetDevice(0));
+  OK(cudaSetDevice(0));
   managedBias = 7;
 
   int *managed, *pinned, *mapped;
-  CHECK(cudaMallocManaged(&managed, kBytes));
-  CHECK(cudaHostAlloc(&pinned, kBytes, cudaHostAllocMapped));
-  CHECK(cudaHostGetDevicePointer(&mapped, pinned, 0));
+  OK(cudaMallocManaged(&managed, kBytes));
+  OK(cudaHostAlloc(&pinned, kBytes, cudaHostAllocMapped));
+  OK(cudaHostGetDevicePointer(&mapped, pinned, 0));
   expectKind(managed, cudaMemoryTypeManaged);
   expectKind(pinned, cudaMemoryTypeHost);
   std::copy(in.begin(), in.end(), managed);
   std::copy(in.begin(), in.end(), pinned);
   stamp<<<kH * kD, kW>>>(managed, kRow);
   stamp<<<kH * kD, kW>>>(mapped, kRow);
-  CHECK(cudaDeviceSynchronize());
+  OK(cudaDeviceSynchronize());
   same("managed", std::vector<int>(managed, managed + kCount), want);
   same("mapped", std::vector<int>(pinned, pinned + kCount), want);
 
   void* plane;
   size_t pitch;
   std::vector<int> got(kCount);
-  CHECK(cudaMallocPitch(&plane, &pitch, kRow, kH * kD));
-  EXPECT(pitch >= kRow, "pitch %zu is narrower than a row", pitch);
+  OK(cudaMallocPitch(&plane, &pitch, kRow, kH * kD));
+  EXPECT_OR_SAY(pitch >= kRow, "pitch %zu is narrower than a row", pitch);
   expectKind(plane, cudaMemoryTypeDevice);
-  CHECK(cudaMemcpy2D(plane, pitch, in.data(), kRow, kRow, kH * kD, cudaMemcpyHostToDevice));
+  OK(cudaMemcpy2D(plane, pitch, in.data(), kRow, kRow, kH * kD, cudaMemcpyHostToDevice));
   stamp<<<kH * kD, kW>>>(plane, pitch);
-  CHECK(cudaMemcpy2D(got.data(), kRow, plane, pitch, kRow, kH * kD, cudaMemcpyDeviceToHost));
+  OK(cudaMemcpy2D(got.data(), kRow, plane, pitch, kRow, kH * kD, cudaMemcpyDeviceToHost));
   same("pitched", got, want);
 
   cudaMemcpy3DParms copy = {};
   copy.extent = make_cudaExtent(kRow, kH, kD);
   copy.kind = cudaMemcpyHostToDevice;
   copy.srcPtr = make_cudaPitchedPtr(in.data(), kRow, kRow, kH);
-  CHECK(cudaMalloc3D(&copy.dstPtr, copy.extent));
-  CHECK(cudaMemcpy3D(&copy));
+  OK(cudaMalloc3D(&copy.dstPtr, copy.extent));
+  OK(cudaMemcpy3D(&copy));
   stamp<<<kH * kD, kW>>>(copy.dstPtr.ptr, copy.dstPtr.pitch);
   got.assign(kCount, 0);
   copy.kind = cudaMemcpyDeviceToHost;
   copy.srcPtr = copy.dstPtr;
   copy.dstPtr = make_cudaPitchedPtr(got.data(), kRow, kRow, kH);
-  CHECK(cudaMemcpy3D(&copy));
+  OK(cudaMemcpy3D(&copy));
   same("volume", got, want);
 
   cudaStream_t stream;
-  CHECK(cudaStreamCreate(&stream));
+  OK(cudaStreamCreate(&stream));
   for (int round = 0; round < 3; round++) {
     void* temporary;
-    CHECK(cudaMallocAsync(&temporary, kBytes, stream));
-    CHECK(cudaMemcpyAsync(temporary, pinned, kBytes, cudaMemcpyDefault, stream));
+    OK(cudaMallocAsync(&temporary, kBytes, stream));
+    OK(cudaMemcpyAsync(temporary, pinned, kBytes, cudaMemcpyDefault, stream));
     stamp<<<kH * kD, kW, 0, stream>>>(temporary, kRow);
-    CHECK(cudaMemcpyAsync(pinned, temporary, kBytes, cudaMemcpyDefault, stream));
-    CHECK(cudaFreeAsync(temporary, stream));
+    OK(cudaMemcpyAsync(pinned, temporary, kBytes, cudaMemcpyDefault, stream));
+    OK(cudaFreeAsync(temporary, stream));
   }
-  CHECK(cudaStreamSynchronize(stream));
+  OK(cudaStreamSynchronize(stream));
   for (int i = 0; i < kCount; i++) want[i] += 3 * (want[i] - in[i]);
   same("stream-ordered", std::vector<int>(pinned, pinned + kCount), want);
 
-  CHECK(cudaGetLastError());
-  CHECK(cudaStreamDestroy(stream));
-  CHECK(cudaFreeHost(pinned));
+  OK(cudaGetLastError());
+  OK(cudaStreamDestroy(stream));
+  OK(cudaFreeHost(pinned));
   release(managed, plane, copy.srcPtr.ptr);
   puts("PASS");
 }

@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 constexpr int kCount = 3001, kRounds = 4;
 constexpr size_t kBytes = kCount * sizeof(unsigned);
@@ -33,50 +33,50 @@ void CUDART_CB afterRound(void* arg) {
 void pipeline(unsigned id) {
   cudaStream_t copy, compute;
   cudaEvent_t start, stop, uploaded, computed;
-  CHECK(cudaStreamCreate(&copy));
-  CHECK(cudaStreamCreateWithFlags(&compute, cudaStreamNonBlocking));
-  for (cudaEvent_t* e : {&start, &stop}) CHECK(cudaEventCreate(e));
+  OK(cudaStreamCreate(&copy));
+  OK(cudaStreamCreateWithFlags(&compute, cudaStreamNonBlocking));
+  for (cudaEvent_t* e : {&start, &stop}) OK(cudaEventCreate(e));
   for (cudaEvent_t* e : {&uploaded, &computed})
-    CHECK(cudaEventCreateWithFlags(e, cudaEventDisableTiming));
+    OK(cudaEventCreateWithFlags(e, cudaEventDisableTiming));
   Job job;
   unsigned* device;
-  CHECK(cudaMallocHost(&job.pinned, kBytes));
-  CHECK(cudaMalloc(&device, kBytes));
+  OK(cudaMallocHost(&job.pinned, kBytes));
+  OK(cudaMalloc(&device, kBytes));
   std::mt19937 rng(id);
   std::vector<unsigned> want(kCount), wantSums;
   for (int i = 0; i < kCount; i++) job.pinned[i] = want[i] = rng();
 
-  CHECK(cudaEventRecord(start, copy));
+  OK(cudaEventRecord(start, copy));
   for (int round = 0; round < kRounds; round++) {
-    CHECK(cudaMemcpyAsync(device, job.pinned, kBytes, cudaMemcpyHostToDevice, copy));
-    CHECK(cudaEventRecord(uploaded, copy));
-    CHECK(cudaStreamWaitEvent(compute, uploaded, 0));
+    OK(cudaMemcpyAsync(device, job.pinned, kBytes, cudaMemcpyHostToDevice, copy));
+    OK(cudaEventRecord(uploaded, copy));
+    OK(cudaStreamWaitEvent(compute, uploaded, 0));
     affine<<<(kCount + 127) / 128, 128, 0, compute>>>(device, 2 * id + 3, round);
-    CHECK(cudaGetLastError());
-    CHECK(cudaEventRecord(computed, compute));
-    CHECK(cudaStreamWaitEvent(copy, computed, 0));
-    CHECK(cudaMemcpyAsync(job.pinned, device, kBytes, cudaMemcpyDeviceToHost, copy));
-    CHECK(cudaLaunchHostFunc(copy, afterRound, &job));
+    OK(cudaGetLastError());
+    OK(cudaEventRecord(computed, compute));
+    OK(cudaStreamWaitEvent(copy, computed, 0));
+    OK(cudaMemcpyAsync(job.pinned, device, kBytes, cudaMemcpyDeviceToHost, copy));
+    OK(cudaLaunchHostFunc(copy, afterRound, &job));
 
     for (unsigned& v : want) v = v * (2 * id + 3) + round;
     wantSums.push_back(std::accumulate(want.begin(), want.end(), 0u));
     std::reverse(want.begin(), want.end());
   }
-  CHECK(cudaEventRecord(stop, copy));
-  CHECK(cudaStreamSynchronize(copy));
-  CHECK(cudaEventQuery(stop));
-  CHECK(cudaEventSynchronize(computed));
-  CHECK(cudaStreamQuery(copy));
+  OK(cudaEventRecord(stop, copy));
+  OK(cudaStreamSynchronize(copy));
+  OK(cudaEventQuery(stop));
+  OK(cudaEventSynchronize(computed));
+  OK(cudaStreamQuery(copy));
   float ms = -1;
-  CHECK(cudaEventElapsedTime(&ms, start, stop));
-  EXPECT(ms >= 0, "elapsed time %g", ms);
+  OK(cudaEventElapsedTime(&ms, start, stop));
+  EXPECT_OR_SAY(ms >= 0, "elapsed time %g", ms);
   same("callback sums", job.sums, wantSums);
   same("data", std::vector<unsigned>(job.pinned, job.pinned + kCount), want);
 
-  for (cudaEvent_t e : {start, stop, uploaded, computed}) CHECK(cudaEventDestroy(e));
-  for (cudaStream_t s : {copy, compute}) CHECK(cudaStreamDestroy(s));
-  CHECK(cudaFree(device));
-  CHECK(cudaFreeHost(job.pinned));
+  for (cudaEvent_t e : {start, stop, uploaded, computed}) OK(cudaEventDestroy(e));
+  for (cudaStream_t s : {copy, compute}) OK(cudaStreamDestroy(s));
+  OK(cudaFree(device));
+  OK(cudaFreeHost(job.pinned));
 }
 
 int main() {

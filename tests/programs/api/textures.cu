@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 constexpr int kW = 16, kH = 8, kSamples = 1024;
 
@@ -60,8 +60,8 @@ int main() {
   cudaArray_t array;
   cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
   const size_t row = kW * sizeof(float);
-  CHECK(cudaMallocArray(&array, &format, kW, kH));
-  CHECK(cudaMemcpy2DToArray(array, 0, 0, image.data(), row, row, kH, cudaMemcpyHostToDevice));
+  OK(cudaMallocArray(&array, &format, kW, kH));
+  OK(cudaMemcpy2DToArray(array, 0, 0, image.data(), row, row, kH, cudaMemcpyHostToDevice));
   cudaResourceDesc resource = {};
   resource.resType = cudaResourceTypeArray;
   resource.res.array.array = array;
@@ -75,18 +75,18 @@ int main() {
       desc.readMode = cudaReadModeElementType;
       desc.normalizedCoords = 1;
       cudaTextureObject_t texture;
-      CHECK(cudaCreateTextureObject(&texture, &resource, &desc, nullptr));
+      OK(cudaCreateTextureObject(&texture, &resource, &desc, nullptr));
       sample<<<kSamples / 64, 64>>>(texture, dAt, dOut);
       auto got = download(dOut, kSamples);
       for (int i = 0; i < kSamples; i++) {
         double want = reference(image, at[i], mode, linear);
-        EXPECT(std::fabs(got[i] - want) <= (linear ? 1.0 / 128 : 0),
-               "mode %d linear %d at (%g, %g): %g, want %g", int(mode), linear, at[i].x, at[i].y,
-               got[i], want);
+        EXPECT_OR_SAY(std::fabs(got[i] - want) <= (linear ? 1.0 / 128 : 0),
+                      "mode %d linear %d at (%g, %g): %g, want %g", int(mode), linear, at[i].x,
+                      at[i].y, got[i], want);
       }
-      CHECK(cudaDestroyTextureObject(texture));
+      OK(cudaDestroyTextureObject(texture));
     }
-  CHECK(cudaFreeArray(array));
+  OK(cudaFreeArray(array));
   release(dAt, dOut);
   puts("PASS");
 }

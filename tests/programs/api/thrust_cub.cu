@@ -18,7 +18,7 @@
 #include <utility>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 constexpr int kBlock = 128, kCount = 80 * kBlock;
 
@@ -39,7 +39,7 @@ __global__ void suffixSums(const int* in, int* out) {
 
 std::vector<int> toHost(const thrust::device_vector<int>& d) {
   std::vector<int> h(d.size());
-  CHECK(cudaGetLastError());
+  OK(cudaGetLastError());
   thrust::copy(d.begin(), d.end(), h.begin());
   return h;
 }
@@ -67,7 +67,7 @@ int main() try {
   long long got = thrust::transform_reduce(dIn.begin(), dIn.end(), squaredDistance, 0ll, plus);
   long long squares = 0;
   for (long long v : in) squares += (v - center) * (v - center);
-  EXPECT(got == squares, "transform_reduce: %lld, want %lld", got, squares);
+  EXPECT_OR_SAY(got == squares, "transform_reduce: %lld, want %lld", got, squares);
 
   thrust::inclusive_scan(dIn.begin(), dIn.end(), dOut.begin());
   std::partial_sum(in.begin(), in.end(), want.begin());
@@ -79,13 +79,13 @@ int main() try {
 
   size_t bytes = 0;
   void* storage = nullptr;
-  CHECK(cub::DeviceRadixSort::SortKeysDescending(storage, bytes, rawIn, rawOut, kCount));
-  CHECK(cudaMalloc(&storage, bytes));
-  CHECK(cub::DeviceRadixSort::SortKeysDescending(storage, bytes, rawIn, rawOut, kCount));
+  OK(cub::DeviceRadixSort::SortKeysDescending(storage, bytes, rawIn, rawOut, kCount));
+  OK(cudaMalloc(&storage, bytes));
+  OK(cub::DeviceRadixSort::SortKeysDescending(storage, bytes, rawIn, rawOut, kCount));
   std::sort(in.rbegin(), in.rend());
   same("DeviceRadixSort", toHost(dOut), in);
-  CHECK(cudaFree(storage));
+  OK(cudaFree(storage));
   puts("PASS");
 } catch (const std::exception& e) {
-  EXPECT(false, "exception: %s", e.what());
+  FAIL("exception: %s", e.what());
 }

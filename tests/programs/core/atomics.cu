@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 using u64 = unsigned long long;
 constexpr int kBlocks = 9, kThreads = 150;
@@ -69,7 +69,8 @@ void verify(const char* space, Cells got, Cells c, const u64* in, int n) {
   }
   c.cas = 5, c.cas64 = 1ull << 40, c.winners = 2;
   got.add64 += got.swap64, got.parity ^= got.swap, got.addF += got.swapF;
-#define FIELD(f) EXPECT(got.f == c.f, "%s " #f ": %.17g, want %.17g", space, 1. * got.f, 1. * c.f);
+#define FIELD(f) \
+  EXPECT_OR_SAY(got.f == c.f, "%s " #f ": %.17g, want %.17g", space, 1. * got.f, 1. * c.f);
   // clang-format off
   FIELD(add) FIELD(sub) FIELD(lo) FIELD(hi) FIELD(tickets) FIELD(ticketSum) FIELD(ulo) FIELD(uhi)
   FIELD(inc) FIELD(dec) FIELD(all) FIELD(any) FIELD(parity) FIELD(cas) FIELD(winners) FIELD(lo64)

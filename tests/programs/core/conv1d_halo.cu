@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 constexpr int kBlock = 128, kRadius = 7, kTaps = 2 * kRadius + 1;
 
@@ -42,7 +42,8 @@ int main() {
       double want = 0;
       for (int j = std::max(0, i - kRadius); j <= std::min(n - 1, i + kRadius); j++)
         want += double(in[j]) * taps[j - i + kRadius];
-      EXPECT(std::fabs(got[i] - want) < 1e-4, "n=%d out[%d]: %g, want %g", n, i, got[i], want);
+      EXPECT_OR_SAY(std::fabs(got[i] - want) < 1e-4, "n=%d out[%d]: %g, want %g", n, i, got[i],
+                    want);
     }
     release(dIn, dTaps, dOut);
   }

@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 constexpr int kBlock = 96;
 

@@ -8,7 +8,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 // Hides a constant from the optimizer so that the operation really runs on the device.
 template <class T>
@@ -68,8 +68,8 @@ __global__ void library(const T* in, T* out) {
 
 void expectNear(const char* what, double got, double want, double tolerance) {
   bool close = std::isfinite(want) && std::fabs(got - want) <= tolerance * std::fabs(want);
-  EXPECT(close || got == want || (std::isnan(got) && std::isnan(want)), "%s: %.17g, want %.17g",
-         what, got, want);
+  EXPECT_OR_SAY(close || got == want || (std::isnan(got) && std::isnan(want)),
+                "%s: %.17g, want %.17g", what, got, want);
 }
 
 template <class T>

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 constexpr int kFields = 5;
 

@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 constexpr int kBlock = 48, kItems = 13;
 
@@ -71,10 +71,11 @@ int main() {
     if (row[0] % 3 == 2) std::copy(v.begin(), v.end(), row);
     int dot = p.bias * v.back(), median = v[n / 2] + p.weights[n - 1], buckets[5] = {};
     for (int k = 0; k < n; k++) dot += p.weights[k] * v[k], buckets[v[k] % 5]++;
-    EXPECT(out[i].median == median, "median[%d]: %d, want %d", i, out[i].median, median);
-    EXPECT(out[i].weighted == dot / 4.0, "weighted[%d]: %g, want %g", i, out[i].weighted,
-           dot / 4.0);
-    for (int b = 0; b < 5; b++) EXPECT(out[i].buckets[b] == buckets[b], "row %d bucket %d", i, b);
+    EXPECT_OR_SAY(out[i].median == median, "median[%d]: %d, want %d", i, out[i].median, median);
+    EXPECT_OR_SAY(out[i].weighted == dot / 4.0, "weighted[%d]: %g, want %g", i, out[i].weighted,
+                  dot / 4.0);
+    for (int b = 0; b < 5; b++)
+      EXPECT_OR_SAY(out[i].buckets[b] == buckets[b], "row %d bucket %d", i, b);
   }
   same("rows", download(dRows, rows.size()), rows);
   release(dRows, dOut);

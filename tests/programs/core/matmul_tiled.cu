@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 template <class T, int Tile>
 __global__ void matmul(const T* a, const T* b, T* c, int m, int n, int k) {
@@ -38,8 +38,8 @@ void run(int m, int n, int k, double tolerance) {
     for (int j = 0; j < n; j++) {
       double want = 0, got = c[i * n + j];
       for (int p = 0; p < k; p++) want += double(a[i * k + p]) * b[p * n + j];
-      EXPECT(std::fabs(got - want) < tolerance, "tile %d c[%d][%d]: %g, want %g", Tile, i, j, got,
-             want);
+      EXPECT_OR_SAY(std::fabs(got - want) < tolerance, "tile %d c[%d][%d]: %g, want %g", Tile, i, j,
+                    got, want);
     }
   release(da, db, dc);
 }

@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 constexpr int kBlocks = 6;
 __constant__ int coefficients[4];
@@ -36,7 +36,7 @@ int main() {
   const int hostPrimes[] = {2, 3, 5, 7, 11};
   int c[4] = {3, -2, 5, 9}, hostBias = 17, wantThreads = 0;
   std::vector<long long> wantTotals(kBlocks), totals(kBlocks);
-  CHECK(cudaMemcpyToSymbol(coefficients, c, sizeof c));
+  OK(cudaMemcpyToSymbol(coefficients, c, sizeof c));
   for (int n : {50, 320, 7}) {
     std::vector<int> in(kBlocks * n);
     for (int& v : in) v = rng() % 5000;
@@ -55,16 +55,16 @@ int main() {
     release(dIn, dOut);
     wantThreads += kBlocks * n;
     c[2] = hostBias = -n;
-    CHECK(cudaMemcpyToSymbol(coefficients, &c[2], sizeof(int), 2 * sizeof(int)));
-    CHECK(cudaMemcpyToSymbol(bias, &hostBias, sizeof hostBias));
+    OK(cudaMemcpyToSymbol(coefficients, &c[2], sizeof(int), 2 * sizeof(int)));
+    OK(cudaMemcpyToSymbol(bias, &hostBias, sizeof hostBias));
   }
   size_t bytes;
-  CHECK(cudaGetSymbolSize(&bytes, blockTotals));
-  EXPECT(bytes == kBlocks * sizeof(long long), "blockTotals has %zu bytes", bytes);
-  CHECK(cudaMemcpyFromSymbol(totals.data(), blockTotals, bytes));
+  OK(cudaGetSymbolSize(&bytes, blockTotals));
+  EXPECT_OR_SAY(bytes == kBlocks * sizeof(long long), "blockTotals has %zu bytes", bytes);
+  OK(cudaMemcpyFromSymbol(totals.data(), blockTotals, bytes));
   same("blockTotals", totals, wantTotals);
   void* counter;
-  CHECK(cudaGetSymbolAddress(&counter, threadsRun));
+  OK(cudaGetSymbolAddress(&counter, threadsRun));
   same("threadsRun", download(static_cast<int*>(counter), 1), {wantThreads});
   puts("PASS");
 }

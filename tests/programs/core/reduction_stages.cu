@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 constexpr int kBlock = 256;
 
@@ -106,7 +106,7 @@ int main() {
       left = blocks;
     }
     int got = download(src, 1)[0];
-    EXPECT(got == want, "stage %d: sum %d, want %d", stage + 1, got, want);
+    EXPECT_OR_SAY(got == want, "stage %d: sum %d, want %d", stage + 1, got, want);
     release(src, dst);
   }
   puts("PASS");

@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 __global__ void saxpy(int n, float a, const float* __restrict__ x, float* __restrict__ y) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -26,9 +26,10 @@ int main() {
     auto got = download(dy, y.size());
     for (int i = 0; i < n; i++) {
       double want = double(a) * x[i] + y[i];
-      EXPECT(std::fabs(got[i] - want) < 1e-6, "n=%d y[%d]: %g, want %g", n, i, got[i], want);
+      EXPECT_OR_SAY(std::fabs(got[i] - want) < 1e-6, "n=%d y[%d]: %g, want %g", n, i, got[i], want);
     }
-    for (int i = n; i < n + block; i++) EXPECT(got[i] == y[i], "n=%d y[%d] overwritten", n, i);
+    for (int i = n; i < n + block; i++)
+      EXPECT_OR_SAY(got[i] == y[i], "n=%d y[%d] overwritten", n, i);
     release(dx, dy);
   }
   puts("PASS");

@@ -8,7 +8,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 constexpr unsigned kAll = 0xffffffffu;
 constexpr int kSlots = 28;
@@ -96,7 +96,7 @@ int main() {
     auto want = reference(&values[i & ~31], &keys[i & ~31], i % 32);
     for (int s = 0; s < kSlots; s++) {
       unsigned got = out[i * kSlots + s];
-      EXPECT(got == want[s], "thread %d slot %d: %#x, want %#x", i, s, got, want[s]);
+      EXPECT_OR_SAY(got == want[s], "thread %d slot %d: %#x, want %#x", i, s, got, want[s]);
     }
   }
   release(dValues, dKeys, dOut);

@@ -9,7 +9,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 using u64 = unsigned long long;
 constexpr u64 kPrime = 1000000000039ull;
@@ -55,14 +55,14 @@ int main() {
   State got = download(dState, 1)[0];
   memcpy(&maximum, &got.maxBits, sizeof maximum);
   float wantMaximum = *std::max_element(values.begin(), values.end());
-  EXPECT(maximum == wantMaximum, "maximum %g, want %g", maximum, wantMaximum);
+  EXPECT_OR_SAY(maximum == wantMaximum, "maximum %g, want %g", maximum, wantMaximum);
   u64 product = 1;
   for (int i = 0; i < n; i++) product = product * (i + 2) % kPrime;
-  EXPECT(got.product == product, "product %llu, want %llu", got.product, product);
+  EXPECT_OR_SAY(got.product == product, "product %llu, want %llu", got.product, product);
   auto below = download(dBelow, n);
   int depth = 0;
   for (int at = got.top; at != -1 && depth <= n; at = below.at(at)) depth++;
-  EXPECT(depth == n, "stack depth %d, want %d", depth, n);
+  EXPECT_OR_SAY(depth == n, "stack depth %d, want %d", depth, n);
   release(dValues, dBelow, dState);
   puts("PASS");
 }

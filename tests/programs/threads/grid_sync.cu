@@ -8,7 +8,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 namespace cg = cooperative_groups;
 
@@ -27,19 +27,19 @@ __global__ void iterate(unsigned* a, unsigned* b, int n, int steps) {
 int main() {
   const int block = 128;
   int n = 5003, steps = 24, supported, processors, perProcessor;
-  CHECK(cudaDeviceGetAttribute(&supported, cudaDevAttrCooperativeLaunch, 0));
-  EXPECT(supported, "cooperative launch is not supported");
-  CHECK(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0));
-  CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&perProcessor, iterate, block, 0));
+  OK(cudaDeviceGetAttribute(&supported, cudaDevAttrCooperativeLaunch, 0));
+  EXPECT_OR_SAY(supported, "cooperative launch is not supported");
+  OK(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0));
+  OK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&perProcessor, iterate, block, 0));
   int blocks = std::min(processors * perProcessor, (n + block - 1) / block);
-  EXPECT(blocks > 0, "the occupancy API allows no blocks");
+  EXPECT_OR_SAY(blocks > 0, "the occupancy API allows no blocks");
 
   std::mt19937 rng(26);
   std::vector<unsigned> a(n), b(n);
   for (unsigned& v : a) v = rng();
   unsigned *da = upload(a), *db = upload(b);
   void* args[] = {&da, &db, &n, &steps};
-  CHECK(cudaLaunchCooperativeKernel((void*)iterate, blocks, block, args));
+  OK(cudaLaunchCooperativeKernel((void*)iterate, blocks, block, args));
   for (int step = 0; step < steps; step++) {
     for (int i = 0; i < n; i++) b[i] = 3 * a[i] + a[n - 1 - i] + a[(i + 1237) % n] / 2 + step;
     a.swap(b);

@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 __device__ int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
 __device__ int add(int a, int b) { return a + b; }
@@ -59,7 +59,7 @@ __global__ void consume(Shape** shapes, int* out, int n) {
 
 int main() {
   const int n = 240;
-  CHECK(cudaDeviceSetLimit(cudaLimitStackSize, 4096));
+  OK(cudaDeviceSetLimit(cudaLimitStackSize, 4096));
   std::mt19937 rng(28);
   std::vector<int2> in(n);
   std::vector<int> want, fib{0, 1};

@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 constexpr int kBuckets = 61;
 
@@ -49,19 +49,19 @@ int main() {
   Node* dPool = upload(std::vector<Node>(n));
   insert<<<4, 96>>>(dKeys, n, dBuckets, dPool, dUsed);
   int used = download(dUsed, 1)[0];
-  EXPECT(used == int(want.size()), "%d nodes, want %zu", used, want.size());
+  EXPECT_OR_SAY(used == int(want.size()), "%d nodes, want %zu", used, want.size());
   auto buckets = download(dBuckets, kBuckets);
   auto pool = download(dPool, n);
   for (int b = 0; b < kBuckets; b++) {
-    EXPECT(buckets[b].lock == 0, "bucket %d is still locked", b);
+    EXPECT_OR_SAY(buckets[b].lock == 0, "bucket %d is still locked", b);
     for (int at = buckets[b].head; at >= 0; at = pool[at].next) {
       auto [key, count, next] = pool[at];
-      EXPECT(key % kBuckets == b && want.count(key), "stray key %d in bucket %d", key, b);
-      EXPECT(count == want[key], "key %d: count %d, want %d", key, count, want[key]);
+      EXPECT_OR_SAY(key % kBuckets == b && want.count(key), "stray key %d in bucket %d", key, b);
+      EXPECT_OR_SAY(count == want[key], "key %d: count %d, want %d", key, count, want[key]);
       want.erase(key);
     }
   }
-  EXPECT(want.empty(), "%zu keys are missing", want.size());
+  EXPECT_OR_SAY(want.empty(), "%zu keys are missing", want.size());
   release(dKeys, dUsed, dBuckets, dPool);
   puts("PASS");
 }

@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 using u64 = unsigned long long;
 constexpr int kBlock = 128;

@@ -11,7 +11,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 constexpr int kBlock = 64, kLeaf = 96, kMaxDepth = 7;
 __device__ int launchErrors;
@@ -71,9 +71,9 @@ int main() {
   for (int& v : data) v = rng() % 4000;
   int *dData = upload(data), *dScratch = upload(want), *dGaps = upload(want), errors;
   sortThenGaps<<<1, 1>>>(dData, dScratch, dGaps, n);
-  CHECK(cudaDeviceSynchronize());
-  CHECK(cudaMemcpyFromSymbol(&errors, launchErrors, sizeof errors));
-  EXPECT(errors == 0, "%d device-side API calls failed", errors);
+  OK(cudaDeviceSynchronize());
+  OK(cudaMemcpyFromSymbol(&errors, launchErrors, sizeof errors));
+  EXPECT_OR_SAY(errors == 0, "%d device-side API calls failed", errors);
   std::sort(data.begin(), data.end());
   std::adjacent_difference(data.begin(), data.end(), want.begin());
   same("sorted", download(dData, n), data);

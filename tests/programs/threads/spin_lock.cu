@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 constexpr int kRounds = 3;
 
@@ -53,9 +53,9 @@ void run(int blocks, int threads) {
     }
   auto got = download(dAccounts, want.size());
   for (int a = 0; a <= blocks; a++)
-    EXPECT(!got[a].lock && got[a].visits == want[a].visits && got[a].total == want[a].total,
-           "account %d: lock %d, %d visits, total %lld; want 0, %d, %lld", a, got[a].lock,
-           got[a].visits, got[a].total, want[a].visits, want[a].total);
+    EXPECT_OR_SAY(!got[a].lock && got[a].visits == want[a].visits && got[a].total == want[a].total,
+                  "account %d: lock %d, %d visits, total %lld; want 0, %d, %lld", a, got[a].lock,
+                  got[a].visits, got[a].total, want[a].visits, want[a].total);
   release(dAmounts, dAccounts);
 }
 

@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "../checks.h"
+#include "../../harness/buffers.h"
 
 constexpr unsigned kAll = 0xffffffffu;
 constexpr int kBlock = 64;
