@@ -65,10 +65,16 @@ endfunction()
 
 set(ANYWARP_SANITIZE "" CACHE STRING
     "Sanitizers for the runtime, the CPU device and their tests: address,undefined or thread")
+option(ANYWARP_SANITIZE_EVERYTHING "Sanitize all C++ code; then only the unit tests can run" OFF)
 if(ANYWARP_SANITIZE)
   # Programs pass numbers that an enumeration lacks, and get an error code for it.
   set(ANYWARP_SANITIZE_FLAGS
       -g -fsanitize=${ANYWARP_SANITIZE} -fno-sanitize=enum,function,vptr -fno-sanitize-recover=all)
+endif()
+if(ANYWARP_SANITIZE_EVERYTHING)
+  add_compile_options(${ANYWARP_SANITIZE_FLAGS} -gline-tables-only)
+  add_link_options(${ANYWARP_SANITIZE_FLAGS})
+  set(ANYWARP_SANITIZE_FLAGS)
 endif()
 
 # anywarp_sanitize(TARGET): builds it, and links what uses it, as ANYWARP_SANITIZE says.

@@ -30,5 +30,7 @@ foreach(source ${sources})
   # These synchronise in ways that a checker could easily take for races.
   if(folder STREQUAL "threads")
     program_test(${name}.check is_clean ${source})
+    set_tests_properties(${name}.check PROPERTIES LABELS long)
   endif()
 endforeach()
+set_tests_properties(programs.api.thrust_cub.cpu programs.api.thrust_cub.gpu PROPERTIES LABELS long)

@@ -19,3 +19,4 @@ add_test(NAME random.gpu COMMAND ${PROJECT_BINARY_DIR}/tests/on_gpu
 set_tests_properties(random.gpu PROPERTIES SKIP_RETURN_CODE 77)
 set_tests_properties(random.answers random.widths random.tiled random.cases random.gpu
   PROPERTIES TIMEOUT 900)
+set_tests_properties(random.tiled PROPERTIES LABELS long)
