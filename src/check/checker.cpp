@@ -39,7 +39,7 @@ class Checker final : public cpu::Observer {
   using Lock = std::scoped_lock<std::recursive_mutex>;
 
   std::unique_ptr<cpu::GridObserver> watch(cpu::Function& function, const cpu::LaunchShape& shape,
-                                           const jit::Kernel& code) override {
+                                           const jit::KernelCode& code) override {
     const Lock lock(state_.mutex);
     std::shared_ptr<const std::string>& name = kernel_names_[function.name()];
     if (name == nullptr) name = std::make_shared<std::string>(function.readable_name());

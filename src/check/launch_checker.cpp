@@ -19,7 +19,7 @@ constexpr auto kPatience = 3s;
 class LaunchChecker final : public cpu::GridObserver {
  public:
   LaunchChecker(SharedState& state, unsigned seed, std::shared_ptr<const std::string> kernel,
-                cpu::Function& function, const cpu::LaunchShape& shape, const jit::Kernel& code)
+                cpu::Function& function, const cpu::LaunchShape& shape, const jit::KernelCode& code)
       : state_(state), kernel_(std::move(kernel)), shape_(shape), seed_(code.may_yield ? 0 : seed) {
     const ptx::KernelLayout& layout = function.layout();
     for (const auto [index, offset] : layout.shared_offsets) {
@@ -119,7 +119,7 @@ std::unique_ptr<cpu::GridObserver> check_launch(SharedState& state, unsigned see
                                                 std::shared_ptr<const std::string> kernel,
                                                 cpu::Function& function,
                                                 const cpu::LaunchShape& shape,
-                                                const jit::Kernel& code) {
+                                                const jit::KernelCode& code) {
   return std::make_unique<LaunchChecker>(state, seed, std::move(kernel), function, shape, code);
 }
 

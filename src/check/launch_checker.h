@@ -13,6 +13,6 @@ std::unique_ptr<cpu::GridObserver> check_launch(SharedState& state, unsigned see
                                                 std::shared_ptr<const std::string> kernel,
                                                 cpu::Function& function,
                                                 const cpu::LaunchShape& shape,
-                                                const jit::Kernel& code);
+                                                const jit::KernelCode& code);
 
 }  // namespace anywarp::check

@@ -87,12 +87,12 @@ std::string demangle(const std::string& name) {
   return readable;
 }
 
-const jit::Kernel& Function::code(const jit::Specialization& specialization) {
-  jit::Program& program = module_.program();
-  if (const jit::Kernel* finished = program.finished_kernel(syntax_, specialization))
+const jit::KernelCode& Function::code(const jit::Specialization& specialization) {
+  jit::KernelCache& cache = module_.kernel_cache();
+  if (const jit::KernelCode* finished = cache.finished_kernel(syntax_, specialization))
     return *finished;
   require(!is_exiting(), CUDA_ERROR_DEINITIALIZED);
-  const jit::Kernel& kernel = program.kernel(syntax_, specialization);
+  const jit::KernelCode& kernel = cache.kernel(syntax_, specialization);
   // LLVM makes more static objects when it is first used.
   static std::once_flag once;
   std::call_once(once, watch_for_exit);
@@ -130,7 +130,7 @@ Module::Module(Device& device, std::string_view text)
       globals_(device.memory(), layout_.global_bytes,
                std::ranges::any_of(syntax_->variables, &ptx::Variable::is_managed)),
       constants_(device.memory(), layout_.constant_bytes),
-      program_(syntax_, services(), compiler_options()) {
+      kernel_cache_(syntax_, services(), compiler_options()) {
   check_size("the module", "__constant__ variables", constant_bytes(),
              abi::device_model().constant_bytes);
   ptx::write_initial_values(*syntax_, layout_, globals(), constants());

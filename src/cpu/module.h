@@ -11,7 +11,7 @@
 #include <string_view>
 
 #include "cpu/device.h"
-#include "jit/program.h"
+#include "jit/kernel_cache.h"
 #include "lower/texture_uses.h"
 #include "ptx/layout.h"
 
@@ -35,7 +35,7 @@ class Function {
   [[nodiscard]] const lower::TextureUses& texture_uses() const { return texture_uses_; }
 
   /// Compiles it if need be, or waits for the thread that does. Throws ptx::Error or Error.
-  const jit::Kernel& code(const jit::Specialization& specialization);
+  const jit::KernelCode& code(const jit::Specialization& specialization);
   /// How many such blocks one multiprocessor keeps going at once; 0 if one is too large.
   [[nodiscard]] unsigned resident_blocks(unsigned threads, std::size_t dynamic_shared_bytes) const;
 
@@ -64,7 +64,7 @@ class Module : public std::enable_shared_from_this<Module> {
   Module(Device& device, std::string_view text);
 
   Device& device() { return device_; }
-  jit::Program& program() { return program_; }
+  jit::KernelCache& kernel_cache() { return kernel_cache_; }
   [[nodiscard]] const ptx::Module& syntax() const { return *syntax_; }
   [[nodiscard]] std::byte* globals() const { return globals_.start(); }
   [[nodiscard]] std::byte* constants() const { return constants_.start(); }
@@ -105,7 +105,7 @@ class Module : public std::enable_shared_from_this<Module> {
   const ptx::ModuleLayout layout_;
   const Arena globals_;
   const Arena constants_;
-  jit::Program program_;
+  jit::KernelCache kernel_cache_;
   std::mutex mutex_;
   std::map<const ptx::Function*, Function> functions_;
 };

@@ -56,7 +56,7 @@ class Observer {
   const Needs needs;
 
   virtual std::unique_ptr<GridObserver> watch(Function& function, const LaunchShape& shape,
-                                              const jit::Kernel& code) = 0;
+                                              const jit::KernelCode& code) = 0;
   /// After the program's own exit handlers, and perhaps LLVM's. Kernels may still be running.
   virtual void process_ends() {}
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "jit/program.h"
+#include "jit/kernel_cache.h"
 
 namespace llvm::orc {
 class JITDylib;

@@ -13,7 +13,7 @@ using abi::kWarpSize;
 using support::for_each_bit;
 
 BlockCounter::BlockCounter(cpu::Function& function, const cpu::LaunchShape& shape,
-                           const jit::Kernel& code)
+                           const jit::KernelCode& code)
     : module_(function.module()),
       shared_bytes_(function.layout().dynamic_shared_offset + shape.dynamic_shared_bytes),
       private_memory_{code.state_bytes, function.layout().parameter_bytes} {}

@@ -12,7 +12,7 @@ namespace anywarp::profile {
 
 class BlockCounter final : public cpu::BlockObserver {
  public:
-  BlockCounter(cpu::Function& function, const cpu::LaunchShape& shape, const jit::Kernel& code);
+  BlockCounter(cpu::Function& function, const cpu::LaunchShape& shape, const jit::KernelCode& code);
 
   void enter(const abi::BlockContext& context);
   void hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,

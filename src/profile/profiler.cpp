@@ -93,7 +93,7 @@ class Profiler final : public cpu::Observer {
 
  private:
   std::unique_ptr<cpu::GridObserver> watch(cpu::Function& function, const cpu::LaunchShape& shape,
-                                           const jit::Kernel& code) override {
+                                           const jit::KernelCode& code) override {
     const std::scoped_lock lock(mutex_);
     const auto [entry, is_new] = kernels_.try_emplace(function.name());
     if (is_new) {

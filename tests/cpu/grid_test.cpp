@@ -10,7 +10,7 @@ namespace {
 
 class BrokenGrid final : public Grid {
  public:
-  BrokenGrid(Function& function, const jit::Kernel& code, void (*fault)())
+  BrokenGrid(Function& function, const jit::KernelCode& code, void (*fault)())
       : Grid(function, {}, code), fault_(fault) {}
 
   [[nodiscard]] std::uint64_t demand() const override { return 1; }
@@ -30,7 +30,7 @@ void run_broken_grid(void (*fault)()) {
   const auto module = std::make_shared<Module>(
       Device::create(machine, 0, *stream),
       ".version 8.0\n.target sm_80\n.address_size 64\n.visible .entry unlucky() { ret; }\n");
-  const jit::Kernel code;
+  const jit::KernelCode code;
   const TaskPtr task =
       make_task(std::make_shared<BrokenGrid>(*module->find_function("unlucky"), code, fault));
   machine.scheduler.submit(stream, task);

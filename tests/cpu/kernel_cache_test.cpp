@@ -6,7 +6,7 @@
 
 #include "cpu/kernel/services.h"
 #include "jit/cache_key.h"
-#include "jit/program.h"
+#include "jit/kernel_cache.h"
 #include "ptx/error.h"
 #include "ptx/parser.h"
 
@@ -47,7 +47,7 @@ TEST(KernelCache, GivesEveryThreadTheErrorAndKeepsOnlyGoodCode) {
   const auto module = std::make_shared<const ptx::Module>(ptx::parse(kTwoKernels, "test"));
   const ptx::Function& good = *module->find_kernel("good");
   const ptx::Function& bad = *module->find_kernel("bad");
-  Program program(module, cpu::services(), {});
+  KernelCache program(module, cpu::services(), {});
 
   std::vector<std::thread> threads(4);
   for (std::thread& thread : threads)
@@ -57,7 +57,7 @@ TEST(KernelCache, GivesEveryThreadTheErrorAndKeepsOnlyGoodCode) {
   EXPECT_EQ(program.finished_kernel(bad, {}), nullptr);
 
   EXPECT_EQ(program.finished_kernel(good, {}), nullptr);
-  const Kernel& code = program.kernel(good, {});
+  const KernelCode& code = program.kernel(good, {});
   EXPECT_EQ(program.finished_kernel(good, {}), &code);
   EXPECT_EQ(&program.kernel(good, {}), &code);
 }

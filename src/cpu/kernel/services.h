@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "abi/block.h"
-#include "jit/program.h"
+#include "jit/kernel_cache.h"
 
 namespace anywarp::cpu {
 

@@ -55,8 +55,8 @@ bool is_valid(const Function& function, const LaunchShape& shape) {
          shape.dynamic_shared_bytes <= function.max_dynamic_shared_bytes;
 }
 
-const jit::Kernel& code_for(Function& function, const LaunchShape& shape,
-                            std::span<const std::byte> parameters) {
+const jit::KernelCode& code_for(Function& function, const LaunchShape& shape,
+                                std::span<const std::byte> parameters) {
   const std::size_t stack_bytes = function.module().device().limit(CU_LIMIT_STACK_SIZE);
   jit::Specialization specialization{.block = shape.block, .stack_bytes = stack_bytes};
   if (function.texture_uses().has_objects) {
@@ -69,7 +69,7 @@ std::shared_ptr<Grid> Grid::create(Function& function, const LaunchShape& shape,
                                    std::span<const std::byte> parameters) {
   support::ensure(shape.blocks() > 0 && shape.block.threads() <= abi::kMaxBlockThreads,
                   "a launch's shape has been checked");
-  const jit::Kernel& code = code_for(function, shape, parameters);
+  const jit::KernelCode& code = code_for(function, shape, parameters);
   std::shared_ptr<Grid> grid = code.may_yield || observer != nullptr
                                    ? make_yielding_grid(function, shape, code)
                                    : make_streaming_grid(function, shape, code);
@@ -79,7 +79,7 @@ std::shared_ptr<Grid> Grid::create(Function& function, const LaunchShape& shape,
   return grid;
 }
 
-Grid::Grid(Function& function, const LaunchShape& shape, const jit::Kernel& code)
+Grid::Grid(Function& function, const LaunchShape& shape, const jit::KernelCode& code)
     : device_(function.module().device()),
       code_(code),
       blocks_(shape.blocks()),
@@ -168,7 +168,7 @@ std::array<unsigned, 3> Grid::thread_index(std::uint32_t thread) const {
 void Grid::fail(CUresult code, const Place& place, std::string_view what) {
   std::string message = "anywarp: ";
   if (place.instruction != nullptr) {
-    if (const auto source = module_->program().source_line(place.instruction)) {
+    if (const auto source = module_->kernel_cache().source_line(place.instruction)) {
       message += fmt::format("{}:{}: ", source->file, source->line);
     }
   }

@@ -30,8 +30,8 @@ struct LaunchShape {
 bool is_valid(const Function& function, const LaunchShape& shape);
 
 /// The code that a launch would run, compiled if need be. See Grid::create.
-const jit::Kernel& code_for(Function& function, const LaunchShape& shape,
-                            std::span<const std::byte> parameters);
+const jit::KernelCode& code_for(Function& function, const LaunchShape& shape,
+                                std::span<const std::byte> parameters);
 
 class GridObserver;
 struct Offspring;
@@ -44,7 +44,7 @@ class Grid : public Work {
                                       std::span<const std::byte> parameters = {});
   static Grid& of(const abi::BlockContext& block) { return *static_cast<Grid*>(block.device); }
 
-  Grid(Function& function, const LaunchShape& shape, const jit::Kernel& code);
+  Grid(Function& function, const LaunchShape& shape, const jit::KernelCode& code);
 
   ~Grid() override;
 
@@ -82,7 +82,7 @@ class Grid : public Work {
   void report_deadlock(const abi::BlockContext& block);
 
   Device& device_;
-  const jit::Kernel& code_;
+  const jit::KernelCode& code_;
   const std::uint64_t blocks_;
   std::unique_ptr<GridObserver> observer_;  ///< null in a normal run
 
@@ -100,8 +100,8 @@ class Grid : public Work {
 
 // The two ways to run blocks.
 std::shared_ptr<Grid> make_streaming_grid(Function& function, const LaunchShape& shape,
-                                          const jit::Kernel& code);
+                                          const jit::KernelCode& code);
 std::shared_ptr<Grid> make_yielding_grid(Function& function, const LaunchShape& shape,
-                                         const jit::Kernel& code);
+                                         const jit::KernelCode& code);
 
 }  // namespace anywarp::cpu

@@ -100,7 +100,7 @@ class StreamingGrid final : public Grid {
 }  // namespace
 
 std::shared_ptr<Grid> make_streaming_grid(Function& function, const LaunchShape& shape,
-                                          const jit::Kernel& code) {
+                                          const jit::KernelCode& code) {
   return std::make_shared<StreamingGrid>(function, shape, code);
 }
 

@@ -38,7 +38,7 @@ constexpr auto kYieldInterval = 250us;
 
 class YieldingGrid final : public Grid {
  public:
-  YieldingGrid(Function& function, const LaunchShape& shape, const jit::Kernel& code)
+  YieldingGrid(Function& function, const LaunchShape& shape, const jit::KernelCode& code)
       : Grid(function, shape, code) {
     // At least one: the kernel's attributes may have changed since the shape was checked.
     const std::uint64_t per_multiprocessor =
@@ -171,7 +171,7 @@ class YieldingGrid final : public Grid {
 }  // namespace
 
 std::shared_ptr<Grid> make_yielding_grid(Function& function, const LaunchShape& shape,
-                                         const jit::Kernel& code) {
+                                         const jit::KernelCode& code) {
   return std::make_shared<YieldingGrid>(function, shape, code);
 }
 

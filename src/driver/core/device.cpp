@@ -10,7 +10,7 @@
 #include "abi/cpu_info.h"
 #include "abi/error_text.h"
 #include "driver/core/context.h"
-#include "jit/program.h"
+#include "jit/kernel_cache.h"
 #include "support/os.h"
 
 namespace anywarp::driver {

@@ -25,7 +25,7 @@ namespace anywarp::jit {
 /// The device's services (see abi/block.h), by name without the prefix.
 using Services = std::map<std::string, void*, std::less<>>;
 
-struct Kernel {
+struct KernelCode {
   abi::BlockFunction run = nullptr;
   std::size_t state_bytes = 0;  ///< of BlockContext::state
   bool may_yield = false;
@@ -37,17 +37,18 @@ struct SourceLine {
 };
 
 /// Safe to use from several threads.
-class Program {
+class KernelCache {
  public:
-  Program(std::shared_ptr<const ptx::Module> module, Services services, Options options);
-  ~Program();
+  KernelCache(std::shared_ptr<const ptx::Module> module, Services services, Options options);
+  ~KernelCache();
 
-  /// The code for one of the module's kernels, which lives as long as the program. Throws
+  /// The code for one of the module's kernels, which lives as long as the cache. Throws
   /// ptx::Error for PTX that is malformed or unsupported, or that calls a function that is neither
   /// defined nor a service. Every thread that waited gets the error, and the next call tries again.
-  const Kernel& kernel(const ptx::Function& kernel, const Specialization& specialization);
+  const KernelCode& kernel(const ptx::Function& kernel, const Specialization& specialization);
   /// The same if it is ready, and otherwise null. This never waits for a compile, nor enters LLVM.
-  const Kernel* finished_kernel(const ptx::Function& kernel, const Specialization& specialization);
+  const KernelCode* finished_kernel(const ptx::Function& kernel,
+                                    const Specialization& specialization);
 
   /// The source line of an instruction in one of the kernels. Not for use in a signal handler.
   std::optional<SourceLine> source_line(const void* instruction);

@@ -1,4 +1,4 @@
-#include "jit/program.h"
+#include "jit/kernel_cache.h"
 
 #include <llvm/Config/llvm-config.h>
 
@@ -33,25 +33,25 @@ void cache(const support::Hash& key, const Code& code) {
   support::store(kCacheKind, key, facts + code.object);
 }
 
-struct LoadedKernel {
-  LoadedKernel(Code code, const std::string& name, const Services& services)
+struct LoadedCode {
+  LoadedCode(Code code, const std::string& name, const Services& services)
       : object(std::move(code.object), name, services, code.facts.debuggable != 0),
         kernel{.run = object.block_function(),
                .state_bytes = code.facts.state_bytes,
                .may_yield = code.facts.may_yield != 0} {}
 
   const LoadedObject object;
-  const Kernel kernel;
+  const KernelCode kernel;
 };
 
 struct CacheEntry {
-  std::shared_future<const Kernel*> task;      ///< empty until someone starts it, or if it failed
-  std::unique_ptr<const LoadedKernel> loaded;  ///< null until the task has succeeded
+  std::shared_future<const KernelCode*> task;  ///< empty until someone starts it, or if it failed
+  std::unique_ptr<const LoadedCode> loaded;    ///< null until the task has succeeded
 };
 
 }  // namespace
 
-struct Program::State {
+struct KernelCache::State {
   const std::shared_ptr<const ptx::Module> module;
   const Services services;
   const Options options;
@@ -70,11 +70,11 @@ struct Program::State {
     return code;
   }
 
-  const Kernel* fill(CacheEntry& entry, const std::string& name,
-                     const Specialization& specialization) {
+  const KernelCode* fill(CacheEntry& entry, const std::string& name,
+                         const Specialization& specialization) {
     try {
       const support::KernelInHand in_hand(name);
-      auto loaded = std::make_unique<LoadedKernel>(code_for(name, specialization), name, services);
+      auto loaded = std::make_unique<LoadedCode>(code_for(name, specialization), name, services);
       const std::scoped_lock lock(mutex);
       support::ensure(entry.loaded == nullptr, "code that may be running is never replaced");
       entry.loaded = std::move(loaded);
@@ -88,38 +88,40 @@ struct Program::State {
   }
 };
 
-Program::Program(std::shared_ptr<const ptx::Module> module, Services services, Options options)
+KernelCache::KernelCache(std::shared_ptr<const ptx::Module> module, Services services,
+                         Options options)
     : state_(new State{.module = std::move(module),
                        .services = std::move(services),
                        .options = std::move(options)}) {}
 
-Program::~Program() = default;
+KernelCache::~KernelCache() = default;
 
-const Kernel& Program::kernel(const ptx::Function& kernel, const Specialization& specialization) {
+const KernelCode& KernelCache::kernel(const ptx::Function& kernel,
+                                      const Specialization& specialization) {
   support::ensure(state_->module->find_kernel(kernel.name) == &kernel,
-                  "a program is asked only for its own module's kernels");
-  std::packaged_task<const Kernel*()> own_task;
+                  "a cache is asked only for its own module's kernels");
+  std::packaged_task<const KernelCode*()> own_task;
   std::unique_lock lock(state_->mutex);
   CacheEntry& entry = state_->entries[&kernel][specialization];
   if (!entry.task.valid()) {
-    own_task = std::packaged_task<const Kernel*()>(
+    own_task = std::packaged_task<const KernelCode*()>(
         [&] { return state_->fill(entry, std::string(kernel.name), specialization); });
     entry.task = own_task.get_future();
   }
-  const std::shared_future<const Kernel*> task = entry.task;
+  const std::shared_future<const KernelCode*> task = entry.task;
   lock.unlock();
   if (own_task.valid()) own_task();
   return *task.get();
 }
 
-const Kernel* Program::finished_kernel(const ptx::Function& kernel,
-                                       const Specialization& specialization) {
+const KernelCode* KernelCache::finished_kernel(const ptx::Function& kernel,
+                                               const Specialization& specialization) {
   const std::scoped_lock lock(state_->mutex);
   const CacheEntry& entry = state_->entries[&kernel][specialization];
   return entry.loaded != nullptr ? &entry.loaded->kernel : nullptr;
 }
 
-std::optional<SourceLine> Program::source_line(const void* instruction) {
+std::optional<SourceLine> KernelCache::source_line(const void* instruction) {
   const std::scoped_lock lock(state_->mutex);
   for (const auto& [kernel, specializations] : state_->entries) {
     for (const auto& [specialization, entry] : specializations) {
