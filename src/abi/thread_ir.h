@@ -44,6 +44,10 @@ constexpr const char* kThread = "simt.thread";          ///< i32 (): linear inde
 constexpr const char* kThreadIndex = "simt.tid";        ///< i32 (i32 constant axis)
 constexpr const char* kBlockSize = "simt.ntid";         ///< i32 (i32 constant axis)
 constexpr const char* kIsLocal = "simt.is_local";       ///< i1 (i64 generic address)
+/// With the result's and the operands' bits after the name, as in `32.16`: R (i32 constant
+/// ShortFloatOp, T, T, T). The integers hold one or two numbers. Results are rounded once, to
+/// nearest.
+constexpr const char* kShortFloat = "simt.short_float.";
 
 // These are `convergent nounwind`, and may read and write any memory.
 /// i32 (i32 constant BarrierOp, i32 barrier, i32 thread count or 0 for all, i1 predicate)
@@ -82,6 +86,17 @@ constexpr const char* kAligned = "simt.aligned";
 constexpr const char* kReadsAhead = "simt.reads_ahead";
 /// An attribute of a function, from ptx::Function::is_trusted.
 constexpr const char* kTrusted = "simt.trusted";
+
+enum class ShortFloatOp : std::uint32_t {
+  kExpand,  ///< from halves to the floats with the same values
+  kPack,    ///< and back
+  // These take and give expanded halves.
+  kAdd,
+  kSubtract,
+  kMultiply,
+  kFused,
+  kFusedBfloat,  ///< on bfloat16 as it is stored
+};
 
 enum class BarrierOp : std::uint32_t { kSync, kArrive, kCount, kAll, kAny };
 

@@ -20,15 +20,7 @@
 namespace anywarp::cpu {
 namespace {
 
-std::atomic<bool> exiting = false;
-
-/// Exit handlers run in reverse, so this one runs before the destructors of all that exists now.
-void watch_for_exit() {
-  std::atexit([] { exiting = true; });
-}
-
 std::shared_ptr<const ptx::Module> parse_for_device(std::string_view text) {
-  require(!is_exiting(), CUDA_ERROR_DEINITIALIZED);
   const std::optional<std::string> migrated = ptx::migrated_ptx(text);
   auto syntax =
       std::make_shared<ptx::Module>(producers::load(migrated ? *migrated : text, "<ptx>"));
@@ -58,11 +50,7 @@ void check_size(std::string_view owner, std::string_view what, std::size_t bytes
               fmt::format("{} has {} bytes of {}; the limit is {}", owner, bytes, what, limit));
 }
 
-[[maybe_unused]] const bool kWatchesFromLoad = (watch_for_exit(), true);
-
 }  // namespace
-
-bool is_exiting() { return exiting; }
 
 Function::Function(Module& module, const ptx::Function& kernel)
     : module_(module),
@@ -87,16 +75,22 @@ std::string demangle(const std::string& name) {
   return readable;
 }
 
-const jit::KernelCode& Function::code(const jit::Specialization& specialization) {
-  jit::KernelCache& cache = module_.kernel_cache();
-  if (const jit::KernelCode* finished = cache.finished_kernel(syntax_, specialization))
-    return *finished;
-  require(!is_exiting(), CUDA_ERROR_DEINITIALIZED);
-  const jit::KernelCode& kernel = cache.kernel(syntax_, specialization);
-  // LLVM makes more static objects when it is first used.
-  static std::once_flag once;
-  std::call_once(once, watch_for_exit);
-  return kernel;
+Tiers& Function::tiers(const jit::Specialization& specialization) {
+  std::unique_lock lock(mutex_);
+  if (const auto found = tiers_.find(specialization); found != tiers_.end()) return found->second;
+  lock.unlock();
+
+  const std::shared_ptr<jit::KernelCache>& cache = module_.kernel_cache();
+  jit::Specialization general = specialization;
+  const std::optional<jit::Tier> only_tier = cache->options().only_tier;
+  // An earlier run may have earned plain code.
+  const jit::KernelCode* first = only_tier ? nullptr : cache->stored_kernel(syntax_, general);
+  if (first == nullptr) {
+    general.tier = std::min(only_tier.value_or(jit::Tier::kFirst), jit::Tier::kPlain);
+    first = &cache->kernel(syntax_, general);
+  }
+  lock.lock();
+  return tiers_.try_emplace(specialization, cache, syntax_, specialization, *first).first->second;
 }
 
 unsigned Function::resident_blocks(unsigned threads, std::size_t dynamic_shared_bytes) const {
@@ -130,7 +124,7 @@ Module::Module(Device& device, std::string_view text)
       globals_(device.memory(), layout_.global_bytes,
                std::ranges::any_of(syntax_->variables, &ptx::Variable::is_managed)),
       constants_(device.memory(), layout_.constant_bytes),
-      kernel_cache_(syntax_, services(), compiler_options()) {
+      kernel_cache_(std::make_shared<jit::KernelCache>(syntax_, services(), compiler_options())) {
   check_size("the module", "__constant__ variables", constant_bytes(),
              abi::device_model().constant_bytes);
   ptx::write_initial_values(*syntax_, layout_, globals(), constants());

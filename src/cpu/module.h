@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "cpu/device.h"
+#include "cpu/tiers/tiers.h"
 #include "jit/kernel_cache.h"
 #include "lower/texture_uses.h"
 #include "ptx/layout.h"
@@ -34,8 +35,9 @@ class Function {
   [[nodiscard]] const ptx::KernelLayout& layout() const { return layout_; }
   [[nodiscard]] const lower::TextureUses& texture_uses() const { return texture_uses_; }
 
-  /// Compiles it if need be, or waits for the thread that does. Throws ptx::Error or Error.
-  const jit::KernelCode& code(const jit::Specialization& specialization);
+  /// Compiles their first code if need be, or waits for the thread that does. Throws ptx::Error or
+  /// Error.
+  Tiers& tiers(const jit::Specialization& specialization);
   /// How many such blocks one multiprocessor keeps going at once; 0 if one is too large.
   [[nodiscard]] unsigned resident_blocks(unsigned threads, std::size_t dynamic_shared_bytes) const;
 
@@ -55,6 +57,8 @@ class Function {
   const std::string name_;
   const ptx::KernelLayout layout_;
   const lower::TextureUses texture_uses_;
+  std::mutex mutex_;
+  std::map<jit::Specialization, Tiers> tiers_;
 };
 
 /// Safe to use from several threads.
@@ -64,7 +68,9 @@ class Module : public std::enable_shared_from_this<Module> {
   Module(Device& device, std::string_view text);
 
   Device& device() { return device_; }
-  jit::KernelCache& kernel_cache() { return kernel_cache_; }
+  [[nodiscard]] const std::shared_ptr<jit::KernelCache>& kernel_cache() const {
+    return kernel_cache_;
+  }
   [[nodiscard]] const ptx::Module& syntax() const { return *syntax_; }
   [[nodiscard]] std::byte* globals() const { return globals_.start(); }
   [[nodiscard]] std::byte* constants() const { return constants_.start(); }
@@ -105,13 +111,9 @@ class Module : public std::enable_shared_from_this<Module> {
   const ptx::ModuleLayout layout_;
   const Arena globals_;
   const Arena constants_;
-  jit::KernelCache kernel_cache_;
+  const std::shared_ptr<jit::KernelCache> kernel_cache_;  ///< a compile may outlast the module
   std::mutex mutex_;
   std::map<const ptx::Function*, Function> functions_;
 };
-
-/// True once the process has begun to destroy LLVM's static objects. Nothing may then be compiled,
-/// nor a module destroyed; all else still works, for the sake of the program's own destructors.
-bool is_exiting();
 
 }  // namespace anywarp::cpu

@@ -156,6 +156,8 @@ std::string describe(const Plan& plan, const Instruction& instruction, Form form
       return fmt::format("vector {}: {}; a lane loop while some lanes are off", name, address);
     case Form::kGather:
       return fmt::format("gather for {}: {}", name, address);
+    case Form::kRecords:
+      return fmt::format("one access in each lane for {} and its neighbours: {}", name, address);
     case Form::kTakeTurns:
       return fmt::format("scalar {}: lanes take turns on a copy, which is written once", name);
     default:

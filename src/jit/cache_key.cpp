@@ -32,8 +32,8 @@ std::string describe_machine() {
 
 std::string describe_options(const Options& options) {
   // Dumps and remarks only listen. So does `verify`, but code that has not been verified must not
-  // pass for code that has.
-  const auto& [width, analyses, verify, dump_folder, remarks, tool, seed] = options;
+  // pass for code that has. The tier is in each kernel's own key.
+  const auto& [width, analyses, verify, dump_folder, remarks, only_tier, tool, seed] = options;
   return fmt::format("{} {} {} {} {}", width, analyses, verify, static_cast<int>(tool), seed);
 }
 
@@ -42,6 +42,16 @@ std::string describe_textures(const abi::TextureKinds& kinds) {
   std::string text;
   for (const auto& [offset, kind] : in_parameters) text += fmt::format("{}={} ", offset, kind.id());
   for (const abi::TextureKind kind : elsewhere) text += fmt::format("{} ", kind.id());
+  return text;
+}
+
+std::string describe_facts(const abi::LaunchFacts& facts) {
+  const auto& [grid, integers, pointers] = facts;
+  std::string text;
+  for (const auto& [low, high] : grid) text += fmt::format("{}..{} ", low, high);
+  for (const auto& [word, values] : integers)
+    text += fmt::format("{}+{}={}..{} ", word.offset, word.size, values.low, values.high);
+  for (const auto& [offset, clearance] : pointers) text += fmt::format("{}>{} ", offset, clearance);
   return text;
 }
 
@@ -59,10 +69,11 @@ support::Hash module_key(const ptx::Module& module, const Options& options) {
 
 support::Hash kernel_key(const support::Hash& module, std::string_view kernel,
                          const Specialization& specialization) {
-  const auto& [block, stack_bytes, textures] = specialization;
+  const auto& [block, stack_bytes, textures, tier, facts, width] = specialization;
   return module.with(kernel)
       .with(fmt::format("{} {} {} {}", block.x, block.y, block.z, stack_bytes))
-      .with(describe_textures(textures));
+      .with(describe_textures(textures))
+      .with(fmt::format("{} {} {}", static_cast<int>(tier), width, describe_facts(facts)));
 }
 
 }  // namespace anywarp::jit

@@ -18,6 +18,7 @@ namespace anywarp::jit {
 namespace {
 
 constexpr std::string_view kCacheKind = "kernel";
+constexpr std::string_view kTimeKind = "time";
 
 std::optional<Code> load_cached(const support::Hash& key) {
   const std::optional<std::string> bytes = support::load(kCacheKind, key);
@@ -38,7 +39,13 @@ struct LoadedCode {
       : object(std::move(code.object), name, services, code.facts.debuggable != 0),
         kernel{.run = object.block_function(),
                .state_bytes = code.facts.state_bytes,
-               .may_yield = code.facts.may_yield != 0} {}
+               .may_yield = code.facts.may_yield != 0,
+               .is_quick = code.facts.is_quick != 0,
+               .can_be_tuned = code.facts.can_be_tuned != 0,
+               .instructions = code.facts.instructions,
+               .rival_widths = code.facts.rival_widths,
+               .words = {code.facts.words.begin(),
+                         std::ranges::find(code.facts.words, abi::ParameterWord{})}} {}
 
   const LoadedObject object;
   const KernelCode kernel;
@@ -120,6 +127,30 @@ const KernelCode* KernelCache::finished_kernel(const ptx::Function& kernel,
   const CacheEntry& entry = state_->entries[&kernel][specialization];
   return entry.loaded != nullptr ? &entry.loaded->kernel : nullptr;
 }
+
+const KernelCode* KernelCache::stored_kernel(const ptx::Function& kernel,
+                                             const Specialization& specialization) {
+  if (const KernelCode* finished = finished_kernel(kernel, specialization)) return finished;
+  const bool is_stored =
+      state_->options.dump_folder.empty() &&
+      support::load(kCacheKind, kernel_key(state_->key, kernel.name, specialization));
+  return is_stored ? &this->kernel(kernel, specialization) : nullptr;
+}
+
+std::chrono::nanoseconds KernelCache::time_without(const ptx::Function& kernel,
+                                                   const Specialization& specialization) {
+  const auto text = support::load(kTimeKind, kernel_key(state_->key, kernel.name, specialization));
+  return std::chrono::nanoseconds(text ? std::stoll(*text) : 0);
+}
+
+void KernelCache::store_time_without(const ptx::Function& kernel,
+                                     const Specialization& specialization,
+                                     std::chrono::nanoseconds time) {
+  support::store(kTimeKind, kernel_key(state_->key, kernel.name, specialization),
+                 std::to_string(time.count()));
+}
+
+const Options& KernelCache::options() const { return state_->options; }
 
 std::optional<SourceLine> KernelCache::source_line(const void* instruction) {
   const std::scoped_lock lock(state_->mutex);

@@ -4,6 +4,7 @@
 // no lock held, and those that need the same code wait for its result. No other thread waits.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <map>
@@ -29,6 +30,11 @@ struct KernelCode {
   abi::BlockFunction run = nullptr;
   std::size_t state_bytes = 0;  ///< of BlockContext::state
   bool may_yield = false;
+  bool is_quick = false;
+  bool can_be_tuned = false;
+  unsigned instructions = 0;  ///< this and the rest are as in CodeFacts
+  unsigned rival_widths = 0;
+  std::vector<abi::ParameterWord> words;
 };
 
 struct SourceLine {
@@ -49,6 +55,17 @@ class KernelCache {
   /// The same if it is ready, and otherwise null. This never waits for a compile, nor enters LLVM.
   const KernelCode* finished_kernel(const ptx::Function& kernel,
                                     const Specialization& specialization);
+
+  /// The same if it is ready or on disk, and otherwise null. This compiles nothing.
+  const KernelCode* stored_kernel(const ptx::Function& kernel,
+                                  const Specialization& specialization);
+  /// How long earlier processes have run launches that this code, which is not there, was meant
+  /// for.
+  std::chrono::nanoseconds time_without(const ptx::Function& kernel,
+                                        const Specialization& specialization);
+  void store_time_without(const ptx::Function& kernel, const Specialization& specialization,
+                          std::chrono::nanoseconds time);
+  [[nodiscard]] const Options& options() const;
 
   /// The source line of an instruction in one of the kernels. Not for use in a signal handler.
   std::optional<SourceLine> source_line(const void* instruction);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringSwitch.h>
 
 #include <bit>
 #include <cstdlib>
@@ -14,6 +15,17 @@ Options Options::from_environment() {
   options.dump_folder = llvm::StringRef(std::getenv("ANYWARP_DUMP"));
   const llvm::StringRef verify(std::getenv("ANYWARP_VERIFY"));
   options.verify = !verify.empty() && verify != "0";
+  if (const llvm::StringRef tier(std::getenv("ANYWARP_TIER")); !tier.empty()) {
+    options.only_tier = llvm::StringSwitch<std::optional<Tier>>(tier)
+                            .Case("quick", Tier::kQuick)
+                            .Case("plain", Tier::kPlain)
+                            .Case("tuned", Tier::kTuned)
+                            .Default(std::nullopt);
+    if (!options.only_tier) {
+      throw std::invalid_argument(
+          fmt::format("ANYWARP_TIER is '{}'; it must be quick, plain or tuned", tier.str()));
+    }
+  }
   const llvm::StringRef width(std::getenv("ANYWARP_WIDTH"));
   if (width.empty()) return options;
   if (width.getAsInteger(10, options.width) || !std::has_single_bit(options.width) ||

@@ -19,6 +19,7 @@
 #include "simt/block/widen_module.h"
 #include "simt/ir/verifier.h"
 #include "simt/thread/passes.h"
+#include "simt/tune/passes.h"
 #include "simt/widen/matrices.h"
 #include "support/internal_error.h"
 
@@ -33,6 +34,13 @@ constexpr const char* kPromoteInlined =
     "function(sroa<preserve-cfg>,simplifycfg,instcombine<no-verify-fixpoint>)";
 constexpr const char* kSimplifyThread =
     "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>,adce)";
+constexpr const char* kFoldArguments = "function(sccp)";
+constexpr const char* kUseRanges =
+    "function(simplifycfg,correlated-propagation,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "early-cse<memssa>,adce)";
+constexpr const char* kUnroll =
+    "function(loop-unroll<O2;no-partial;no-peeling;no-runtime;no-upperbound>,"
+    "instcombine<no-verify-fixpoint>,simplifycfg,early-cse)";
 constexpr const char* kCanonicalLoops =
     "globaldce,function(lower-switch,unreachableblockelim,fix-irreducible,instsimplify,loop-"
     "simplify,lcssa)";
@@ -45,6 +53,9 @@ constexpr const char* kSimplifyHugeBlock =
 constexpr const char* kTidyBlock =
     "function(sroa<preserve-cfg>,instsimplify,simplifycfg,scalarizer<load-store>,early-cse,"
     "loop-simplify),globaldce";
+
+/// Up to this length, optimising takes too little time to be worth a second compile.
+constexpr unsigned kMostInstructionsForPlainFirst = 400;
 
 /// What the code is for. A tool overrides -G.
 enum class Purpose : std::uint8_t { kPlain, kDebug, kWatched };
@@ -59,6 +70,8 @@ struct Mode {
 struct Job {
   const Mode mode;
   const abi::Tool tool;
+  const Tier tier;
+  const abi::LaunchFacts& launch;
   llvm::Module& module;
   llvm::Function* kernel;  ///< one thread's code; null once it has been widened
   simt::Target target;
@@ -68,6 +81,7 @@ struct Job {
   /// The kernel has become one huge loop, over which LLVM's usual passes take minutes.
   bool shares_callees = false;
   simt::BlockCode block;
+  CodeFacts facts;
 
   [[nodiscard]] llvm::Function& thread() const {
     support::ensure(kernel != nullptr, "the steps on one thread come before widening");
@@ -100,7 +114,22 @@ void hide_c_name(llvm::Function& function) {
     function.setName(function.getName() + ".device");
 }
 
-void choose_width(Job& job) { job.target.width = simt::choose_width(job.thread(), job.target.cpu); }
+void choose_width(Job& job) {
+  const simt::Widths widths = simt::choose_width(job.thread(), job.target.cpu);
+  job.target.width = widths.usual;
+  job.facts.rival_widths = widths.rivals;
+}
+
+void survey(Job& job) {
+  std::ranges::copy(simt::find_integer_parameters(job.module, job.facts.words.size()),
+                    job.facts.words.begin());
+  job.facts.instructions = job.module.getInstructionCount();
+  const bool is_long = job.facts.instructions > kMostInstructionsForPlainFirst &&
+                       job.mode.purpose == Purpose::kPlain && !job.shares_callees;
+  job.facts.is_quick = job.tier == Tier::kQuick || (job.tier == Tier::kFirst && is_long);
+  job.facts.can_be_tuned =
+      job.mode.purpose == Purpose::kPlain && job.target.analyses && !job.shares_callees;
+}
 
 void isolate_waits(Job& job) {
   for (llvm::Function& function : job.module) {
@@ -119,11 +148,15 @@ bool always(const Job& /*job*/) { return true; }
 bool if_debug(const Job& job) { return job.mode.purpose == Purpose::kDebug; }
 bool if_watched(const Job& job) { return job.mode.purpose == Purpose::kWatched; }
 bool if_flushing(const Job& job) { return job.mode.flushes; }
+bool if_tuned(const Job& job) { return job.target.is_tuned; }
+bool if_tuned_and_flushing(const Job& job) { return if_tuned(job) && if_flushing(job); }
 bool if_verifying(const Job& job) { return job.target.verify; }
 bool if_analysing(const Job& job) { return job.target.analyses; }
 bool if_width_is_open(const Job& job) { return job.target.width == 0; }
-bool if_huge(const Job& job) { return !if_debug(job) && job.shares_callees; }
-bool if_usual(const Job& job) { return !if_debug(job) && !job.shares_callees; }
+bool if_huge(const Job& job) {
+  return !if_debug(job) && (job.shares_callees || job.facts.is_quick);
+}
+bool if_usual(const Job& job) { return !if_debug(job) && !if_huge(job); }
 
 struct Step {
   const char* name;  ///< of its dump
@@ -164,26 +197,64 @@ constexpr Step kSteps[] = {
     // Threads can wait only in the kernel's own body.
     {"inline", always, [](Job& job) { simt::inline_calls(job.thread()); }},
     // Each inlined copy of a variable needs its own place in the record.
-    {"records", if_debug, [](Job& job) {
+    {"debug-records", if_debug, [](Job& job) {
        job.records = simt::write_debug_records(job.thread(), job.target, job.state); }},
     // A load may only now be inside its caller's loop, and must be ordered before LLVM moves it.
     {"polls-inlined", always, on_each_function<simt::order_polling_loads>},
     // Arguments that were passed through memory can now be values.
     {"promote-inlined", always, kPromoteInlined},
+    // Each parameter that the kernel uses is one load by now.
+    {"survey", always, survey},
+    {"arguments", if_tuned, [](Job& job) { simt::bind_arguments(job.module, job.launch); }},
+    // An argument may become the 1 in `x * 1`, which the next step has to see before instcombine.
+    {"fold-arguments", if_tuned, kFoldArguments},
+    {"keep-flushes", if_tuned_and_flushing, on_each_function<keep_flushes>},
 
     // The choice counts live values, so it follows promotion. Every later layout depends on it.
     {"width", if_width_is_open, choose_width},
     // The allocas that have survived promotion are the real arrays.
     {"locals", always, [](Job& job) {
        simt::place_locals(job.module, job.target, job.frame, job.state); }},
-    // This folds the locals' new addresses, and is the last time that LLVM optimises one thread.
+    // `max(x, y) < n` has to be taken apart before the ranges turn it into something else.
+    {"normalize", if_tuned, on_each_function<simt::normalize>},
+    // This folds the locals' new addresses, and the arguments.
     {"simplify-thread", always, kSimplifyThread},
+
+    // Tuning needs normal form, and leaves work for LLVM, so that form is reached again later.
+    {"use-ranges", if_tuned, kUseRanges},
+    // Twice, as the steps of an inner loop may be known only once the outer one is unrolled.
+    {"choose-loops", if_tuned, [](Job& job) { simt::mark_loops_to_unroll(job.thread()); }},
+    {"unroll", if_tuned, kUnroll},
+    // A loop over an array among the parameters has become loads of single ones.
+    {"arguments", if_tuned, [](Job& job) { simt::bind_arguments(job.module, job.launch); }},
+    {"fold-arguments", if_tuned, kFoldArguments},
+    {"keep-flushes", if_tuned_and_flushing, on_each_function<keep_flushes>},
+    {"use-ranges", if_tuned, kUseRanges},
+    {"choose-loops", if_tuned, [](Job& job) { simt::mark_loops_to_unroll(job.thread()); }},
+    {"unroll", if_tuned, kUnroll},
+    {"normalize", if_tuned, on_each_function<simt::normalize>},
+    {"loops", if_tuned, kCanonicalLoops},
+    // A test that always passes must not use up one of a gate's.
+    {"comparisons", if_tuned, [](Job& job) { simt::decide_comparisons(job.thread()); }},
+    // Matrix operations are still single calls, which this knows to leave alone.
+    {"whole-gangs", if_tuned, [](Job& job) { simt::copy_for_whole_gangs(job.thread(), job.target); }},
+    {"simplify-copies", if_tuned, kSimplifyThread},
+    // A window that is no longer clamped has a constant size.
+    {"unroll", if_tuned, kUnroll},
+
     // Dead matrix operations are gone by now, and LLVM will not reorder the steps of the rest.
     {"matrices", always, [](Job& job) { simt::place_matrices(job.module, job.target, job.state); }},
     // This undoes instcombine's idioms, so instcombine may not run again before widening.
     {"normalize", always, on_each_function<simt::normalize>},
+    // LLVM has merged the phis that it can, and none has yet been added at a loop's exit.
+    {"halves", if_analysing, on_each_function<simt::keep_halves_expanded>},
     // All that follows needs canonical loops, and has to keep them so.
     {"loops", always, kCanonicalLoops},
+    // Instcombine would undo what these two do.
+    {"narrow", if_tuned, [](Job& job) { simt::narrow_arithmetic(job.thread(), job.target); }},
+    {"addresses", if_tuned, [](Job& job) { simt::simplify_addresses(job.thread(), job.target); }},
+    // Neighbouring accesses have one base now.
+    {"records", if_tuned, [](Job& job) { simt::assemble_records(job.thread(), job.target, job.launch); }},
     // Prefetches look ahead by a loop's counter, so the counters are split first.
     {"counters", always, [](Job& job) { simt::split_counters(job.thread()); }},
     // This reads plain loads and stores, some of which the next step turns into calls.
@@ -206,6 +277,8 @@ constexpr Step kSteps[] = {
     {"simplify-block", if_usual, kSimplifyBlock},
     {"simplify-block", if_huge, kSimplifyHugeBlock},
     {"simplify-block", if_debug, kTidyBlock},
+    // What only the gangs at an edge need has just been hoisted for all.
+    {"sink", if_tuned, "function(loop-simplify,loop-sink,simplifycfg)"},
     // A shuffle's source lanes show as constants only in simplified code.
     {"permutes", always, [](Job& job) { simt::resolve_permutes(job.module); }},
     // The statements have reached their final places.
@@ -227,11 +300,12 @@ Code run_steps(Compilation& compilation, Job& job) {
     }
   }
   const bool is_slow_to_generate =
-      job.shares_callees || llvm::any_of(job.module, has_too_many_masked_stores);
-  return {.facts = {.state_bytes = job.state.size(),
-                    .may_yield = job.block.may_yield ? 1U : 0U,
-                    .width = job.target.width,
-                    .debuggable = if_debug(job) ? 1U : 0U},
+      if_huge(job) || job.shares_callees || llvm::any_of(job.module, has_too_many_masked_stores);
+  job.facts.state_bytes = job.state.size();
+  job.facts.may_yield = job.block.may_yield ? 1 : 0;
+  job.facts.width = job.target.width;
+  job.facts.debuggable = if_debug(job) ? 1 : 0;
+  return {.facts = job.facts,
           .object = compilation.emit_object(is_slow_to_generate ? Compilation::Effort::kLeast
                                                                 : Compilation::Effort::kUsual)};
 }
@@ -242,9 +316,18 @@ Purpose purpose_of(const llvm::Module& lowered, const Options& options) {
 }
 
 /// A tool hears of whole warps, and a debugger follows one thread. 0 leaves the choice to a step.
-unsigned width_for(Purpose purpose, const Options& options) {
+unsigned width_for(Purpose purpose, const Options& options, const Specialization& specialization) {
   if (purpose == Purpose::kWatched) return abi::kWarpSize;
-  return purpose == Purpose::kDebug ? 1 : options.width;
+  if (purpose == Purpose::kDebug) return 1;
+  return options.width != 0 ? options.width : specialization.width;
+}
+
+std::string dump_name(const std::string& kernel, const Specialization& specialization) {
+  const abi::BlockShape& block = specialization.block;
+  std::string name = fmt::format("{:.160}.{}x{}x{}", kernel, block.x, block.y, block.z);
+  if (specialization.tier == Tier::kPlain) name += ".plain";
+  if (specialization.tier == Tier::kTuned) name += ".tuned";
+  return specialization.width == 0 ? name : fmt::format("{}-{}", name, specialization.width);
 }
 
 }  // namespace
@@ -262,17 +345,20 @@ Code compile(const ptx::Module& module, const std::string& kernel,
   Compilation compilation(
       lower::lower_kernel(context, module, kernel, flushes, specialization.stack_bytes,
                           specialization.textures, options.tool),
-      options.dump_folder, fmt::format("{:.160}.{}x{}x{}", kernel, block.x, block.y, block.z));
+      options.dump_folder, dump_name(kernel, specialization));
 
   const Purpose purpose = purpose_of(compilation.module(), options);
   Job job{
       .mode = {.purpose = purpose, .flushes = flushes},
       .tool = options.tool,
+      .tier = specialization.tier,
+      .launch = specialization.facts,
       .module = compilation.module(),
       .kernel = compilation.module().getFunction(kernel),
       .target = {.block = block,
-                 .width = width_for(purpose, options),
+                 .width = width_for(purpose, options, specialization),
                  .analyses = options.analyses && purpose != Purpose::kDebug,
+                 .is_tuned = specialization.tier == Tier::kTuned,
                  .verify = options.verify,
                  .remarks = options.remarks,
                  .cpu = Machine::host().costs,

@@ -1,9 +1,12 @@
 // Correctly rounded floating-point arithmetic.
+#include <fmt/format.h>
+
 #include <array>
 #include <limits>
 #include <string>
 #include <vector>
 
+#include "abi/thread_ir.h"
 #include "lower/float_operands.h"
 #include "lower/kernel_module.h"
 #include "lower/rounding.h"
@@ -31,6 +34,29 @@ Value fused(const Op& op, Sources x) {
   // The product of two .f16 is exact in a float.
   if (type == Type::kF16) return add(x[0] * x[1], x[2], Rounding::kOdd);
   return multiply_add(x[0], x[1], x[2], type == Type::kBf16 ? Rounding::kOdd : op.rounding());
+}
+
+/// With no modifier but the rounding, the widener has faster ways than `otherwise`.
+template <abi::ShortFloatOp operation, Lowering otherwise>
+void on_short_floats(Op& op) {
+  if (op.has("ftz") || op.has("sat") || op.has("relu")) return otherwise(op);
+  const auto call = [&](abi::ShortFloatOp which, unsigned bits,
+                        std::vector<llvm::Value*> operands) {
+    const std::string name = fmt::format("{}{}.{}", abi::kShortFloat, bits,
+                                         operands[0]->getType()->getIntegerBitWidth());
+    // One declaration serves all the operations on a type, so each has three operands.
+    operands.resize(3, operands.back());
+    operands.insert(operands.begin(), op.constant(32, static_cast<unsigned>(which)).ir());
+    return op.kernel().query(name.c_str(), bits, operands);
+  };
+  const unsigned bits = op.in(1).bits();
+  std::vector<llvm::Value*> operands;
+  for (std::size_t i = 1; i < op.operands().size(); ++i)
+    operands.push_back(op.in(i).as_unsigned().ir());
+  if (operation == abi::ShortFloatOp::kFusedBfloat) return op.out(call(operation, bits, operands));
+  for (llvm::Value*& operand : operands)
+    operand = call(abi::ShortFloatOp::kExpand, 2 * bits, {operand}).ir();
+  op.out(call(abi::ShortFloatOp::kPack, bits, {call(operation, 2 * bits, operands).ir()}));
 }
 
 Value fused_in_first_ptx(const Op& op, Sources x) {
@@ -77,21 +103,25 @@ void test_class(Op& op) {
 }  // namespace
 
 void add_float_forms(Family family) {
-  const auto arithmetic = [&](const std::string& name, Lowering lower) {
+  const auto arithmetic = [&](const std::string& name, Lowering lower, Lowering lower_halves) {
     family.pure(name + "{rnd}{.ftz}{.sat}.f32", "T, T, T", lower);
     family.pure(name + "{rnd}.f64", "T, T, T", lower);
-    family.pure(name + "{.rn}{.ftz}{.sat}(.f16|.f16x2)", "T, T, T", lower);
+    family.pure(name + "{.rn}{.ftz}{.sat}(.f16|.f16x2)", "T, T, T", lower_halves);
   };
-  arithmetic("add", elementwise<sum>);
-  arithmetic("sub", elementwise<difference>);
-  arithmetic("mul", elementwise<flushing<product>>);
+  using enum abi::ShortFloatOp;
+  arithmetic("add", elementwise<sum>, on_short_floats<kAdd, elementwise<sum>>);
+  arithmetic("sub", elementwise<difference>, on_short_floats<kSubtract, elementwise<difference>>);
+  arithmetic("mul", elementwise<flushing<product>>,
+             on_short_floats<kMultiply, elementwise<flushing<product>>>);
   for (const std::string name : {"mad", "fma"}) {
     family.pure(name + "(rnd){.ftz}{.sat}.f32", "T, T, T, T", elementwise<flushing<fused>>);
     family.pure(name + "(rnd).f64", "T, T, T, T", elementwise<flushing<fused>>);
   }
   family.pure("mad{.ftz}{.sat}.f32", "T, T, T, T", elementwise<flushing<fused_in_first_ptx>>);
-  family.pure("fma.rn{.ftz}{.sat|.relu}(.f16|.f16x2)", "T, T, T, T", elementwise<flushing<fused>>);
-  family.pure("fma.rn{.relu}(.bf16|.bf16x2)", "T, T, T, T", elementwise<flushing<fused>>);
+  family.pure("fma.rn{.ftz}{.sat|.relu}(.f16|.f16x2)", "T, T, T, T",
+              on_short_floats<kFused, elementwise<flushing<fused>>>);
+  family.pure("fma.rn{.relu}(.bf16|.bf16x2)", "T, T, T, T",
+              on_short_floats<kFusedBfloat, elementwise<flushing<fused>>>);
 
   const auto rounded = [&](const std::string& name, std::string_view operands, Lowering lower) {
     family.pure(name + "(rnd){.ftz}.f32", operands, lower);

@@ -172,6 +172,15 @@ std::size_t stack_room() {
   return room < stack.size ? room : 0;  // a fiber runs on some other stack
 }
 
+void at_exit(void (*handler)()) {
+  using Registration = std::pair<void (*)(), pid_t>;
+  const auto run = [](int /*status*/, void* argument) {
+    const std::unique_ptr<Registration> registration(static_cast<Registration*>(argument));
+    if (registration->second == getpid()) registration->first();
+  };
+  on_exit(run, new Registration(handler, getpid()));
+}
+
 void on_fork_in_child(void (*handler)()) { pthread_atfork(nullptr, nullptr, handler); }
 
 }  // namespace anywarp::os

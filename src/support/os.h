@@ -101,6 +101,8 @@ void start_thread(const char* name, std::size_t stack_bytes, std::function<void(
 /// How much deeper the calling thread's stack may grow; 0 if unknown.
 std::size_t stack_room();
 void on_fork_in_child(void (*handler)());
+/// Runs the handler when this process exits, but not when a forked child does.
+void at_exit(void (*handler)());
 
 /// One step of a busy wait.
 inline void relax() {

@@ -6,7 +6,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCE = ROOT / "src"
-PHASES = ["ir", "plan", "thread", "widen", "block"]
+PHASES = ["ir", "plan", "thread", "tune", "widen", "block"]
 
 
 def folders_in_order():

@@ -22,6 +22,9 @@ class alignas(128) BlockStorage {
   abi::BlockContext& context() { return context_; }
   [[nodiscard]] std::size_t bytes() const { return shared_.size() + state_.size(); }
 
+  /// The code that laid out the state, and so has to finish the block.
+  abi::BlockFunction run = nullptr;
+
  private:
   abi::BlockContext context_{};
   os::Mapping shared_;

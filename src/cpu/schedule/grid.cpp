@@ -55,33 +55,34 @@ bool is_valid(const Function& function, const LaunchShape& shape) {
          shape.dynamic_shared_bytes <= function.max_dynamic_shared_bytes;
 }
 
-const jit::KernelCode& code_for(Function& function, const LaunchShape& shape,
-                                std::span<const std::byte> parameters) {
+Tiers& tiers_for(Function& function, const LaunchShape& shape,
+                 std::span<const std::byte> parameters) {
   const std::size_t stack_bytes = function.module().device().limit(CU_LIMIT_STACK_SIZE);
   jit::Specialization specialization{.block = shape.block, .stack_bytes = stack_bytes};
   if (function.texture_uses().has_objects) {
     specialization.textures = ObjectTable::get().kinds_for(function.texture_uses(), parameters);
   }
-  return function.code(specialization);
+  return function.tiers(specialization);
 }
 
 std::shared_ptr<Grid> Grid::create(Function& function, const LaunchShape& shape,
                                    std::span<const std::byte> parameters) {
   support::ensure(shape.blocks() > 0 && shape.block.threads() <= abi::kMaxBlockThreads,
                   "a launch's shape has been checked");
-  const jit::KernelCode& code = code_for(function, shape, parameters);
-  std::shared_ptr<Grid> grid = code.may_yield || observer != nullptr
-                                   ? make_yielding_grid(function, shape, code)
-                                   : make_streaming_grid(function, shape, code);
+  Tiers& tiers = tiers_for(function, shape, parameters);
+  std::shared_ptr<Grid> grid = tiers.first().may_yield || observer != nullptr
+                                   ? make_yielding_grid(function, shape, tiers)
+                                   : make_streaming_grid(function, shape, tiers);
   support::ensure(parameters.size() <= grid->parameters().size(),
                   "the arguments fit the kernel's parameters");
   std::ranges::copy(parameters, grid->parameters().begin());
+  if (parameters.size() == grid->parameters().size()) tiers.tune_at_once(grid->place_in_tiers_);
   return grid;
 }
 
-Grid::Grid(Function& function, const LaunchShape& shape, const jit::KernelCode& code)
+Grid::Grid(Function& function, const LaunchShape& shape, Tiers& tiers)
     : device_(function.module().device()),
-      code_(code),
+      tiers_(tiers),
       blocks_(shape.blocks()),
       module_(function.module().shared_from_this()),
       function_(function),
@@ -90,6 +91,8 @@ Grid::Grid(Function& function, const LaunchShape& shape, const jit::KernelCode& 
                   1) {
   static std::atomic<std::uint64_t> next_id = 1;
   launch_.parameters = parameters().data();
+  place_in_tiers_.grid = shape.grid;
+  place_in_tiers_.parameters = parameters();
   launch_.globals = module_->globals();
   launch_.constants = module_->constants();
   launch_.device = this;
@@ -102,7 +105,7 @@ Grid::Grid(Function& function, const LaunchShape& shape, const jit::KernelCode& 
   launch_.grid_size = shape.grid;
   launch_.dynamic_shared_bytes = static_cast<std::uint32_t>(shape.dynamic_shared_bytes);
   launch_.multiprocessor_count = device_.multiprocessors();
-  if (observer != nullptr) observer_ = observer->watch(function, shape, code);
+  if (observer != nullptr) observer_ = observer->watch(function, shape, tiers.first());
   if (shape.is_cooperative) launch_.grid_workspace = new_grid_workspace(device_.memory());
 }
 
@@ -134,7 +137,7 @@ Work::Slice Grid::run(Multiprocessor& multiprocessor, const TaskPtr& task) noexc
   } catch (const std::bad_alloc&) {
     device_.fail(CUDA_ERROR_LAUNCH_FAILED,
                  fmt::format("anywarp: kernel {}: no memory for a block's {} bytes of state\n",
-                             function_.readable_name(), code_.state_bytes));
+                             function_.readable_name(), tiers_.first().state_bytes));
     return Slice::kProgressed;
   } catch (const support::InternalError& error) {
     stop_process(error);
@@ -143,11 +146,12 @@ Work::Slice Grid::run(Multiprocessor& multiprocessor, const TaskPtr& task) noexc
   }
 }
 
-abi::BlockContext& Grid::prepare(Multiprocessor& multiprocessor) {
+abi::BlockContext& Grid::prepare(Multiprocessor& multiprocessor, const jit::KernelCode& code) {
   if (multiprocessor.storage == nullptr) multiprocessor.storage = device_.spare_storage().take();
   const std::size_t gaps =
       (function_.layout().shared_offsets.size() + 2) * module_->syntax().variable_gap;
-  abi::BlockContext& block = multiprocessor.storage->prepare(launch_, code_.state_bytes, gaps);
+  abi::BlockContext& block = multiprocessor.storage->prepare(launch_, code.state_bytes, gaps);
+  multiprocessor.storage->run = code.run;
   block.multiprocessor = multiprocessor.index;
   return block;
 }
@@ -168,7 +172,7 @@ std::array<unsigned, 3> Grid::thread_index(std::uint32_t thread) const {
 void Grid::fail(CUresult code, const Place& place, std::string_view what) {
   std::string message = "anywarp: ";
   if (place.instruction != nullptr) {
-    if (const auto source = module_->kernel_cache().source_line(place.instruction)) {
+    if (const auto source = module_->kernel_cache()->source_line(place.instruction)) {
       message += fmt::format("{}:{}: ", source->file, source->line);
     }
   }

@@ -29,9 +29,9 @@ struct LaunchShape {
 /// Whether a GPU would accept the launch.
 bool is_valid(const Function& function, const LaunchShape& shape);
 
-/// The code that a launch would run, compiled if need be. See Grid::create.
-const jit::KernelCode& code_for(Function& function, const LaunchShape& shape,
-                                std::span<const std::byte> parameters);
+/// The tiers of code that a launch would run, the first compiled if need be. See Grid::create.
+Tiers& tiers_for(Function& function, const LaunchShape& shape,
+                 std::span<const std::byte> parameters);
 
 class GridObserver;
 struct Offspring;
@@ -44,7 +44,7 @@ class Grid : public Work {
                                       std::span<const std::byte> parameters = {});
   static Grid& of(const abi::BlockContext& block) { return *static_cast<Grid*>(block.device); }
 
-  Grid(Function& function, const LaunchShape& shape, const jit::KernelCode& code);
+  Grid(Function& function, const LaunchShape& shape, Tiers& tiers);
 
   ~Grid() override;
 
@@ -76,13 +76,14 @@ class Grid : public Work {
  protected:
   virtual Slice run_blocks(Multiprocessor& multiprocessor) = 0;
   /// Makes the multiprocessor's storage ready to start blocks of this grid.
-  abi::BlockContext& prepare(Multiprocessor& multiprocessor);
+  abi::BlockContext& prepare(Multiprocessor& multiprocessor, const jit::KernelCode& code);
   void set_index(abi::BlockContext& block, std::uint64_t index) const;
   void report_fault(const abi::BlockContext& block, const os::Fault& fault);
   void report_deadlock(const abi::BlockContext& block);
 
   Device& device_;
-  const jit::KernelCode& code_;
+  Tiers& tiers_;
+  Tiers::Launch place_in_tiers_;
   const std::uint64_t blocks_;
   std::unique_ptr<GridObserver> observer_;  ///< null in a normal run
 
@@ -100,8 +101,8 @@ class Grid : public Work {
 
 // The two ways to run blocks.
 std::shared_ptr<Grid> make_streaming_grid(Function& function, const LaunchShape& shape,
-                                          const jit::KernelCode& code);
+                                          Tiers& tiers);
 std::shared_ptr<Grid> make_yielding_grid(Function& function, const LaunchShape& shape,
-                                         const jit::KernelCode& code);
+                                         Tiers& tiers);
 
 }  // namespace anywarp::cpu

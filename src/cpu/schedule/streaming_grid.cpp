@@ -14,6 +14,7 @@ using namespace std::chrono_literals;
 
 constexpr auto kRunTime = 100us;
 constexpr auto kSliceTime = 2ms;
+constexpr auto kSliceTimeInDuel = 200us;
 /// Cheap blocks may be followed by dear ones, so a run is at most this fraction of a thread's
 /// share.
 constexpr std::uint64_t kMinRunsPerThread = 16;
@@ -28,19 +29,28 @@ class StreamingGrid final : public Grid {
   }
 
  private:
+  struct Done {
+    Clock::duration time{};
+    std::uint64_t blocks = 0;
+  };
+
   Slice run_blocks(Multiprocessor& multiprocessor) override {
-    abi::BlockContext& block = prepare(multiprocessor);
+    const Tiers::Turn turn = tiers_.next_turn(place_in_tiers_);
+    abi::BlockContext& block = prepare(multiprocessor, *turn.code);
+    Done done;
     bool deadlocked = false;
-    if (const auto fault = os::guarded([&] { deadlocked = !claim_and_call(block); })) {
+    if (const auto fault = os::guarded([&] { deadlocked = !claim_and_call(block, turn, done); })) {
       report_fault(block, *fault);
     } else if (deadlocked) {
       report_deadlock(block);
+    } else {
+      tiers_.report(place_in_tiers_, turn, done.time, done.blocks);
     }
     return Slice::kProgressed;
   }
 
   /// False if a block deadlocked.
-  bool claim_and_call(abi::BlockContext& block) {
+  bool claim_and_call(abi::BlockContext& block, const Tiers::Turn& turn, Done& done) {
     const std::uint64_t threads = device_.multiprocessors();
     const std::uint64_t longest = blocks_ / (threads * kMinRunsPerThread) + 1;
     const Clock::time_point slice_start = Clock::now();
@@ -51,10 +61,12 @@ class StreamingGrid final : public Grid {
           std::clamp<std::uint64_t>(length, 1, std::min(longest, remaining / (2 * threads) + 1));
       const std::uint64_t first = next_.fetch_add(length, std::memory_order_relaxed);
       if (first >= blocks_) break;
-      if (!call(block, first, std::min(length, blocks_ - first))) return false;
+      const std::uint64_t count = std::min(length, blocks_ - first);
+      if (!call(turn.code->run, block, first, count)) return false;
 
       const Clock::time_point now = Clock::now();
       const Clock::duration took = now - run_start;
+      done = {now - slice_start, done.blocks + count};
       if (took < kRunTime / 8) {
         length *= 8;
       } else if (took < kRunTime) {
@@ -62,7 +74,7 @@ class StreamingGrid final : public Grid {
       } else if (took > 4 * kRunTime) {
         length /= 2;
       }
-      if (now - slice_start > kSliceTime) {
+      if (done.time > (turn.side ? kSliceTimeInDuel : kSliceTime)) {
         last_length_.store(length, std::memory_order_relaxed);
         break;
       }
@@ -71,8 +83,8 @@ class StreamingGrid final : public Grid {
     return true;
   }
 
-  bool call(abi::BlockContext& block, std::uint64_t first, std::uint64_t count) const {
-    const abi::BlockFunction kernel = code_.run;
+  bool call(abi::BlockFunction kernel, abi::BlockContext& block, std::uint64_t first,
+            std::uint64_t count) const {
     auto& [x, y, z] = block.block_index;
     set_index(block, first);
     for (;;) {
@@ -100,8 +112,8 @@ class StreamingGrid final : public Grid {
 }  // namespace
 
 std::shared_ptr<Grid> make_streaming_grid(Function& function, const LaunchShape& shape,
-                                          const jit::KernelCode& code) {
-  return std::make_shared<StreamingGrid>(function, shape, code);
+                                          Tiers& tiers) {
+  return std::make_shared<StreamingGrid>(function, shape, tiers);
 }
 
 }  // namespace anywarp::cpu

@@ -38,8 +38,8 @@ constexpr auto kYieldInterval = 250us;
 
 class YieldingGrid final : public Grid {
  public:
-  YieldingGrid(Function& function, const LaunchShape& shape, const jit::KernelCode& code)
-      : Grid(function, shape, code) {
+  YieldingGrid(Function& function, const LaunchShape& shape, Tiers& tiers)
+      : Grid(function, shape, tiers) {
     // At least one: the kernel's attributes may have changed since the shape was checked.
     const std::uint64_t per_multiprocessor =
         std::max(1U, function.resident_blocks(shape.block.threads(), shape.dynamic_shared_bytes));
@@ -56,35 +56,40 @@ class YieldingGrid final : public Grid {
   using Storage = std::unique_ptr<BlockStorage>;
 
   Slice run_blocks(Multiprocessor& multiprocessor) override {
+    const Tiers::Turn turn = tiers_.next_turn(place_in_tiers_);
+    const Clock::time_point start = Clock::now();
     bool yielded = false;
-    bool finished = false;
+    unsigned finished = 0;
     bool prefer_parked = true;
     for (int step = 0; step < kStepsPerSlice && !device_.has_failed(); ++step) {
       Storage parked = prefer_parked ? unpark() : nullptr;
       std::optional<abi::BlockStatus> status;
-      if (parked == nullptr) status = start_block(multiprocessor);
+      if (parked == nullptr) status = start_block(multiprocessor, *turn.code);
       if (parked == nullptr && !status) parked = unpark();
       prefer_parked = parked == nullptr;
       if (parked != nullptr) status = continue_block(std::move(parked));
       if (!status) break;
-      (status == abi::BlockStatus::kYielded ? yielded : finished) = true;
+      yielded |= status == abi::BlockStatus::kYielded;
+      finished += status != abi::BlockStatus::kYielded ? 1 : 0;
       // One parked block that could finish may have freed the next.
       prefer_parked |= status == abi::BlockStatus::kDone;
     }
-    note_progress(finished);
+    tiers_.report(place_in_tiers_, turn, Clock::now() - start, finished);
+    note_progress(finished != 0);
     return yielded ? Slice::kPolling : Slice::kProgressed;
   }
 
   /// Nothing if no block may start now.
-  std::optional<abi::BlockStatus> start_block(Multiprocessor& multiprocessor) {
+  std::optional<abi::BlockStatus> start_block(Multiprocessor& multiprocessor,
+                                              const jit::KernelCode& code) {
     if (suspended_ >= residency_ || next_.load(std::memory_order_relaxed) >= blocks_) {
       return std::nullopt;
     }
-    abi::BlockContext& block = prepare(multiprocessor);
+    abi::BlockContext& block = prepare(multiprocessor, code);
     const std::uint64_t index = next_++;
     if (index >= blocks_) return std::nullopt;
     set_index(block, observer_ != nullptr ? observer_->block_at(index) : index);
-    const abi::BlockStatus status = call(block);
+    const abi::BlockStatus status = call(*multiprocessor.storage);
     if (status == abi::BlockStatus::kYielded) {
       block.resuming = 1;
       ++suspended_;
@@ -96,7 +101,7 @@ class YieldingGrid final : public Grid {
   abi::BlockStatus continue_block(Storage storage) {
     support::ensure(storage->context().resuming != 0 && suspended_ > 0,
                     "only a block that has yielded is continued");
-    const abi::BlockStatus status = call(storage->context());
+    const abi::BlockStatus status = call(*storage);
     if (status == abi::BlockStatus::kYielded) {
       park(std::move(storage));
     } else {
@@ -106,10 +111,11 @@ class YieldingGrid final : public Grid {
     return status;
   }
 
-  abi::BlockStatus call(abi::BlockContext& block) {
+  abi::BlockStatus call(BlockStorage& storage) {
+    abi::BlockContext& block = storage.context();
     auto status = abi::BlockStatus::kDone;
     if (observer_ != nullptr) block.observer = &observer_->enter(block, *current_task());
-    const auto fault = os::guarded([&] { status = code_.run(&block); });
+    const auto fault = os::guarded([&] { status = storage.run(&block); });
     if (observer_ != nullptr &&
         !observer_->leave(block, fault ? std::nullopt : std::optional(status))) {
       fail(CUDA_ERROR_LAUNCH_TIMEOUT, {.block = block},
@@ -171,8 +177,8 @@ class YieldingGrid final : public Grid {
 }  // namespace
 
 std::shared_ptr<Grid> make_yielding_grid(Function& function, const LaunchShape& shape,
-                                         const jit::KernelCode& code) {
-  return std::make_shared<YieldingGrid>(function, shape, code);
+                                         Tiers& tiers) {
+  return std::make_shared<YieldingGrid>(function, shape, tiers);
 }
 
 }  // namespace anywarp::cpu

@@ -59,8 +59,7 @@ CUresult start() {
     start_requested_tool();
     the_process = new Process;
     os::on_fork_in_child([] { is_forked_child = true; });
-    std::atexit([] {
-      if (is_forked_child) return;
+    os::at_exit([] {
       const std::scoped_lock lock(the_process.load()->mutex);
       for (Context* context : the_process.load()->contexts) context->device.console().flush();
     });
@@ -100,7 +99,6 @@ void check_flags(unsigned flags) {
 void destroy(Context& context) {
   context.device.wait();
   context.device.console().flush();
-  if (cpu::is_exiting()) return;
   context.id = next_context_id++;
   context.flags = 0;
   context.cache_config = CU_FUNC_CACHE_PREFER_NONE;

@@ -62,7 +62,6 @@ std::string read_image(const char* path) {
 
 // Its running kernels keep the module alive.
 void unload(Context& context, CUmodule handle) {
-  require(!cpu::is_exiting(), CUDA_ERROR_DEINITIALIZED);
   const std::shared_ptr<cpu::Module> module = context.modules.remove(handle);
   const auto is_its = [&](cpu::Function& function) { return &function.module() == module.get(); };
   for (const auto& [kernel, function] : context.functions.find_all(is_its))

@@ -86,7 +86,7 @@ bool may_be_conditional(CUgraphNodeType type) {
 
 void compile_kernel(const KernelOperation& kernel) {
   ensure_may_compile();
-  cpu::code_for(*function_of(kernel), kernel.shape, kernel.arguments->bytes);
+  cpu::tiers_for(*function_of(kernel), kernel.shape, kernel.arguments->bytes);
 }
 
 Plan::Plan(const Graph& graph, cpu::Device& device) : device_(device) {

@@ -155,7 +155,8 @@ class RegionWriter {
       diverge(node, gang_.bits(terminator.getOperand(0)), targets);
     } else {
       const std::array arms{gang_.new_block("taken"), gang_.new_block("not.taken")};
-      gang_.branch(gang_.scalar(terminator.getOperand(0)), arms[0], arms[1]);
+      builder_.CreateCondBr(gang_.scalar(terminator.getOperand(0)), arms[0], arms[1],
+                            terminator.getMetadata(LLVMContext::MD_prof));
       for (const auto [arm, target] : zip(arms, targets)) {
         builder_.SetInsertPoint(arm);
         gang_.start_block(gang_.mask());

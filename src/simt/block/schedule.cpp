@@ -9,6 +9,8 @@
 // wait until then too, so that they go behind all others.
 #include "simt/block/schedule.h"
 
+#include <llvm/IR/ProfDataUtils.h>
+
 #include <map>
 
 #include "simt/block/region_writer.h"
@@ -205,7 +207,10 @@ class Schedule final : RegionEdges {
     go_to(next);
     Value* following = builder_.CreateAdd(turn, builder_.getInt32(1));
     builder_.CreateStore(following, counter);
-    if (gangs > 1) jump_if(builder_.CreateICmpULT(following, builder_.getInt32(gangs)), loop);
+    if (gangs == 1) return;
+    BasicBlock* last = builder_.GetInsertBlock();
+    jump_if(builder_.CreateICmpULT(following, builder_.getInt32(gangs)), loop);
+    setBranchWeights(*last->getTerminator(), {gangs - 1, 1}, false);
   }
 
   /// When a warp is several gangs, its first gang looks at all their masks before any is taken.

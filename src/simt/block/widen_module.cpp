@@ -93,6 +93,8 @@ BlockCode widen_module(Function& kernel, const Target& target, Arena& state) {
   auto* type =
       FunctionType::get(Type::getInt32Ty(context), {PointerType::getUnqual(context)}, false);
   BlockCode code{.function = declare_wide(kernel, type, GlobalValue::ExternalLinkage)};
+  // With a count, LLVM trusts the odds of branches, and moves no work out of rare code.
+  if (target.is_tuned) code.function->setEntryCount(1000);
   {
     const Plan plan(kernel, target, true);
     if (target.verify) verify_plan(plan);

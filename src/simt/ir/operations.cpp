@@ -19,11 +19,24 @@ std::optional<Op> leading_constant(const Instruction& instruction, StringRef nam
   return static_cast<Op>(cast<ConstantInt>(instruction.getOperand(0))->getZExtValue());
 }
 
+bool is_call_to_family(const Value& value, StringRef prefix) {
+  const auto* call = dyn_cast<CallInst>(&value);
+  return call != nullptr && call->getCalledOperand()->getName().starts_with(prefix);
+}
+
 }  // namespace
 
 bool is_call_to(const Value& value, StringRef name) {
   const auto* call = dyn_cast<CallInst>(&value);
   return call != nullptr && call->getCalledOperand()->getName() == name;
+}
+
+bool is_first_lane(const Value& value) { return is_call_to_family(value, kFirstLane); }
+
+std::optional<abi::ShortFloatOp> short_float_op(const Value& value) {
+  if (!is_call_to_family(value, abi::kShortFloat)) return std::nullopt;
+  return static_cast<abi::ShortFloatOp>(
+      cast<ConstantInt>(cast<CallInst>(value).getArgOperand(0))->getZExtValue());
 }
 
 Value* call_getter(IRBuilderBase& builder, StringRef name, Type* type) {
@@ -75,15 +88,30 @@ bool acts_by_warp(const Instruction& instruction) {
   return warp_op(instruction) || needs_lockstep(instruction) || is_call_to(instruction, kEvent);
 }
 
-bool is_block_constant(const Value& value) {
+Displaced Displaced::of(Value* address) {
   using namespace PatternMatch;
-  if (const auto* load = dyn_cast<LoadInst>(&value)) {
-    const Value* base = nullptr;
-    if (!match(load->getPointerOperand(), m_IntToPtr(m_Value(base)))) return false;
-    if (const Value* left = nullptr; match(base, m_Add(m_Value(left), m_ConstantInt())))
-      base = left;
-    return is_call_to(*base, abi::kContext) || is_call_to(*base, abi::kParameters);
-  }
+  Value* base = nullptr;
+  const APInt* offset = nullptr;
+  if (!match(address, m_Add(m_Value(base), m_APInt(offset)))) return {address, 0};
+  return {base, offset->getSExtValue()};
+}
+
+Displaced Displaced::of_pointer(const Value* pointer) {
+  const auto* conversion = dyn_cast<IntToPtrInst>(pointer);
+  if (conversion == nullptr || !conversion->getSrcTy()->isIntegerTy(64)) return {};
+  return of(conversion->getOperand(0));
+}
+
+std::optional<std::int64_t> offset_in(StringRef base, const Value& load) {
+  if (!isa<LoadInst>(load)) return std::nullopt;
+  const Displaced address = Displaced::of_pointer(cast<LoadInst>(load).getPointerOperand());
+  if (address.base == nullptr || !is_call_to(*address.base, base)) return std::nullopt;
+  return address.offset;
+}
+
+bool is_block_constant(const Value& value) {
+  if (isa<LoadInst>(value))
+    return offset_in(abi::kContext, value) || offset_in(abi::kParameters, value);
   return any_of(std::array{abi::kContext, abi::kParameters, abi::kGlobals, abi::kConstants,
                            abi::kShared, kState},
                 [&](const char* name) { return is_call_to(value, name); });
@@ -102,7 +130,9 @@ bool is_fixed_for_block(const Value& value) {
 bool is_pure(const Instruction& instruction) {
   if (const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction))
     return isTriviallyVectorizable(intrinsic->getIntrinsicID());
-  return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, FreezeInst>(instruction);
+  return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, FreezeInst>(
+             instruction) ||
+         short_float_op(instruction);
 }
 
 const Value* address_of(const Instruction& instruction) {

@@ -103,4 +103,35 @@ bool Plan::find_scattering() {
   return changed;
 }
 
+// A gang that has passed a test of kWholeGang has all its lanes on, up to a cut or a divergent
+// branch, and again where the sides of that branch have joined. Loops are taken to keep it whole
+// until that proves wrong.
+void Plan::find_whole_gangs() {
+  if (!target_.is_tuned) return;
+  std::vector<bool> whole(flow_.size());
+  for (Node node = 0; node < flow_.size(); ++node) {
+    const BlockPlan& plan = blocks_[node];
+    whole[node] = plan.all_lanes || (node != 0 && plan.cut == Cut::kNone && !plan.scattered);
+  }
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (Node node = 1; node < flow_.size(); ++node) {
+      if (!whole[node] || blocks_[node].all_lanes) continue;
+      const auto sends_all = [&](const BasicBlock* source) {
+        const Node from = flow_.node(source);
+        const auto& branch = *cast<BranchInst>(source->getTerminator());
+        const bool has_passed = branch.isConditional() &&
+                                is_call_to(*branch.getCondition(), kWholeGang) &&
+                                branch.getSuccessor(1) != &flow_.block(node);
+        return !diverges(from) && (whole[from] || has_passed);
+      };
+      whole[node] =
+          all_of(predecessors(&flow_.block(node)), sends_all) ||
+          (!flow_.is_header(node) && whole[flow_.anchor(node)] && flow_.rejoins_anchor(node));
+      changed |= !whole[node];
+    }
+  }
+  for (Node node = 0; node < flow_.size(); ++node) blocks_[node].all_lanes = whole[node];
+}
+
 }  // namespace anywarp::simt

@@ -21,6 +21,7 @@ Plan::Plan(Function& function, const Target& target, bool is_kernel)
     changed |= demote_scattered_values();
     changed = changed || cut_steps();
   }
+  find_whole_gangs();
   find_unison();
 }
 

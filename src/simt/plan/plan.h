@@ -81,6 +81,7 @@ class Plan {
   void find_reachable_waits();
   [[nodiscard]] unsigned waits_ahead_of_others(Node node) const;
   bool find_scattering();
+  void find_whole_gangs();
 
   // regions.cpp
   void cut_waits();

@@ -7,7 +7,7 @@
 // A gang is split into one or a few equal *rows*, such as the two rows of a 16-wide block that a
 // warp spans. A base is the value of its row's first lane, so it is computed by the same scalar
 // instruction as one thread would run, and only the offsets need proof. One row with no offsets is
-// *uniform*. The equation holds for idle lanes too.
+// *uniform*. The equation defines the values of idle lanes too.
 //
 // PTX has no no-overflow flags, so extending a strided 32-bit index may not be strided. Where that
 // cannot be ruled out, the shape stays exact by a *wrap*: each row has one more scalar, its

@@ -91,7 +91,12 @@ bool Plan::update_phi(const PHINode& phi, Node node, unsigned pass) {
 }
 
 Shape Plan::derive_shape(const Instruction& instruction, Node node) const {
-  if (is_block_constant(instruction)) return uniform(instruction);
+  if (is_block_constant(instruction)) {
+    Shape shape = uniform(instruction);
+    if (const MDNode* range = instruction.getMetadata(LLVMContext::MD_range))
+      shape.range = getConstantRangeFromMetadata(*range);
+    return shape;
+  }
   if (demoted_.contains(&instruction)) return Shape::varying();
   if (is_pure(instruction)) {
     SmallVector<Shape, 3> operands;
@@ -125,7 +130,9 @@ Shape Plan::shape_of_load(const LoadInst& load, Node node) const {
 Shape Plan::shape_of_call(const CallInst& call, Node node) const {
   if (is_call_to(call, abi::kThread)) return thread_shape(target_);
   if (blocks_[node].scattered) return Shape::varying();
-  if (barrier_op(call) || is_call_to(call, abi::kActiveMask)) return uniform(call);
+  if (barrier_op(call) || is_call_to(call, abi::kActiveMask) || is_call_to(call, kWholeGang) ||
+      is_first_lane(call))
+    return uniform(call);
   const std::optional<abi::WarpOp> op = warp_op(call);
   if (!op || op == abi::WarpOp::kMatchAny) return Shape::varying();
   const Value* decides = call.getArgOperand(op == abi::WarpOp::kShuffle ? 3 : 1);

@@ -6,6 +6,8 @@
 #include <bit>
 #include <numeric>
 
+#include "simt/ir/operations.h"
+
 namespace anywarp::simt {
 
 using namespace llvm;
@@ -70,6 +72,8 @@ Shape bases_of(const Instruction& instruction, ArrayRef<Shape> operands) {
       binary != nullptr && (!partial || constant != nullptr))
     result.range = a.range.binaryOp(binary->getOpcode(), b.range);
   result.alignment = std::min(result.alignment, bits);
+  if (!result.range.isEmptySet() && result.alignment >= result.range.getActiveBits())
+    result.alignment = bits;
   if (result.alignment == bits) result.range = APInt::getZero(bits);
   if (result.range.isEmptySet()) result.range = ConstantRange::getFull(bits);
   return result;
@@ -111,7 +115,7 @@ class Rules {
         return scaled(a_, std::uint64_t{1} << value);
       case Instruction::ZExt:
       case Instruction::SExt:
-        return never_overflows(a_, isa<SExtInst>(instruction_)) ? scaled(a_, 1) : std::nullopt;
+        return extends_exactly() ? scaled(a_, 1) : std::nullopt;
       case Instruction::Trunc:
       case Instruction::PtrToInt:
       case Instruction::IntToPtr:
@@ -156,6 +160,14 @@ class Rules {
   }
 
  private:
+  [[nodiscard]] bool extends_exactly() const {
+    // A row's base is within the margin of a lane that is on, so neither of them has wrapped.
+    if (instruction_.hasMetadata(kNoWrap) && !a_.wrap && a_.max_offset() < kWrapMargin &&
+        a_.min_offset() > -kWrapMargin)
+      return true;
+    return never_overflows(a_, isa<SExtInst>(instruction_));
+  }
+
   Shape with_offsets(function_ref<std::uint64_t(unsigned lane)> offset) {
     LaneOffsets offsets;
     for (unsigned lane = 0; lane < width_; ++lane)
@@ -298,7 +310,7 @@ Shape shape_of_pure(const Instruction& instruction, ArrayRef<Shape> operands, un
     return compares_uniformly(*compare, operands[0], operands[1]) ? Shape::uniform(1)
                                                                   : Shape::varying();
   }
-  if (!is_index_type(instruction.getType())) return Shape::varying();
+  if (!is_index_type(instruction.getType()) || short_float_op(instruction)) return Shape::varying();
 
   unsigned rows = 1;
   for (const Shape& operand : operands) rows = std::max(rows, operand.rows);

@@ -1,6 +1,7 @@
 #include "simt/plan/slots.h"
 
 #include "simt/ir/operations.h"
+#include "simt/plan/shape_rules.h"
 
 namespace anywarp::simt {
 
@@ -107,9 +108,19 @@ void Slots::consider_recomputing(const Instruction& value, const Plan& plan) {
     costs_[&value] = 0;
     return;
   }
-  if (!is_pure(value) || (value.isIntDivRem() && !isa<Constant>(value.getOperand(1)))) return;
+  if (!is_pure(value) || short_float_op(value) ||
+      (value.isIntDivRem() && !isa<Constant>(value.getOperand(1))))
+    return;
   const Shape shape = plan.shape(&value);
-  if (shape.as_constant() != nullptr) {
+  // What depends on the lane alone, such as the source of a shuffle, is a constant vector.
+  const auto is_known = [&](const Value* operand) {
+    return isa<Constant>(operand) || known_by_lane_.contains(operand);
+  };
+  if ((shape.rows == 1 && !shape.wrap && shape.range.isSingleElement() &&
+       is_index_type(value.getType())) ||
+      (value.getType()->isIntegerTy() && all_of(value.operand_values(), is_known)))
+    known_by_lane_.insert(&value);
+  if (shape.as_constant() != nullptr || known_by_lane_.contains(&value)) {
     costs_[&value] = 0;
     return;
   }

@@ -39,6 +39,7 @@ class Slots {
   void share_with_phis(const Plan& plan);
 
   llvm::DenseSet<const llvm::Value*> common_;
+  llvm::DenseSet<const llvm::Value*> known_by_lane_;
   llvm::DenseMap<const llvm::Value*, llvm::SmallVector<std::uint64_t, 2>> offsets_;
   llvm::DenseMap<const llvm::Value*, unsigned> costs_;
   std::uint64_t start_ = 0;

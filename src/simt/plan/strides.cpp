@@ -24,13 +24,16 @@ bool follows_strided_counter(const Value* value, const Loop& loop, const Plan& p
 
 }  // namespace
 
-bool sweeps_memory(const Loop& loop, const Plan& plan) {
+bool counts_by_thread(const Loop& loop, const Plan& plan) {
   SmallVector<BasicBlock*> exiting;
   loop.getExitingBlocks(exiting);
-  const bool counts_by_thread = any_of(exiting, [&](const BasicBlock* block) {
+  return any_of(exiting, [&](const BasicBlock* block) {
     return follows_strided_counter(block->getTerminator()->getOperand(0), loop, plan);
   });
-  if (!counts_by_thread) return false;
+}
+
+bool sweeps_memory(const Loop& loop, const Plan& plan) {
+  if (!counts_by_thread(loop, plan)) return false;
   for (const BasicBlock* block : loop.blocks()) {
     for (const Instruction& access : *block) {
       const Value* address = address_of(access);

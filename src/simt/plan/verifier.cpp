@@ -77,7 +77,7 @@ class PlanVerifier {
     if (block_.cut == Cut::kPoll || block_.cut == Cut::kStep)
       ensure(flow_.is_header(node_), "a loop is cut at its header");
     if (block_.all_lanes) {
-      ensure(!block_.scattered && target.block.threads() % target.width == 0,
+      ensure(!block_.scattered && (target.is_tuned || target.block.threads() % target.width == 0),
              "only a full gang in lockstep has all its lanes on");
     }
     ensure(!(block_.in_unison && block_.scattered), "threads in unison are not scattered");

@@ -19,13 +19,6 @@ struct Field {
   std::int64_t offset = 0;
 };
 
-std::pair<Value*, std::int64_t> split_offset(Value* address) {
-  Value* base = nullptr;
-  const APInt* offset = nullptr;
-  if (!match(address, m_Add(m_Value(base), m_APInt(offset)))) return {address, 0};
-  return {base, offset->getSExtValue()};
-}
-
 std::optional<Field> as_field(Instruction& instruction) {
   Field field{.store = dyn_cast<StoreInst>(&instruction)};
   if (field.store == nullptr || !field.store->isSimple() ||
@@ -34,8 +27,8 @@ std::optional<Field> as_field(Instruction& instruction) {
     return std::nullopt;
   const Type* type = field.store->getValueOperand()->getType();
   if (type->getScalarSizeInBits() < 8 || type->getScalarSizeInBits() > 64) return std::nullopt;
-  std::tie(field.base, field.offset) = split_offset(field.base);
-  return field;
+  const auto [base, offset] = Displaced::of(field.base);
+  return Field{field.store, base, offset};
 }
 
 /// Where the values of a sorted run come from, if they were loaded side by side only to be stored,
@@ -50,7 +43,7 @@ Value* source_of(ArrayRef<Field> run, std::uint64_t size) {
         load->getParent() != field.store->getParent() || memory_of(*load) == Memory::kLocal ||
         is_block_constant(*load) || !match(load->getPointerOperand(), m_IntToPtr(m_Value(address))))
       return nullptr;
-    const auto [base, offset] = split_offset(address);
+    const auto [base, offset] = Displaced::of(address);
     if (position == 0) std::tie(common_base, start) = std::pair(base, offset);
     if (base != common_base || offset != start + static_cast<std::int64_t>(position * size))
       return nullptr;

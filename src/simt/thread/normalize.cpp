@@ -83,6 +83,25 @@ void merge_common_expressions(Function& function) {
   }
 }
 
+/// `max(x, y) < n` is two bounds checks, each of which may have a shape. Null for other
+/// comparisons.
+Value* compare_each(IRBuilderBase& builder, ICmpInst::Predicate predicate, Value* left,
+                    Value* right, unsigned depth = 0) {
+  constexpr unsigned kMaxDepth = 3;
+  if (!isa<MinMaxIntrinsic>(left)) {
+    std::swap(left, right);
+    predicate = ICmpInst::getSwappedPredicate(predicate);
+  }
+  const auto* extreme = dyn_cast<MinMaxIntrinsic>(left);
+  if (extreme == nullptr || !extreme->hasOneUse() || ICmpInst::isEquality(predicate) ||
+      extreme->isSigned() != ICmpInst::isSigned(predicate) || depth == kMaxDepth)
+    return depth == 0 ? nullptr : builder.CreateICmp(predicate, left, right);
+  Value* first = compare_each(builder, predicate, extreme->getLHS(), right, depth + 1);
+  Value* second = compare_each(builder, predicate, extreme->getRHS(), right, depth + 1);
+  const bool one_suffices = ICmpInst::getStrictPredicate(predicate) == extreme->getPredicate();
+  return one_suffices ? builder.CreateOr(first, second) : builder.CreateAnd(first, second);
+}
+
 /// The plainer form of an instruction, or null if it has none.
 Value* plain_form(IRBuilderBase& builder, Instruction& instruction) {
   if (auto* element = dyn_cast<GetElementPtrInst>(&instruction)) {
@@ -103,6 +122,13 @@ Value* plain_form(IRBuilderBase& builder, Instruction& instruction) {
   Value* right = nullptr;
   if (match(&instruction, m_DisjointOr(m_Value(left), m_Value(right))))
     return builder.CreateAdd(left, right);
+  // `max(x - 1, 0)`, which is an index that is clamped.
+  if (instruction.getType()->getScalarSizeInBits() >= 32 &&
+      match(&instruction, m_Intrinsic<Intrinsic::usub_sat>(m_Value(left), m_Value(right))))
+    return builder.CreateSub(builder.CreateBinaryIntrinsic(Intrinsic::umax, left, right), right);
+  if (auto* compare = dyn_cast<ICmpInst>(&instruction))
+    return compare_each(builder, compare->getPredicate(), compare->getOperand(0),
+                        compare->getOperand(1));
   // A 32-bit index, sign-extended and scaled.
   std::uint64_t up = 0;
   std::uint64_t down = 0;

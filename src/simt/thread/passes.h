@@ -21,8 +21,11 @@ void order_polling_loads(llvm::Function& function);
 /// Inlines every function in which a thread may wait, and as many others as is worth it.
 void inline_calls(llvm::Function& kernel);
 
-/// The width at which the kernel is likely to run fastest.
-unsigned choose_width(llvm::Function& kernel, const CpuCosts& cpu);
+struct Widths {
+  unsigned usual;   ///< at which the kernel is likely to run fastest
+  unsigned rivals;  ///< the sum of the others that are worth measuring, if it is hot
+};
+Widths choose_width(llvm::Function& kernel, const CpuCosts& cpu);
 
 /// Gives every remaining alloca an address in the block's `state`. `frame` is what each thread
 /// has been promised so far.
@@ -30,6 +33,9 @@ void place_locals(llvm::Module& module, const Target& target, Arena frame, Arena
 
 /// Leaves few kinds of instruction and one return. Loops are made canonical after this.
 void normalize(llvm::Function& function);
+
+/// Lets halves stay floats from one operation to the next, also around loops.
+void keep_halves_expanded(llvm::Function& function);
 
 /// Separates what the threads have in common from the indices that step through barrier loops.
 void split_counters(llvm::Function& kernel);

@@ -22,11 +22,7 @@ constexpr unsigned kMaxPrefetches = 32;
 constexpr unsigned kMaxDepth = 12;
 
 bool is_block_column(const Value* value) {
-  const Value* context = nullptr;
-  return match(value,
-               m_Load(m_IntToPtr(m_Add(
-                   m_Value(context), m_SpecificInt(offsetof(abi::BlockContext, block_index)))))) &&
-         is_call_to(*context, abi::kContext);
+  return offset_in(abi::kContext, *value) == std::int64_t{offsetof(abi::BlockContext, block_index)};
 }
 
 /// Differentiates an address by the iteration of `loop`, or without one by blockIdx.x. It is only a
@@ -93,12 +89,9 @@ class Slope {
 };
 
 /// Equal for accesses that are within a cache line or so of each other.
-std::pair<const Value*, std::int64_t> neighbourhood(const Value* address) {
-  const APInt* offset = nullptr;
-  const Value* base = nullptr;
-  if (!match(address, m_Add(m_Value(base), m_APInt(offset)))) return {address, 0};
-  constexpr std::int64_t kLine = kCacheLine;
-  return {base, offset->getSExtValue() / kLine};
+std::pair<const Value*, std::int64_t> neighbourhood(Value* address) {
+  const auto [base, offset] = Displaced::of(address);
+  return {base, offset / std::int64_t{kCacheLine}};
 }
 
 }  // namespace

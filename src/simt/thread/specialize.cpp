@@ -76,8 +76,10 @@ void specialize_block_shape(Function& kernel, Target& target) {
     return builder.CreateURem(builder.CreateUDiv(thread, builder.getInt32(strides.at(axis))),
                               builder.getInt32(sizes.at(axis)));
   });
-  if (Function* thread = module.getFunction(abi::kThread))
+  if (Function* thread = module.getFunction(abi::kThread)) {
+    thread->addRetAttr(Attribute::NoUndef);
     thread->addRangeRetAttr(ConstantRange(APInt(32, 0), APInt(32, target.block.threads())));
+  }
 }
 
 }  // namespace anywarp::simt

@@ -81,14 +81,30 @@ bool walks_lists(Function& kernel) {
   return !loops.empty() && all_of(loops, walks_a_list);
 }
 
+/// A measurement must not decide this, or a program would not do the same from run to run.
+bool shows_order_of_threads(const Instruction& instruction) {
+  if (const auto* call = dyn_cast<CallInst>(&instruction)) {
+    const Function& callee = *call->getCalledFunction();
+    return !callee.isDeclaration() ||
+           (callee.getName().starts_with(abi::kServicePrefix) && !callee.doesNotReturn());
+  }
+  const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+  const bool commutes = update != nullptr && update->use_empty() &&
+                        !update->isFloatingPointOperation() &&
+                        update->getOperation() != AtomicRMWInst::Xchg;
+  return instruction.isAtomic() && !commutes;
+}
+
 }  // namespace
 
-unsigned choose_width(Function& kernel, const CpuCosts& cpu) {
-  if (any_of(instructions(kernel), acts_by_warp)) return abi::kWarpSize;
-  if (walks_lists(kernel)) return 1;
-
+Widths choose_width(Function& kernel, const CpuCosts& cpu) {
+  if (any_of(instructions(kernel), acts_by_warp)) return {abi::kWarpSize, 0};
   const unsigned registers = most_live_floats(kernel) > cpu.most_live_floats ? 2 : 4;
-  return std::min(registers * cpu.lanes, abi::kWarpSize);
+  const unsigned wide = std::min(registers * cpu.lanes, abi::kWarpSize);
+  const unsigned usual = walks_lists(kernel) ? 1 : wide;
+  if (any_of(instructions(kernel), shows_order_of_threads)) return {usual, 0};
+  const unsigned narrower = std::max(wide / 2, cpu.lanes);
+  return {usual, (wide | narrower | cpu.lanes | 1) & ~usual};
 }
 
 }  // namespace anywarp::simt

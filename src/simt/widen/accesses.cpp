@@ -8,6 +8,7 @@
 #include "simt/widen/addresses.h"
 #include "simt/widen/guess.h"
 #include "simt/widen/lane_copy.h"
+#include "simt/widen/records.h"
 #include "simt/widen/remarks.h"
 #include "simt/widen/widen.h"
 
@@ -21,6 +22,11 @@ namespace {
 bool is_ordered(const Instruction& access) {
   const Memory memory = memory_of(access);
   return access.isAtomic() && (memory == Memory::kGlobal || memory == Memory::kGeneric);
+}
+
+/// A vector of predicates is packed, unlike an array of them.
+bool fits_vectors(const Instruction& access) {
+  return !is_ordered(access) && !getLoadStoreType(&access)->isIntegerTy(1);
 }
 
 /// A load or store whose rows each touch a short span.
@@ -206,6 +212,11 @@ Parts load_rows(Gang& gang, const LoadInst& load, unsigned rows) {
 
 Value* gather(Gang& gang, const LoadInst& load, const ScatteredAddresses& addresses) {
   IRBuilder<>& builder = gang.builder();
+  // With constant distances or small elements, a load for each lane beats any gather.
+  const bool has_shape = gang.all_lanes() && !gang.shape(address_of(load)).is_varying();
+  if (fits_vectors(load) && (has_shape || !gang.target().cpu.can_gather(access_size(load))) &&
+      affords_records(gang, access_size(load)))
+    return load_records(gang, load, lane_type(load.getType()), 1).front();
   if (gang.width() == 1 || is_ordered(load) || !gang.target().cpu.can_gather(access_size(load))) {
     LaneArray values(gang, load.getType());
     for_each_address(gang, load, addresses, [&](Value* lane, Value* pointer) {
@@ -250,11 +261,6 @@ std::optional<Spans> spans_of_load(Gang& gang, const LoadInst& load) {
   return find([](const Span&) { return true; });
 }
 
-/// A vector of predicates is packed, unlike an array of them.
-bool fits_vectors(const Instruction& access) {
-  return !is_ordered(access) && !getLoadStoreType(&access)->isIntegerTy(1);
-}
-
 /// Makes the access by `regular` if its lanes turn out to be `stride` apart, else by `otherwise`.
 Value* try_stride(Gang& gang, const Instruction& access, const ScatteredAddresses& addresses,
                   std::uint64_t stride, function_ref<Value*(SpanAccess)> regular,
@@ -284,24 +290,67 @@ void store_scattered(Gang& gang, const StoreInst& store) {
     access.store(gang.vector(store.getValueOperand()));
     return nullptr;
   };
-  try_stride(gang, store, addresses, access_size(store), regular, [&]() -> Value* {
+  const auto lane_by_lane = [&]() -> Value* {
     LaneArray values = LaneArray::of(gang, store.getValueOperand());
     for_each_address(gang, store, addresses, [&](Value* lane, Value* pointer) {
       store_one(gang, store, values.get(lane), pointer);
     });
     return nullptr;
-  });
+  };
+  if (fits_vectors(store) && !gang.shape(address_of(store)).is_varying() &&
+      affords_records(gang, access_size(store))) {
+    store_records(gang, store, {gang.vector(store.getValueOperand())}, lane_by_lane);
+  } else {
+    try_stride(gang, store, addresses, access_size(store), regular, lane_by_lane);
+  }
+}
+
+/// Defines `first` and the loads of its neighbours that follow it, if records suit them.
+bool load_as_records(Gang& gang, const LoadInst& first) {
+  const std::uint64_t size = access_size(first);
+  const Displaced start = Displaced::of_pointer(first.getPointerOperand());
+  if (start.base == nullptr || size < 4 || !fits_vectors(first)) return false;
+  SmallVector<std::pair<const LoadInst*, unsigned>, 4> fields{{&first, 0}};
+  for (const Instruction* next = first.getNextNode(); next != nullptr; next = next->getNextNode()) {
+    if (is_pure(*next)) continue;
+    const auto* load = dyn_cast<LoadInst>(next);
+    if (load == nullptr || !fits_vectors(*load) || access_size(*load) != size ||
+        space_of(*load) != space_of(first) || !gang.shape(load).is_varying())
+      break;
+    const auto [base, offset] = Displaced::of_pointer(load->getPointerOperand());
+    const auto distance = static_cast<std::uint64_t>(offset) - start.offset;
+    if (base != start.base || distance % size != 0 || distance >= kRecordBytes ||
+        distance / size <= fields.back().second)
+      break;
+    fields.emplace_back(load, distance / size);
+  }
+  const auto is_dense = [](const Span& span) { return !span.has_gaps; };
+  // An index that was clamped or divided is likely to be contiguous when it runs.
+  if (fields.size() == 1 ||
+      Spans::of(gang.shape(first.getPointerOperand()), size, gang.width(), is_dense) ||
+      (may_be_regular(gang, first) && ScatteredAddresses::of(gang, first).scale == size) ||
+      !affords_records(gang, size))
+    return false;
+  const Parts loaded =
+      load_records(gang, first, lane_type(first.getType()), fields.back().second + 1);
+  for (const auto [load, position] : fields)
+    gang.define_whole(
+        load, gang.builder().CreateBitCast(loaded[position], gang.vector_type(load->getType())));
+  return true;
 }
 
 }  // namespace
 
 void widen_load(Gang& gang, const LoadInst& load) {
   const Value* address = load.getPointerOperand();
+  if (gang.is_defined_here(&load)) return;  // with an earlier field of its record
   if (const Shape shape = gang.shape(&load); !shape.is_varying()) {
     gang.define(&load, load_rows(gang, load, shape.rows));
   } else if (gang.shape(address).is_uniform()) {
     remark(gang, load, Form::kOnce);
     gang.define_whole(&load, load_one(gang, load, to_pointer(gang, gang.scalar(address))));
+  } else if (gang.target().is_tuned && load_as_records(gang, load)) {
+    return;
   } else if (auto spans = fits_vectors(load) ? spans_of_load(gang, load) : std::nullopt) {
     gang.define_whole(&load, SpanAccess(gang, load, *spans).load(lane_type(load.getType())));
   } else {
@@ -316,9 +365,11 @@ void widen_store(Gang& gang, const StoreInst& store) {
   if (shape.is_uniform()) {
     remark(gang, store, Form::kOnce);
     // Any one lane may win.
-    Value* lane = gang.first_lane(gang.mask());
-    store_one(gang, store, LaneArray::of(gang, value).get(lane),
-              to_pointer(gang, gang.scalar(address)));
+    Value* one =
+        gang.shape(value).is_uniform()
+            ? gang.scalar(value)
+            : gang.builder().CreateExtractElement(gang.vector(value), gang.first_lane(gang.mask()));
+    store_one(gang, store, one, to_pointer(gang, gang.scalar(address)));
     return;
   }
   if (fits_vectors(store)) {

@@ -40,7 +40,7 @@ Value* shuffle(Gang& gang, const Value* value, const Value* source) {
                                 Constant::getNullValue(values->getType()));
   constexpr unsigned kLaneBits = abi::kWarpSize - 1;
   if (gang.shape(source).is_uniform())
-    return LaneArray(gang, values).get(builder.CreateAnd(gang.scalar(source), kLaneBits));
+    return builder.CreateExtractElement(values, builder.CreateAnd(gang.scalar(source), kLaneBits));
 
   Value* sources = builder.CreateAnd(gang.vector(source), kLaneBits);
   Type* type = values->getType();

@@ -76,8 +76,8 @@ class Gang {
   llvm::AllocaInst* variable(llvm::Type* type);
   /// Room for one vector, until the next instruction of the one-thread function.
   llvm::Value* scratch();
-  /// Room for an abi::Operands.
-  llvm::Value* event_operands();
+  /// Room for an abi::Operands, or for four vectors of 8-byte lanes, during one call.
+  llvm::Value* wide_scratch();
   void release_scratch() { scratch_used_ = 0; }
   llvm::LoadInst* load(llvm::Type* type, llvm::Value* pointer,
                        Memory memory = Memory::kBookkeeping);
@@ -104,6 +104,8 @@ class Gang {
   /// Whether to write one more optional fast path. A function gets a limited number, since each
   /// costs compile time.
   bool affords_fast_path() { return fast_paths_++ < kMaxFastPaths; }
+  /// The same for records.h, whose accesses are written out for each lane.
+  bool affords_records() { return (record_lanes_ += width()) <= kMaxRecordLanes; }
   llvm::Value* first_lane(llvm::Value* mask);
   llvm::Value* splat(llvm::Value* scalar) { return builder_.CreateVectorSplat(width(), scalar); }
   [[nodiscard]] llvm::VectorType* vector_type(llvm::Type* type) const;
@@ -117,6 +119,7 @@ class Gang {
 
  private:
   static constexpr unsigned kMaxFastPaths = 96;
+  static constexpr unsigned kMaxRecordLanes = 4096;
 
   void for_all_lanes(unsigned step, llvm::function_ref<void(llvm::Value* lane)> body);
   llvm::Value* spread_rows(llvm::ArrayRef<llvm::Value*> scalars);
@@ -140,11 +143,12 @@ class Gang {
   llvm::MapVector<const llvm::Value*, llvm::Value*> vectors_;  ///< in this block
   llvm::StringMap<llvm::Value*> base_addresses_;
   std::vector<llvm::Value*> scratch_;
-  llvm::Value* event_operands_ = nullptr;
+  llvm::Value* wide_scratch_ = nullptr;
   unsigned scratch_used_ = 0;
   unsigned recomputing_ = 0;
   unsigned wholly_unrolled_ = 0;
   unsigned fast_paths_ = 0;
+  unsigned record_lanes_ = 0;
 };
 
 /// One value's lanes, readable by a run-time lane number.

@@ -106,11 +106,12 @@ AllocaInst* Gang::variable(Type* type) {
   return variable;
 }
 
-Value* Gang::event_operands() {
-  if (event_operands_ == nullptr)
-    event_operands_ = variable(
-        ArrayType::get(vector_type(builder_.getInt64Ty()), std::tuple_size_v<abi::Operands>));
-  return event_operands_;
+Value* Gang::wide_scratch() {
+  constexpr unsigned kVectors = 4;
+  static_assert(std::tuple_size_v<abi::Operands> <= kVectors);
+  if (wide_scratch_ == nullptr)
+    wide_scratch_ = variable(ArrayType::get(vector_type(builder_.getInt64Ty()), kVectors));
+  return wide_scratch_;
 }
 
 Value* Gang::scratch() {

@@ -12,6 +12,7 @@ enum class Form : std::uint8_t {
   kVector,        ///< a vector access for each row
   kVectorIfFull,  ///< the same when every lane is on, and otherwise a loop over the lanes
   kGather,
+  kRecords,  ///< one access for each lane, of all its neighbouring fields
   kLaneLoop,
   kTakeTurns,  ///< a loop over the lanes on a private copy, which is then published
   kWideCall,   ///< a call to a function that was not inlined

@@ -5,6 +5,7 @@
 
 #include "simt/ir/operations.h"
 #include "simt/widen/addresses.h"
+#include "simt/widen/records.h"
 #include "simt/widen/remarks.h"
 #include "simt/widen/widen.h"
 
@@ -73,6 +74,12 @@ void widen_fields(Gang& gang, const CallInst& call) {
   const Value* address = address_of(call);
   const auto spans =
       Spans::of(gang.shape(address), size * count, gang.width(), std::mem_fn(&Span::is_in_order));
+  if ((!spans || size == 8) && size >= 4 && affords_records(gang, size)) {
+    Parts fields;
+    for (const Value* field : drop_begin(call.args())) fields.push_back(gang.vector(field));
+    store_records(gang, call, fields, lane_by_lane);
+    return;
+  }
   if (!spans) {
     remark(gang, call, Form::kLaneLoop);
     lane_by_lane();

@@ -1,7 +1,5 @@
 #include "simt/widen/widen.h"
 
-#include <llvm/IR/Operator.h>
-
 #include <numeric>
 
 #include "abi/events.h"
@@ -29,14 +27,9 @@ void widen_statement(Gang& gang, const CallInst& statement) {
 Value* block_constant(Gang& gang, const Instruction& instruction) {
   if (const auto* call = dyn_cast<CallInst>(&instruction))
     return gang.base_address(call->getCalledOperand()->getName());
-  const auto* address = cast<User>(cast<User>(address_of(instruction))->getOperand(0));
-  std::int64_t offset = 0;
-  if (isa<AddOperator>(address)) {
-    offset = cast<ConstantInt>(address->getOperand(1))->getSExtValue();
-    address = cast<User>(address->getOperand(0));
-  }
+  const auto [base, offset] = Displaced::of_pointer(address_of(instruction));
   return gang.load_block_constant(instruction.getType(),
-                                  cast<CallInst>(address)->getCalledOperand()->getName(), offset);
+                                  cast<CallInst>(base)->getCalledOperand()->getName(), offset);
 }
 
 void widen_thread_index(Gang& gang, const CallInst& call) {
@@ -63,7 +56,7 @@ void call_wide_function(Gang& gang, const CallInst& call, Function& callee) {
 void widen_event(Gang& gang, const CallInst& event) {
   IRBuilder<>& builder = gang.builder();
   Module& module = *builder.GetInsertBlock()->getModule();
-  Value* operands = gang.event_operands();
+  Value* operands = gang.wide_scratch();
   for (const auto [position, operand] : enumerate(drop_begin(event.args()))) {
     gang.store(
         gang.vector(operand),
@@ -86,6 +79,10 @@ void widen_call(Gang& gang, const CallInst& call) {
     widen_thread_index(gang, call);
   } else if (is_call_to(call, abi::kActiveMask)) {
     gang.define_whole(&call, gang.mask());
+  } else if (is_call_to(call, kWholeGang)) {
+    widen_gate(gang, call);
+  } else if (is_first_lane(call)) {
+    widen_first_lane(gang, call);
   } else if (is_call_to(call, kStoreFields)) {
     widen_fields(gang, call);
   } else if (is_call_to(call, kEvent)) {
@@ -113,6 +110,8 @@ void widen_call(Gang& gang, const CallInst& call) {
 void widen(Gang& gang, const Instruction& instruction) {
   if (is_block_constant(instruction)) {
     gang.define_whole(&instruction, block_constant(gang, instruction));
+  } else if (short_float_op(instruction)) {
+    widen_short_float(gang, cast<CallInst>(instruction));
   } else if (is_pure(instruction)) {
     widen_arithmetic(gang, instruction);
   } else if (const auto* load = dyn_cast<LoadInst>(&instruction)) {

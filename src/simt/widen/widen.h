@@ -13,6 +13,9 @@ void widen(Gang& gang, const llvm::Instruction& instruction);
 void widen_arithmetic(Gang& gang, const llvm::Instruction& instruction);
 /// The mask of a comparison, or null if vectors do it better.
 llvm::Value* compare_by_scalars(Gang& gang, const llvm::ICmpInst& compare);
+void widen_short_float(Gang& gang, const llvm::CallInst& call);
+void widen_gate(Gang& gang, const llvm::CallInst& gate);
+void widen_first_lane(Gang& gang, const llvm::CallInst& call);
 void widen_prefetch(Gang& gang, const llvm::CallInst& call);
 void widen_load(Gang& gang, const llvm::LoadInst& load);
 void widen_store(Gang& gang, const llvm::StoreInst& store);

@@ -1,0 +1,191 @@
+#include "cpu/tiers/tiers.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "cpu/tiers/launch_facts.h"
+
+namespace anywarp::cpu {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Until a kernel has run this long, its launches are not looked at. A shorter slice than
+/// kShortestSlice never counts, since looking would cost more than tuning could gain.
+constexpr Duration kWarmth = 300us;
+constexpr Duration kShortestSlice = 3us;
+/// How long launches are watched before a version is made for them.
+constexpr Duration kEvidence = 700us;
+
+// Optimising takes about 200 us for each instruction of a thread. These are the parts of that which
+// launches must have spent, by what they stand to gain.
+constexpr Duration kPriceOfPlain = 10us;
+constexpr Duration kPriceOfTuned = 40us;
+constexpr Duration kPriceOfRival = 60us;
+
+/// The last version is for any launch.
+constexpr std::size_t kMostVersions = 12;
+constexpr std::size_t kMostUnserved = 16;
+/// A duel spends a few blocks on the loser, which must be a small part of all.
+constexpr std::uint64_t kBlocksBeforeDuel = 64;
+
+}  // namespace
+
+Tiers::Tiers(std::shared_ptr<jit::KernelCache> cache, const ptx::Function& kernel,
+             jit::Specialization specialization, const jit::KernelCode& first)
+    : cache_(std::move(cache)),
+      kernel_(kernel),
+      specialization_(std::move(specialization)),
+      first_(first),
+      is_fixed_(cache_->options().only_tier || !(first.is_quick || first.can_be_tuned)),
+      plain_(first.is_quick ? want(jit::Tier::kPlain, {}, 0, kPriceOfPlain) : nullptr) {}
+
+std::shared_ptr<WantedCode> Tiers::want(jit::Tier tier, abi::LaunchFacts facts, unsigned width,
+                                        Duration price_of_instruction) const {
+  constexpr unsigned kFixedCost = 50;  // in instructions
+  jit::Specialization specialization = specialization_;
+  specialization.tier = tier;
+  specialization.facts = std::move(facts);
+  specialization.width = width;
+  return std::make_shared<WantedCode>(cache_, kernel_, std::move(specialization),
+                                      price_of_instruction * (first_.instructions + kFixedCost));
+}
+
+const jit::KernelCode& Tiers::general() const {
+  const jit::KernelCode* plain = plain_ != nullptr ? plain_->code() : nullptr;
+  return plain != nullptr && (first_.may_yield || !plain->may_yield) ? *plain : first_;
+}
+
+const abi::LaunchFacts& Tiers::facts_of(Launch& launch) const {
+  if (!launch.facts) launch.facts = cpu::facts_of(launch.grid, launch.parameters, first_.words);
+  return *launch.facts;
+}
+
+void Tiers::tune_at_once(Launch& launch) {
+  if (cache_->options().only_tier != jit::Tier::kTuned || !first_.can_be_tuned) return;
+  jit::Specialization specialization = specialization_;
+  specialization.tier = jit::Tier::kTuned;
+  specialization.facts = facts_of(launch);
+  const jit::KernelCode& code = cache_->kernel(kernel_, specialization);
+  if (first_.may_yield || !code.may_yield) launch.final_code = &code;
+}
+
+Tiers::Turn Tiers::next_turn(Launch& launch) {
+  if (const jit::KernelCode* code = launch.final_code) return {.code = code, .is_final = true};
+  if (is_fixed_ || warmth_ < kWarmth.count()) return {.code = &general(), .is_final = is_fixed_};
+
+  const std::scoped_lock lock(mutex_);
+  for (Version& version : versions_) {
+    const jit::KernelCode* usual = version.usual->code();
+    // The way in which a grid runs its blocks was chosen for the first code.
+    if (usual == nullptr || (usual->may_yield && !first_.may_yield) ||
+        !covers(version.facts, facts_of(launch)))
+      continue;
+    if (version.best == nullptr) {
+      version.best = usual;
+      version.widths_to_try = first_.may_yield ? 0 : usual->rival_widths;
+      call_next_rival(version);
+    }
+    const Turn turn = turn_in(version);
+    if (turn.is_final) launch.final_code = turn.code;
+    return turn;
+  }
+  return {.code = &general()};
+}
+
+Tiers::Turn Tiers::turn_in(Version& version) {
+  Turn turn{.code = version.best, .is_final = version.rival == nullptr, .version = &version};
+  const jit::KernelCode* rival = turn.is_final ? nullptr : version.rival->code();
+  if (rival != nullptr && !rival->may_yield && version.blocks_run >= kBlocksBeforeDuel) {
+    turn.side = version.duel.next_turn();
+    if (turn.side == Duel::Side::kRival) turn.code = rival;
+  }
+  return turn;
+}
+
+void Tiers::call_next_rival(Version& version) {
+  const unsigned width = std::bit_floor(version.widths_to_try);
+  version.widths_to_try -= width;
+  version.rival =
+      width != 0 ? want(jit::Tier::kTuned, version.facts, width, kPriceOfRival) : nullptr;
+  version.duel = {};
+}
+
+void Tiers::report(Launch& launch, const Turn& turn, Duration time, std::uint64_t blocks) {
+  if (turn.is_final || blocks == 0) return;
+  if (turn.version == nullptr) {
+    if (turn.code->is_quick) plain_->miss(time);
+    if (time < kShortestSlice || !first_.can_be_tuned) return;
+    if (warmth_ < kWarmth.count() && (warmth_ += time.count()) < kWarmth.count()) return;
+  }
+  std::unique_lock lock(mutex_);
+  const std::shared_ptr<WantedCode> missed =
+      turn.version == nullptr ? report_general(launch, time) : report_tuned(turn, time, blocks);
+  lock.unlock();
+  if (missed != nullptr) missed->miss(time);
+}
+
+std::shared_ptr<WantedCode> Tiers::report_general(Launch& launch, Duration time) {
+  const abi::LaunchFacts& facts = facts_of(launch);
+  for (const Version& version : versions_) {
+    if (covers(version.facts, facts)) return version.usual;
+  }
+  auto group = std::ranges::find(unserved_, facts, &Unserved::facts);
+  if (group == unserved_.end() && unserved_.size() < kMostUnserved)
+    group = unserved_.insert(group, {.facts = facts});
+  if (group == unserved_.end()) {
+    group = std::prev(group);
+    group->facts = generalise(group->facts, facts);
+  }
+  group->time += time;
+  group->launches += std::exchange(launch.is_counted, true) ? 0 : 1;
+
+  Duration watched{};
+  for (const Unserved& each : unserved_) watched += each.time;
+  if (watched < kEvidence) return nullptr;
+  Version version{.facts = facts_for_new_version()};
+  version.usual = want(jit::Tier::kTuned, version.facts, 0, kPriceOfTuned);
+  std::erase_if(unserved_, [&](const Unserved& each) { return covers(version.facts, each.facts); });
+  return versions_.emplace_back(std::move(version)).usual;
+}
+
+// A network's layers call a kernel with a few sizes over and over, and each deserves exact code. A
+// simulation passes the number of its step, which never comes again. The two can be told apart
+// only by waiting, so the first few versions are exact. They cost nothing unless they earn their
+// price. Past those, a launch that has not come back is merged with all that went before.
+abi::LaunchFacts Tiers::facts_for_new_version() const {
+  constexpr std::size_t kVersionsOnTrust = 4;
+  if (versions_.size() + 1 >= kMostVersions)
+    return {.grid = {{{1, INT32_MAX}, {1, UINT16_MAX}, {1, UINT16_MAX}}}};
+  const Unserved& longest = *std::ranges::max_element(unserved_, {}, &Unserved::time);
+  const bool is_alone = unserved_.size() == 1;
+  const bool some_are_ready = std::ranges::any_of(
+      versions_, [](const Version& version) { return version.best != nullptr; });
+  if ((longest.launches > 1 && unserved_.size() < kMostUnserved) ||
+      (is_alone && versions_.size() < (some_are_ready ? kMostVersions / 2 : kVersionsOnTrust)))
+    return longest.facts;
+  abi::LaunchFacts facts = longest.facts;
+  for (const Unserved& group : unserved_) facts = generalise(facts, group.facts);
+  for (const Version& version : versions_) facts = generalise(facts, version.facts);
+  return facts;
+}
+
+std::shared_ptr<WantedCode> Tiers::report_tuned(const Turn& turn, Duration time,
+                                                std::uint64_t blocks) {
+  Version& version = *turn.version;
+  version.blocks_run += blocks;
+  if (version.rival == nullptr) return nullptr;
+  const jit::KernelCode* rival = version.rival->code();
+  if (rival == nullptr) return version.rival;
+  // Another worker may have ended the duel that this turn was part of.
+  if (!turn.side || turn.code != (turn.side == Duel::Side::kRival ? rival : version.best))
+    return nullptr;
+  version.duel.record(*turn.side, static_cast<double>(time.count()) / static_cast<double>(blocks));
+  if (const auto winner = version.duel.winner()) {
+    if (winner == Duel::Side::kRival) version.best = rival;
+    call_next_rival(version);
+  }
+  return nullptr;
+}
+
+}  // namespace anywarp::cpu
