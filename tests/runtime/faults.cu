@@ -149,6 +149,18 @@ TEST(fault_stops_other_blocks_and_later_work) {
   EXPECT(!on_cpu() || seen[2] == cudaErrorIllegalAddress);
 }
 
+TEST(fault_stops_work_that_is_ready_in_other_streams) {
+  preload(store);
+  int* wild = wild_pointer();
+  cudaStream_t streams[32];
+  for (cudaStream_t& stream : streams) OK(cudaStreamCreate(&stream));
+  Gate gate(nullptr);
+  for (cudaStream_t stream : streams) store<<<1, 1, 0, stream>>>(wild, 0);
+  gate.open();
+  expect_sticky(cudaErrorIllegalAddress);
+  OK(cudaDeviceReset());
+}
+
 TEST(fault_of_a_deadlock_is_reported) {
   only_on_cpu();
   wait_at_two_barriers<<<1, 64>>>();

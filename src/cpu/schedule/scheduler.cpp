@@ -165,9 +165,6 @@ void Scheduler::start(const TaskPtr& task) {
     task->done_at = Clock::now();
     release_parts(task);
     close_part(task);
-  } else if (task->work->demand() == 0) {
-    task->work = nullptr;
-    close_part(task);
   } else if (task->parent != nullptr) {
     ready_.push_front(task);  // depth first, so that few children wait at a time
   } else {

@@ -34,7 +34,9 @@ class Work {
 
   virtual ~Work() = default;
 
-  /// How many more threads it could use now. It is over when this is 0 with no thread in `run`.
+  /// How many more threads it could use now. It is over when this is 0 with no thread in `run`,
+  /// which may be before it has run at all. The scheduler then lets go of it without its lock, and
+  /// before the task is done.
   [[nodiscard]] virtual std::uint64_t demand() const = 0;
   /// Does a part, of about a millisecond if it can be divided so.
   virtual Slice run(Multiprocessor& multiprocessor, const TaskPtr& task) noexcept = 0;

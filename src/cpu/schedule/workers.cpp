@@ -66,6 +66,12 @@ void acquire(std::unique_lock<std::mutex>& lock) {
   lock.lock();
 }
 
+/// How many more threads a ready task could use. Work can lose its demand while it waits, as when
+/// another kernel makes its device fail. It then still needs one thread, to end it.
+std::uint64_t threads_wanted(const Task& task) {
+  return std::max<std::uint64_t>(task.work->demand(), task.threads_inside == 0 ? 1 : 0);
+}
+
 const Stream* root_stream(const Task& task) {
   constexpr int kMaxDepth = 32;
   const Task* root = &task;
@@ -90,7 +96,7 @@ Scheduler::Ready::iterator Scheduler::find_work(const Interest* interest) {
   int refused = 0;
   for (auto place = ready_.begin(); place != ready_.end() && refused < kSearchLimit; ++place) {
     const Task& task = **place;
-    if (task.work->demand() == 0) continue;
+    if (threads_wanted(task) == 0) continue;
     if (interest == nullptr) return place;
     const Stream* stream = root_stream(task);
     if (task.sequence <= interest->last_sequence && !task.work->needs_large_stack() &&
@@ -122,7 +128,7 @@ unsigned Scheduler::shortage(unsigned held_back) const {
   const std::uint64_t enough = vacant + starting_;
   std::uint64_t demand = 0;
   for (auto task = ready_.begin(); task != ready_.end() && demand < enough; ++task) {
-    demand += std::min((*task)->work->demand(), enough);
+    demand += std::min(threads_wanted(**task), enough);
   }
   return std::clamp<std::uint64_t>(demand, starting_, enough) - starting_;
 }
@@ -160,6 +166,7 @@ void Scheduler::run_slice(Lock& lock, Ready::iterator place, bool on_host) {
   TaskPtr task = *place;
   support::ensure(task->work != nullptr && !task->done, "a ready task has work left");
   Work& work = *task->work;
+  const bool has_demand = work.demand() > 0;
   Multiprocessor& multiprocessor = occupy_multiprocessor();
   ++task->threads_inside;
 
@@ -176,25 +183,29 @@ void Scheduler::run_slice(Lock& lock, Ready::iterator place, bool on_host) {
 
   lock.unlock();
   Work::Slice slice{};
-  if (on_host) {
+  if (has_demand && on_host) {
     const DefaultFloatEnvironment environment;
     slice = work.run(multiprocessor, task);
-  } else {
+  } else if (has_demand) {
     slice = work.run(multiprocessor, task);
   }
   acquire(lock);
 
   task->is_polling = slice == Work::Slice::kPolling;
-  multiprocessor.taken = false;
-  --occupied_;
   if (--task->threads_inside == 0 && work.demand() == 0) {
     ready_.erase(place);
+    // A grid's destructor may free memory, which takes the checker's lock. The multiprocessor stays
+    // occupied meanwhile, so that the device does not pass for idle.
+    lock.unlock();
     task->work = nullptr;
+    acquire(lock);
     close_part(std::move(task));
     settle();
   } else if (slice == Work::Slice::kPolling) {
     ready_.splice(ready_.end(), ready_, place);  // it may be waiting for any of the others
   }
+  multiprocessor.taken = false;
+  --occupied_;
 }
 
 void Scheduler::work_forever() {
@@ -255,7 +266,7 @@ void Scheduler::catch_up() {
   Lock held = lock();
   const Interest all{nullptr, next_sequence_};
   while (!std::ranges::all_of(ready_, [](const TaskPtr& task) {
-    return task->is_polling || task->work->demand() == 0;
+    return task->is_polling || threads_wanted(*task) == 0;
   }) || (occupied_ > 0 && std::ranges::none_of(ready_, &Task::is_polling))) {
     if (const auto place = can_help ? find_work(&all) : ready_.end(); place != ready_.end()) {
       run_slice(held, place, true);
