@@ -34,6 +34,18 @@ TEST(Resources, EndNewestFirstAndOnlyOnce) {
   EXPECT_EQ(ended, (std::vector{2, 3, 1}));
 }
 
+TEST(Resources, KeepTheirOrderAndTicketsWhenOneTakesAnothersPlace) {
+  std::vector<int> ended;
+  Resources owner;
+  const Resources::Ticket first = owner.own(std::make_unique<Noted>(ended, 1));
+  owner.own(std::make_unique<Noted>(ended, 2));
+  EXPECT_TRUE(first.release());
+  owner.own(std::make_unique<Noted>(ended, 3));
+  EXPECT_FALSE(first.release());
+  owner.destroy_all();
+  EXPECT_EQ(ended, (std::vector{1, 3, 2}));
+}
+
 TEST(HandleTable, ForgetsAHandleWhoseObjectIsStillInUse) {
   HandleTable<int*, int> table;
   Resources ending;

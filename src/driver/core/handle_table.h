@@ -35,9 +35,11 @@ class HandleTable {
     std::unique_ptr<Resource> ownership;  // its destructor takes the lock, so it must outlive ours
     const std::scoped_lock lock(mutex_);
     if (entries_.contains(handle)) return false;
-    ownership = std::make_unique<Ownership>(*this, handle, object);
-    Entry& entry = entries_[handle];
-    entry = {object, owner.own(std::move(ownership))};
+    auto made = std::make_unique<Ownership>(this, handle, object);
+    Ownership& entry = *made;
+    ownership = std::move(made);
+    entries_.emplace(handle, &entry);
+    entry.ticket = owner.own(std::move(ownership));
     return true;
   }
 
@@ -45,7 +47,7 @@ class HandleTable {
   Pointer find(Handle handle) {
     const std::scoped_lock lock(mutex_);
     const auto found = entries_.find(handle);
-    return found != entries_.end() ? found->second.object.lock() : nullptr;
+    return found != entries_.end() ? found->second->object : nullptr;
   }
 
   Pointer get(Handle handle) {
@@ -59,22 +61,22 @@ class HandleTable {
     std::vector<std::pair<Handle, Pointer>> found;
     const std::scoped_lock lock(mutex_);
     for (const auto& [handle, entry] : entries_) {
-      Pointer object = entry.object.lock();
-      if (object != nullptr && predicate(*object)) found.emplace_back(handle, std::move(object));
+      if (predicate(*entry->object)) found.emplace_back(handle, entry->object);
     }
     return found;
   }
 
   /// Takes the object from its owner. Null if there is no such handle.
   Pointer take(Handle handle) {
-    std::unique_lock lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     const auto found = entries_.find(handle);
     if (found == entries_.end()) return nullptr;
-    Pointer object = found->second.object.lock();
-    const Resources::Ticket ticket = found->second.ticket;
-    lock.unlock();
-    if (object == nullptr || !ticket.release()) return nullptr;
-    return object;
+    Ownership& entry = *found->second;
+    const std::unique_ptr<Resource> ownership = entry.ticket.take();
+    if (ownership == nullptr) return nullptr;  // the owner is destroying it
+    entries_.erase(found);
+    entry.table = nullptr;
+    return std::move(entry.object);
   }
 
   Pointer remove(Handle handle) {
@@ -84,26 +86,24 @@ class HandleTable {
   }
 
  private:
-  struct Entry {
-    std::weak_ptr<Object> object;
+  /// It leaves the table before its members are destroyed, so under the table's lock they are good.
+  struct Ownership final : Resource {
+    Ownership(HandleTable* table, Handle handle, Pointer object)
+        : table(table), handle(handle), object(std::move(object)) {}
+    ~Ownership() override {
+      if (table == nullptr) return;
+      const std::scoped_lock lock(table->mutex_);
+      table->entries_.erase(handle);
+    }
+
+    HandleTable* table;  ///< null once `take` has removed it
+    const Handle handle;
+    Pointer object;
     Resources::Ticket ticket;
   };
 
-  struct Ownership final : Resource {
-    Ownership(HandleTable& table, Handle handle, Pointer object)
-        : table(table), handle(handle), object(std::move(object)) {}
-    ~Ownership() override {
-      const std::scoped_lock lock(table.mutex_);
-      table.entries_.erase(handle);
-    }
-
-    HandleTable& table;
-    const Handle handle;
-    const Pointer object;
-  };
-
   std::mutex mutex_;
-  std::unordered_map<Handle, Entry> entries_;
+  std::unordered_map<Handle, Ownership*> entries_;
 };
 
 }  // namespace anywarp::driver

@@ -1,33 +1,48 @@
 #include "driver/core/resources.h"
 
-#include <iterator>
+#include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "support/internal_error.h"
 
 namespace anywarp::driver {
 
-bool Resources::Ticket::release() const {
+std::unique_ptr<Resource> Resources::Ticket::take() const {
   support::ensure(owner != nullptr, "a ticket comes from an owner");
-  std::unique_lock lock(owner->mutex_);
-  const auto taken = owner->by_number_.extract(number);
-  lock.unlock();
-  return !taken.empty();
+  const std::scoped_lock lock(owner->mutex_);
+  Slot& held = owner->slots_[slot];
+  if (held.resource == nullptr || held.number != number) return nullptr;
+  owner->free_slots_.push_back(slot);
+  return std::move(held.resource);
 }
 
 Resources::Ticket Resources::own(std::unique_ptr<Resource>&& resource) {
   const std::scoped_lock lock(mutex_);
-  by_number_.emplace_hint(by_number_.end(), next_number_, std::move(resource));
-  return {this, next_number_++};
+  if (free_slots_.empty()) {
+    slots_.emplace_back();
+    free_slots_.push_back(slots_.size() - 1);
+  }
+  const std::size_t slot = free_slots_.back();
+  free_slots_.pop_back();
+  slots_[slot] = {std::move(resource), next_number_};
+  return {this, slot, next_number_++};
 }
 
-// One at a time, since a destructor may release others.
+std::vector<Resources::Ticket> Resources::newest_first() {
+  std::vector<Ticket> tickets;
+  const std::scoped_lock lock(mutex_);
+  for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
+    if (slots_[slot].resource != nullptr) tickets.push_back({this, slot, slots_[slot].number});
+  }
+  std::ranges::sort(tickets, std::greater(), &Ticket::number);
+  return tickets;
+}
+
+// A destructor may release other resources, or make new ones.
 void Resources::destroy_all() {
-  for (;;) {
-    std::unique_lock lock(mutex_);
-    if (by_number_.empty()) return;
-    const auto newest = by_number_.extract(std::prev(by_number_.end()));
-    lock.unlock();
+  for (auto tickets = newest_first(); !tickets.empty(); tickets = newest_first()) {
+    for (const Ticket& ticket : tickets) ticket.release();
   }
 }
 

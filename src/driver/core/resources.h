@@ -8,10 +8,11 @@
 // texture goes before its array, and a kernel's handle before its module.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 namespace anywarp::driver {
 
@@ -29,10 +30,13 @@ class Resources {
  public:
   /// Lets one resource end before its owner does.
   struct Ticket {
+    /// Takes the resource from its owner. Null if it has been taken already.
+    [[nodiscard]] std::unique_ptr<Resource> take() const;
     /// Destroys the resource. False if it has ended already.
-    bool release() const;
+    bool release() const { return take() != nullptr; }
 
     Resources* owner = nullptr;
+    std::size_t slot = 0;
     std::uint64_t number = 0;
   };
 
@@ -41,9 +45,19 @@ class Resources {
   void destroy_all();
 
  private:
+  /// Slots serve again, so that owning something usually allocates nothing. The number tells a
+  /// slot's resources apart, and gives their order.
+  struct Slot {
+    std::unique_ptr<Resource> resource;
+    std::uint64_t number = 0;
+  };
+
+  std::vector<Ticket> newest_first();
+
   std::mutex mutex_;
   std::uint64_t next_number_ = 0;
-  std::map<std::uint64_t, std::unique_ptr<Resource>> by_number_;
+  std::vector<Slot> slots_;
+  std::vector<std::size_t> free_slots_;
 };
 
 /// The owner of what belongs to no context, such as a library.
