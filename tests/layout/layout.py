@@ -1,4 +1,4 @@
-"""Includes run one way through the folders, and the manual's links and paths lead somewhere."""
+"""Includes run one way, the driver's lists agree, and the manual's links and paths exist."""
 
 import re
 import unittest
@@ -37,6 +37,18 @@ class Layout(unittest.TestCase):
             if (SOURCE / included).exists() and rank(included) > rank(str(path.relative_to(SOURCE)))
         ]
         self.assertEqual(upward, [])
+
+    def test_a_driver_function_is_declared_and_listed_or_else_refused(self):
+        headers = [path.read_text() for path in (ROOT / "toolkit/include").rglob("*.h")]
+        declared = set(re.findall(r"^CUresult (cu[A-Z]\w+)", "\n".join(headers), re.MULTILINE))
+        table = (SOURCE / "abi/driver_functions.inc").read_text()
+        listed = set(re.findall(r"ANYWARP_FUNCTION\((\w+)\)", table))
+        refusals = (SOURCE / "driver/legacy/refused.cpp").read_text()
+        refused = set(re.findall(r'"(cu[A-Z]\w+)"', refusals))
+        self.assertGreater(min(len(listed), len(refused)), 50)
+        # The list has the older revision of this one, which every driver has.
+        self.assertEqual(declared - {"cuCtxCreate"}, listed)
+        self.assertEqual(listed & refused, set())
 
     def test_the_manual_names_only_what_exists(self):
         broken = []
