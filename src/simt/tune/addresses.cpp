@@ -59,7 +59,9 @@ class AddressWriter {
         isa<SExtInst>(extension) || extension.hasNonNeg() || range.isAllNonNegative();
     if (!is_signed || !is_far_from_wrapping(range)) return;
     const LinearForm form = take_apart(extension.getOperand(0));
-    const bool splits = !form.terms.empty() && is_far_from_wrapping(range.subtract(form.constant));
+    // In 64 bits, since adding the constant may have wrapped the whole range round.
+    const ConstantRange of_terms = range.signExtend(64).subtract(form.constant.sext(64));
+    const bool splits = !form.terms.empty() && is_far_from_wrapping(of_terms);
     Value* index = splits ? sum(form, extension) : extension.getOperand(0);
     if (isa<Constant>(index)) return;
     Value* wide = make(Instruction::SExt, index, nullptr, extension);
