@@ -2,6 +2,7 @@
 // conversions cost more than the arithmetic. Where one result is the next operand they cancel. For
 // a sum that goes round a loop, that takes a second phi, which carries the expanded value.
 #include <fmt/format.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -24,6 +25,27 @@ bool gains_by_expanding(const PHINode& phi) {
   });
 }
 
+/// Converting there and back changes a signalling NaN, and bits that were only passed on may be
+/// one.
+bool survives_expanding(const PHINode& phi) {
+  SmallSetVector<const Value*, 8> sources;
+  sources.insert(&phi);
+  for (std::size_t next = 0; next < sources.size(); ++next) {
+    if (const auto* merge = dyn_cast<PHINode>(sources[next])) {
+      sources.insert_range(merge->operand_values());
+    } else if (const auto* constant = dyn_cast<ConstantInt>(sources[next])) {
+      for (unsigned bit = 0; bit < constant->getBitWidth(); bit += 16) {
+        if (APFloat(APFloat::IEEEhalf(), constant->getValue().extractBits(16, bit)).isSignaling())
+          return false;
+      }
+    } else if (!isa<UndefValue>(sources[next]) &&
+               short_float_op(*sources[next]) != ShortFloatOp::kPack) {
+      return false;
+    }
+  }
+  return true;
+}
+
 class Expander {
  public:
   /// The expanded form of the call's operand, if there is one without a conversion here.
@@ -35,7 +57,7 @@ class Expander {
     return exists ? expanded(packed, expansion, expansion) : nullptr;
   }
 
-  /// Gives the new phis their operands, and lets the old ones go.
+  /// Gives the new phis their operands, and lets the old ones go where they can.
   void finish() {
     for (std::size_t next = 0; next < phis_.size(); ++next) {
       const auto [old, wide] = *(phis_.begin() + next);
@@ -46,6 +68,7 @@ class Expander {
                           from);
       }
     }
+    phis_.remove_if([](const auto& pair) { return !survives_expanding(*pair.first); });
     for (const auto [old, wide] : phis_) {
       IRBuilder<> builder(old->getParent(), old->getParent()->getFirstInsertionPt());
       const std::string name =
