@@ -17,6 +17,20 @@ namespace anywarp::jit {
 
 using namespace llvm;
 
+namespace {
+
+/// On x86, LLVM ends a function that uses wide vectors by clearing the high half of every register,
+/// even one that has just restored them all for its caller.
+void keep_preserved_vectors(Module& module, const TargetMachine& machine) {
+  for (Function& function : module) {
+    if (function.getCallingConv() == CallingConv::PreserveAll && machine.getTargetTriple().isX86())
+      function.addFnAttr("target-features",
+                         machine.getTargetFeatureString().str() + ",-vzeroupper");
+  }
+}
+
+}  // namespace
+
 Compilation::Compilation(std::unique_ptr<Module> module, const std::string& dump_folder,
                          const std::string& name)
     : module_(std::move(module)), code_generator_(Machine::host().code_generator()) {
@@ -62,6 +76,7 @@ void Compilation::llvm_passes(const char* name, const char* passes) {
 }
 
 std::string Compilation::emit_object(Effort effort) {
+  keep_preserved_vectors(*module_, *code_generator_);
   if (effort == Effort::kLeast) code_generator_->setOptLevel(CodeGenOptLevel::None);
   if (!dump_folder_.empty())
     dump("code.s", emit(*CloneModule(*module_), CodeGenFileType::AssemblyFile));
