@@ -205,10 +205,10 @@ constexpr Step kSteps[] = {
     {"promote-inlined", always, kPromoteInlined},
     // Each parameter that the kernel uses is one load by now.
     {"survey", always, survey},
+    // An argument or a loop's counter may become the 1 in `x * 1`.
+    {"keep-flushes", if_tuned_and_flushing, on_each_function<keep_flushes_while_tuning>},
     {"arguments", if_tuned, [](Job& job) { simt::bind_arguments(job.module, job.launch); }},
-    // An argument may become the 1 in `x * 1`, which the next step has to see before instcombine.
     {"fold-arguments", if_tuned, kFoldArguments},
-    {"keep-flushes", if_tuned_and_flushing, on_each_function<keep_flushes>},
 
     // The choice counts live values, so it follows promotion. Every later layout depends on it.
     {"width", if_width_is_open, choose_width},
@@ -228,7 +228,6 @@ constexpr Step kSteps[] = {
     // A loop over an array among the parameters has become loads of single ones.
     {"arguments", if_tuned, [](Job& job) { simt::bind_arguments(job.module, job.launch); }},
     {"fold-arguments", if_tuned, kFoldArguments},
-    {"keep-flushes", if_tuned_and_flushing, on_each_function<keep_flushes>},
     {"use-ranges", if_tuned, kUseRanges},
     {"choose-loops", if_tuned, [](Job& job) { simt::mark_loops_to_unroll(job.thread()); }},
     {"unroll", if_tuned, kUnroll},
@@ -241,6 +240,8 @@ constexpr Step kSteps[] = {
     {"simplify-copies", if_tuned, kSimplifyThread},
     // A window that is no longer clamped has a constant size.
     {"unroll", if_tuned, kUnroll},
+    // No more constants will come.
+    {"drop-flushes", if_tuned_and_flushing, on_each_function<drop_needless_flushes>},
 
     // Dead matrix operations are gone by now, and LLVM will not reorder the steps of the rest.
     {"matrices", always, [](Job& job) { simt::place_matrices(job.module, job.target, job.state); }},
