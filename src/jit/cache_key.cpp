@@ -33,7 +33,8 @@ std::string describe_machine() {
 std::string describe_options(const Options& options) {
   // Dumps and remarks only listen. So does `verify`, but code that has not been verified must not
   // pass for code that has. The tier is in each kernel's own key.
-  const auto& [width, analyses, verify, dump_folder, remarks, only_tier, tool, seed] = options;
+  const auto& [width, analyses, verify, dump_folder, remarks, only_tier, merges_launches, tool,
+               seed] = options;
   return fmt::format("{} {} {} {} {}", width, analyses, verify, static_cast<int>(tool), seed);
 }
 

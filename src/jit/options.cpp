@@ -20,10 +20,12 @@ Options Options::from_environment() {
                             .Case("quick", Tier::kQuick)
                             .Case("plain", Tier::kPlain)
                             .Case("tuned", Tier::kTuned)
+                            .Case("merged", Tier::kTuned)
                             .Default(std::nullopt);
+    options.merges_launches = tier == "merged";
     if (!options.only_tier) {
-      throw std::invalid_argument(
-          fmt::format("ANYWARP_TIER is '{}'; it must be quick, plain or tuned", tier.str()));
+      throw std::invalid_argument(fmt::format(
+          "ANYWARP_TIER is '{}'; it must be quick, plain, tuned or merged", tier.str()));
     }
   }
   const llvm::StringRef width(std::getenv("ANYWARP_WIDTH"));

@@ -48,6 +48,8 @@ struct Options {
 
   /// If set, every launch waits for code of this tier and runs no other.
   std::optional<Tier> only_tier;
+  /// For tests: that code is tuned to all the kernel's launches so far, so arguments get ranges.
+  bool merges_launches = false;
 
   abi::Tool tool = abi::Tool::kNone;
   unsigned seed = 0;  ///< under a tool, varies the order of a block's warps

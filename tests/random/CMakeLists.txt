@@ -13,10 +13,11 @@ file(GLOB cases CONFIGURE_DEPENDS cases/*.ptx)
 add_test(NAME random.answers COMMAND random_kernels replay ${driver} ${answers} 200)
 add_test(NAME random.widths COMMAND random_kernels compare ${driver} 2500 50)
 add_test(NAME random.tiled COMMAND random_kernels compare ${driver} 1000000 100)
+add_test(NAME random.indices COMMAND random_kernels compare ${driver} 2000000 84)
 add_test(NAME random.cases COMMAND random_kernels check ${driver} ${cases})
 add_test(NAME random.gpu COMMAND ${PROJECT_BINARY_DIR}/tests/on_gpu
   $<TARGET_FILE:random_kernels> replay libcuda.so.1 ${answers} 300)
 set_tests_properties(random.gpu PROPERTIES SKIP_RETURN_CODE 77)
-set_tests_properties(random.answers random.widths random.tiled random.cases random.gpu
-  PROPERTIES TIMEOUT 900)
+set_tests_properties(random.answers random.widths random.tiled random.indices random.cases
+  random.gpu PROPERTIES TIMEOUT 900)
 set_tests_properties(random.tiled PROPERTIES LABELS long)

@@ -9,8 +9,14 @@ namespace anywarp::random {
 /// Throws if it cannot. It starts no thread, so the process may still fork.
 void load_driver(const std::string& library);
 
-/// The hash of what a case leaves in its output. Width 0 is the device's own choice.
-std::uint64_t run_case(const std::string& ptx, unsigned width);
+/// How the CPU device is to compile a case.
+struct Build {
+  unsigned width = 0;          ///< 0 is the device's own choice
+  const char* tier = "plain";  ///< a value of ANYWARP_TIER; it is never freed
+};
+
+/// The hash of what a case's launches leave in its output.
+std::uint64_t run_case(const std::string& ptx, Build build);
 
 std::uint64_t hash_of(const std::string& bytes);
 

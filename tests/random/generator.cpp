@@ -1,14 +1,13 @@
 // The frame of a module: its launch, its functions, and the choice of statements.
 #include <algorithm>
 
+#include "index_writer.h"
 #include "writer.h"
 
 namespace anywarp::random {
 
 namespace {
 
-constexpr std::array kRegisterTypes{"pred", "b16", "b32", "b64", "f32", "f64"};
-constexpr std::array kRegisterNames{"%p", "%h", "%r", "%rd", "%f", "%fd"};
 constexpr unsigned kMaxDepth = 4;
 
 std::string function_head(int number) {
@@ -20,8 +19,7 @@ std::string function_head(int number) {
 
 }  // namespace
 
-Writer::Writer(std::uint64_t seed) : random_(seed), is_tiled_(seed >= kFirstTiledSeed) {
-  random_ = next_random(random_);
+Writer::Writer(std::uint64_t seed) : Scribe(seed), is_tiled_(seed >= kFirstTiledSeed) {
   choose_block();
   has_exits_ = one_in(3);
   if (one_in(4)) {
@@ -97,32 +95,7 @@ void Writer::choose_kinds() {
                                {&Writer::stride_loop, 1, kThread, false, true}});
 }
 
-Text Writer::fresh(Type type) {
-  const auto which = static_cast<std::size_t>(type);
-  return fmt::format("{}{}", kRegisterNames[which], registers_[which]++);
-}
-
-void Writer::copy(const Variable& to, const Text& from) {
-  emit("mov.{} {}, {}", kRegisterTypes[static_cast<std::size_t>(to.type)], to.name, from);
-}
-
-Text Writer::instruction(Type type, const Text& opcode, const std::vector<Text>& operands) {
-  Text result = fresh(type);
-  Text list;
-  for (const Text& operand : operands) list += ", " + operand;
-  emit("{} {}{}", opcode, result, list);
-  return result;
-}
-
-Text Writer::new_label() { return fmt::format("L{}", labels_++); }
-
-void Writer::put(const Text& label) { code_ += label + ":\n"; }
-
-void Writer::removable(const std::function<void()>& write) {
-  code_ += fmt::format("{}\n", kOpenMark);
-  write();
-  code_ += fmt::format("{}\n", kCloseMark);
-}
+void Writer::copy(const Variable& to, const Text& from) { move(to.type, to.name, from); }
 
 void Writer::statements(const Place& place, int most) {
   std::vector<Statement> choices;
@@ -159,8 +132,7 @@ void Writer::start_function(Level level) {
 
 std::string Writer::finish_function(const Text& head) {
   const std::string body = std::exchange(code_, head + "\n{\n");
-  for (std::size_t type = 0; type < registers_.size(); ++type)
-    emit(".reg .{} {}<{}>", kRegisterTypes[type], kRegisterNames[type], registers_[type] + 1);
+  declare_registers();
   emit(".reg .b32 %x, %y, %z, %t, %block, %lane, %tile, %zero, %sum, %depth");
   emit(".reg .b64 %input, %output, %pointer");
   if (uses_local_) emit(".local .align 16 .b8 own[32]");
@@ -247,6 +219,8 @@ std::string Writer::module() {
       functions);
 }
 
-std::string generate(std::uint64_t seed) { return Writer(seed).module(); }
+std::string generate(std::uint64_t seed) {
+  return seed >= kFirstIndexSeed ? IndexWriter(seed).module() : Writer(seed).module();
+}
 
 }  // namespace anywarp::random

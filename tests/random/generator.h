@@ -9,6 +9,10 @@ namespace anywarp::random {
 
 /// A case is a PTX module with `random_kernel(input, output, zero)`, whose first line is
 /// `// launch BLOCKS X Y Z OUTPUT_BYTES`. The input never changes, and the output starts as zeros.
+///
+/// Or its first line is `// launches X Y Z OUTPUT_BYTES`, and each launch has a line
+/// `// grid X Y Z ARGUMENT...`. An argument is a number, or an address such as `input+64`, and a
+/// struct takes one for each 8 bytes. Such an output starts as copies of the input.
 constexpr const char* kKernel = "random_kernel";
 constexpr std::size_t kInputBytes = std::size_t{1} << 20;
 
@@ -22,6 +26,9 @@ constexpr const char* kCpuOnlyMark = "// for the CPU only";
 
 /// From this seed on, kernels are mostly uniform loops around barriers, as tuned CUDA code is.
 constexpr std::uint64_t kFirstTiledSeed = 1'000'000;
+
+/// From this seed on, kernels are the index arithmetic that tuning is for. See index_writer.h.
+constexpr std::uint64_t kFirstIndexSeed = 2'000'000;
 
 std::string generate(std::uint64_t seed);
 

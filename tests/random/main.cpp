@@ -1,4 +1,4 @@
-// Compares the results of random kernels between SIMD widths, and with a GPU's.
+// Compares the results of random kernels between SIMD widths and tiers, and with a GPU's.
 #include <fmt/format.h>
 
 #include <array>
@@ -16,23 +16,47 @@ namespace anywarp::random {
 namespace {
 
 constexpr const char* kUsage = R"(usage: random_kernels COMMAND
-  compare DRIVER FIRST COUNT    each seed at width 1 and at one other, in rotation
-  sweep   DRIVER FIRST COUNT    each seed at every width
+  compare DRIVER FIRST COUNT    each seed in the reference build and in one other, in rotation
+  sweep   DRIVER FIRST COUNT    each seed at every width and in every tier
   record  DRIVER FIRST COUNT    each seed that suits a GPU, once; prints a file of answers
-  replay  DRIVER ANSWERS COUNT  the first answers, each at one width, in rotation
-  check   DRIVER FILE...        saved cases at every width
-  shrink  DRIVER CASE WIDTH     print the least of a seed or file that still fails at that width
+  replay  DRIVER ANSWERS COUNT  the first answers, each in one build, in rotation
+  check   DRIVER FILE...        saved cases at every width and in every tier
+  shrink  DRIVER CASE BUILD     print the least of a seed or file that still fails in that build
   print   SEED
-DRIVER is the path of libanywarp_cpu.so, or libcuda.so.1. Width 0 is the default width.)";
+DRIVER is the path of libanywarp_cpu.so, or libcuda.so.1. A BUILD is TIER:WIDTH, as in tuned:8.
+Width 0 is the default width. The reference is plain:1.)";
 
 using Words = std::vector<std::string>;
 
-std::vector<unsigned> every_width() { return {1, 2, 4, 8, 16, 32}; }
+constexpr std::array kTiers{"quick", "plain", "tuned", "merged"};
+constexpr Build kReference{1, "plain"};
 
-/// Half of the turns go to what users run.
-unsigned width_in_turn(std::uint64_t turn) {
+std::vector<Build> every_build() {
+  std::vector<Build> builds{kReference, {0, "quick"}, {0, "merged"}, {8, "merged"}};
+  for (const unsigned width : {2, 4, 8, 16, 32})
+    builds.insert(builds.end(), {{width, "plain"}, {width, "tuned"}});
+  return builds;
+}
+
+/// Half of the turns go to the width that users run. The two periods have no common factor.
+Build build_in_turn(std::uint64_t seed) {
   constexpr std::array kWidths{0U, 32U, 0U, 8U, 0U, 4U, 0U, 32U, 0U, 16U, 0U, 2U};
-  return kWidths[turn % kWidths.size()];
+  constexpr std::array kUsualTiers{"plain", "tuned", "plain", "tuned", "quick"};
+  // Merged launches are tuned to the first one's arguments, and then to ranges.
+  constexpr std::array kIndexTiers{"merged", "tuned", "merged", "plain",
+                                   "merged", "tuned", "quick"};
+  return {kWidths[seed % kWidths.size()], seed >= kFirstIndexSeed
+                                              ? kIndexTiers[seed % kIndexTiers.size()]
+                                              : kUsualTiers[seed % kUsualTiers.size()]};
+}
+
+Build named_build(const std::string& name) {
+  for (const char* tier : kTiers) {
+    const std::string start = std::string(tier) + ':';
+    if (name.starts_with(start))
+      return {static_cast<unsigned>(std::stoul(name.substr(start.size()))), tier};
+  }
+  throw std::runtime_error(kUsage);
 }
 
 std::string read_file(const std::string& path) {
@@ -41,8 +65,8 @@ std::string read_file(const std::string& path) {
   return (std::ostringstream() << file.rdbuf()).str();
 }
 
-Trial seeded(std::uint64_t seed, std::vector<unsigned> widths) {
-  return {std::to_string(seed), generate(seed), std::move(widths)};
+Trial seeded(std::uint64_t seed, std::vector<Build> builds) {
+  return {std::to_string(seed), generate(seed), std::move(builds)};
 }
 
 int report(std::size_t count, const std::function<Trial(std::size_t)>& make) {
@@ -54,7 +78,7 @@ int report(std::size_t count, const std::function<Trial(std::size_t)>& make) {
 int record(std::uint64_t first, std::size_t count) {
   std::vector<Trial> trials;
   for (std::uint64_t seed = first; seed < first + count; ++seed)
-    trials.push_back(seeded(seed, {0}));
+    trials.push_back(seeded(seed, {Build{}}));
   std::erase_if(
       trials, [](const Trial& trial) { return trial.ptx.find(kCpuOnlyMark) != std::string::npos; });
   return report(trials.size(), [&](std::size_t number) { return trials[number]; });
@@ -69,7 +93,7 @@ int replay(const std::string& path, std::size_t count) {
     std::uint64_t result = 0;
     if (!(answers >> std::dec >> seed >> std::hex >> text >> result))
       throw std::runtime_error(fmt::format("{} has only {} answers", path, trials.size()));
-    Trial& trial = trials.emplace_back(seeded(seed, {width_in_turn(seed)}));
+    Trial& trial = trials.emplace_back(seeded(seed, {build_in_turn(seed)}));
     if (hash_of(trial.ptx) != text)
       throw std::runtime_error("the generator has changed; record " + path + " again on a GPU");
     trial.expected = result;
@@ -91,25 +115,26 @@ int run(const Words& words) {
   if (command == "check") {
     std::vector<Trial> trials;
     for (const std::string& path : Words(words.begin() + 2, words.end()))
-      trials.push_back({path, read_file(path), every_width()});
+      trials.push_back({path, read_file(path), every_build()});
     return report(trials.size(), [&](std::size_t number) { return trials[number]; });
   }
   if (words.size() != 4) throw std::runtime_error(kUsage);
-  const auto number = static_cast<unsigned>(std::stoul(words[3]));
-  if (command == "replay") return replay(words[2], number);
   if (command == "shrink") {
     const bool is_seed = words[2].find_first_not_of("0123456789") == std::string::npos;
     const std::string ptx = is_seed ? generate(std::stoull(words[2])) : read_file(words[2]);
-    fmt::print("{}", shrink({words[2], ptx, {1, number}}));
+    fmt::print("{}", shrink({words[2], ptx, {kReference, named_build(words[3])}}));
     return 0;
   }
+  const auto number = static_cast<unsigned>(std::stoul(words[3]));
+  if (command == "replay") return replay(words[2], number);
   if (command != "compare" && command != "sweep" && command != "record")
     throw std::runtime_error(kUsage);
   const std::uint64_t first = std::stoull(words[2]);
   if (command == "record") return record(first, number);
   return report(number, [&](std::size_t offset) {
     const std::uint64_t seed = first + offset;
-    return seeded(seed, command == "sweep" ? every_width() : std::vector{1U, width_in_turn(seed)});
+    return seeded(
+        seed, command == "sweep" ? every_build() : std::vector{kReference, build_in_turn(seed)});
   });
 }
 

@@ -12,7 +12,6 @@
 #include <system_error>
 #include <utility>
 
-#include "device.h"
 #include "generator.h"
 
 namespace anywarp::random {
@@ -28,7 +27,7 @@ constexpr int kWrongResult = 4;
 /// Where the child has got to, in memory that its parent sees.
 struct Progress {
   std::size_t trial;
-  unsigned width;
+  std::size_t build;
 };
 
 Progress& progress() {
@@ -41,13 +40,12 @@ Progress& progress() {
 /// Ends the process if the trial fails: an error may have spoilt the context.
 std::uint64_t run_or_exit(const Trial& trial) {
   std::optional<std::uint64_t> expected = trial.expected;
-  for (const unsigned width : trial.widths) {
-    progress().width = width;
+  for (std::size_t& next = progress().build = 0; next < trial.builds.size(); ++next) {
     const itimerval limit{.it_value = {.tv_sec = kProcessorSeconds}};
     setitimer(ITIMER_PROF, &limit, nullptr);
     alarm(kWallSeconds);
     try {
-      const std::uint64_t result = run_case(trial.ptx, width);
+      const std::uint64_t result = run_case(trial.ptx, trial.builds[next]);
       if (result != expected.value_or(result)) _exit(kWrongResult);
       expected = result;
     } catch (const std::exception& error) {
@@ -60,7 +58,7 @@ std::uint64_t run_or_exit(const Trial& trial) {
 
 /// Gives the child's wait status.
 int in_child(const std::function<void()>& work) {
-  progress().width = 0;
+  progress().build = 0;
   const pid_t child = fork();
   if (child < 0) throw std::system_error(errno, std::generic_category(), "fork");
   if (child == 0) {
@@ -103,7 +101,9 @@ std::size_t run_trials(std::size_t count, const std::function<Trial(std::size_t)
     });
     if (status == 0) break;
     ++failures;
-    fmt::print(stderr, "FAILED {} at width {}: {}\n", make(next).name, progress().width,
+    const Trial failed = make(next);
+    const Build build = failed.builds.at(std::min(progress().build, failed.builds.size() - 1));
+    fmt::print(stderr, "FAILED {} as {}:{}: {}\n", failed.name, build.tier, build.width,
                describe(status));
   }
   return failures;
@@ -114,7 +114,7 @@ std::string shrink(Trial trial) {
     const int status = in_child([&] {
       if (std::freopen("/dev/null", "w", stderr) != nullptr) run_or_exit(trial);
     });
-    return std::pair(status, progress().width);
+    return std::pair(status, progress().build);
   };
   const auto failure = outcome();
   if (failure.first == 0) throw std::runtime_error(trial.name + " does not fail");

@@ -7,12 +7,14 @@
 #include <string>
 #include <vector>
 
+#include "device.h"
+
 namespace anywarp::random {
 
 struct Trial {
   std::string name;
   std::string ptx;
-  std::vector<unsigned> widths;             ///< all must give the same result
+  std::vector<Build> builds;                ///< all must give the same result
   std::optional<std::uint64_t> expected{};  ///< and this one, if it is known
 };
 

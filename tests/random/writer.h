@@ -6,23 +6,12 @@
 // an area to itself, in which no two threads share an element.
 #pragma once
 
-#include <fmt/format.h>
-
-#include <array>
-#include <functional>
-#include <utility>
-#include <vector>
-
-#include "generator.h"
+#include "scribe.h"
 
 namespace anywarp::random {
 
 enum Level : std::uint8_t { kBlock, kWarp, kTile, kThread };
-enum class Type : std::uint8_t { kPredicate, kU16, kU32, kU64, kF32, kF64 };
 enum class Space : std::uint8_t { kGlobal, kShared };
-
-/// A PTX operand.
-using Text = std::string;
 
 struct Variable {
   Text name;
@@ -65,7 +54,7 @@ struct Element {
   [[nodiscard]] int size() const { return bytes * count; }
 };
 
-class Writer {
+class Writer : Scribe {
  public:
   explicit Writer(std::uint64_t seed);
   std::string module();
@@ -82,47 +71,8 @@ class Writer {
   /// The start of the output: words for atomics and locks. Shared memory starts with the same.
   static constexpr int kAtomicBytes = 256;
 
-  int below(int limit) { return static_cast<int>(next_random(random_) % limit); }
-  int between(int low, int high) { return low + below(high - low + 1); }
-  bool one_in(int odds) { return below(odds) == 0; }
-  template <class T>
-  T pick(std::initializer_list<T> choices) {
-    return choices.begin()[below(static_cast<int>(choices.size()))];
-  }
-  template <class T>
-  T pick(const std::vector<T>& choices) {
-    return choices[below(static_cast<int>(choices.size()))];
-  }
-
-  template <class... Arguments>
-  void emit(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    code_ += "  " + fmt::format(format, std::forward<Arguments>(arguments)...) + ";\n";
-  }
-  /// Emits `opcode result, operands` and gives the result, a new register.
-  template <class... Operands>
-  Text op(Type type, const Text& opcode, const Operands&... operands) {
-    return instruction(type, opcode, {fmt::to_string(operands)...});
-  }
-  template <class... Operands>
-  Text word(const Text& opcode, const Operands&... operands) {
-    return op(Type::kU32, opcode, operands...);
-  }
-  template <class... Operands>
-  Text wide(const Text& opcode, const Operands&... operands) {
-    return op(Type::kU64, opcode, operands...);
-  }
-  template <class Right>
-  Text test(const Text& comparison, const Text& left, const Right& right) {
-    return op(Type::kPredicate, "setp." + comparison, left, right);
-  }
-
   // generator.cpp
-  Text fresh(Type type);
   void copy(const Variable& to, const Text& from);
-  Text instruction(Type type, const Text& opcode, const std::vector<Text>& operands);
-  Text new_label();
-  void put(const Text& label);
-  void removable(const std::function<void()>& write);
   void choose_block();
   void choose_kinds();
   void statements(const Place& place, int most = 3);
@@ -206,7 +156,6 @@ class Writer {
   void lock(const Place& place);
   void relay(const Place& place);
 
-  std::uint64_t random_;
   bool is_tiled_;
   std::array<int, 3> block_{};
   int blocks_ = 1;
@@ -218,13 +167,10 @@ class Writer {
   bool recursive_ = false;
   int output_bytes_ = kAtomicBytes;
   int shared_bytes_ = 0;
-  int labels_ = 0;
 
   // Of the function that is being written.
   int function_ = -1;  ///< -1 for the kernel
   int budget_ = 0;     ///< statements
-  std::string code_;
-  std::array<int, 6> registers_{};
   std::vector<Variable> variables_;
   int local_grain_ = 4;
   bool uses_local_ = false;

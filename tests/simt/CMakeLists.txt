@@ -5,5 +5,6 @@ foreach(width 1 8)
   set_tests_properties(simt_threads.width${width} PROPERTIES TIMEOUT 300 ENVIRONMENT
     "ANYWARP_DEVICE=cpu;ANYWARP_WIDTH=${width};ANYWARP_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache")
 endforeach()
+anywarp_cuda_test(simt_short_floats SOURCES short_floats.cu FLAGS -O2 -arch=sm_80)
 anywarp_gtest(simt USES anywarp_simt)
 add_test(NAME simt.verifiers_are_on COMMAND sh -c [[test "$ANYWARP_VERIFY" = 1]])

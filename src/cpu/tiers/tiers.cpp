@@ -66,6 +66,12 @@ void Tiers::tune_at_once(Launch& launch) {
   jit::Specialization specialization = specialization_;
   specialization.tier = jit::Tier::kTuned;
   specialization.facts = facts_of(launch);
+  if (cache_->options().merges_launches) {
+    const std::scoped_lock lock(mutex_);
+    if (!merged_ || !covers(*merged_, specialization.facts))
+      merged_ = generalise(merged_.value_or(specialization.facts), specialization.facts);
+    specialization.facts = *merged_;
+  }
   const jit::KernelCode& code = cache_->kernel(kernel_, specialization);
   if (first_.may_yield || !code.may_yield) launch.final_code = &code;
 }

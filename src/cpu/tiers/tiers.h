@@ -93,6 +93,7 @@ class Tiers {
   std::mutex mutex_;
   std::deque<Version> versions_;
   std::vector<Unserved> unserved_;
+  std::optional<abi::LaunchFacts> merged_;  ///< under ANYWARP_TIER=merged
 };
 
 }  // namespace anywarp::cpu
