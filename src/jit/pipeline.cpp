@@ -114,6 +114,11 @@ void hide_c_name(llvm::Function& function) {
     function.setName(function.getName() + ".device");
 }
 
+/// A null argument may become a constant. LLVM would drop the code that uses it, and so the fault.
+void keep_null_accesses(llvm::Function& function) {
+  function.addFnAttr(llvm::Attribute::NullPointerIsValid);
+}
+
 void choose_width(Job& job) {
   const simt::Widths widths = simt::choose_width(job.thread(), job.target.cpu);
   job.target.width = widths.usual;
@@ -169,8 +174,9 @@ struct Step {
 constexpr Step kSteps[] = {
     // The contract with `lower` holds only until the first step changes something.
     {"verify-lowered", if_verifying, [](Job& job) { simt::verify_lowered(job.thread()); }},
-    // These two tell LLVM what it must know before any of its passes runs.
+    // These three tell LLVM what it must know before any of its passes runs.
     {"hide-names", always, on_each_function<hide_c_name>},
+    {"keep-nulls", always, on_each_function<keep_null_accesses>},
     {"assume-flush", if_flushing, on_each_function<assume_flush_mode>},
 
     // A tool runs whole warps, which the marks of -G do not allow.

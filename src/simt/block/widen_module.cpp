@@ -27,6 +27,7 @@ Function* declare_wide(Function& function, FunctionType* type, GlobalValue::Link
   wide->takeName(&function);
   wide->setSubprogram(function.getSubprogram());
   wide->setDoesNotThrow();
+  wide->addFnAttr(Attribute::NullPointerIsValid);  // so that an access there is made, and faults
   return wide;
 }
 
