@@ -35,7 +35,7 @@ Options Options::from_environment() {
     throw std::invalid_argument(
         fmt::format("ANYWARP_WIDTH is '{}'; it must be 1, 2, 4, 8, 16 or 32", width.str()));
   }
-  options.analyses = options.width != 1;
+  options.analyses = options.width != 1 || options.only_tier == Tier::kTuned;
   return options;
 }
 

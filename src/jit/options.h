@@ -55,7 +55,7 @@ struct Options {
   unsigned seed = 0;  ///< under a tool, varies the order of a block's warps
 
   /// ANYWARP_WIDTH, ANYWARP_TIER, ANYWARP_VERIFY and ANYWARP_DUMP. Width 1 is the reference, so it
-  /// has no analyses. Throws std::invalid_argument for a bad value.
+  /// has no analyses unless it is tuned. Throws std::invalid_argument for a bad value.
   static Options from_environment();
 };
 

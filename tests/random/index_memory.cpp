@@ -173,9 +173,14 @@ Text IndexWriter::pixel(const Text& address, int depth) {
 }
 
 void IndexWriter::filter_pixels(const Spot& spot) {
-  const Text result = pixel(wide("add.s64", "%input", extend(spot.own, 2)), between(1, 5));
-  const int bytes = between(1, 2);
-  store(own_place(spot, bytes), 0, bytes, result);
+  const Text address = wide("add.s64", "%input", extend(spot.own, 2));
+  for (int count = between(2, 4); count > 0; --count) {
+    removable([&] {
+      const Text result = pixel(address, between(2, 5));
+      const int bytes = between(1, 2);
+      store(own_place(spot, bytes), 0, bytes, result);
+    });
+  }
 }
 
 void IndexWriter::short_floats(const Spot& spot) {

@@ -32,7 +32,7 @@ constexpr std::array kTiers{"quick", "plain", "tuned", "merged"};
 constexpr Build kReference{1, "plain"};
 
 std::vector<Build> every_build() {
-  std::vector<Build> builds{kReference, {0, "quick"}, {0, "merged"}, {8, "merged"}};
+  std::vector<Build> builds{kReference, {0, "quick"}, {0, "merged"}, {8, "merged"}, {1, "tuned"}};
   for (const unsigned width : {2, 4, 8, 16, 32})
     builds.insert(builds.end(), {{width, "plain"}, {width, "tuned"}});
   return builds;
@@ -45,6 +45,8 @@ Build build_in_turn(std::uint64_t seed) {
   // Merged launches are tuned to the first one's arguments, and then to ranges.
   constexpr std::array kIndexTiers{"merged", "tuned", "merged", "plain",
                                    "merged", "tuned", "quick"};
+  // A duel may find scalar code the fastest.
+  if (seed % 23 == 0) return {1, "merged"};
   return {kWidths[seed % kWidths.size()], seed >= kFirstIndexSeed
                                               ? kIndexTiers[seed % kIndexTiers.size()]
                                               : kUsualTiers[seed % kUsualTiers.size()]};
