@@ -93,7 +93,7 @@ IndexWriter::Number IndexWriter::neighbour(const Spot& spot, const Number& place
                                            const Number& size) {
   const Number step =
       spot.counters.empty() || one_in(4) ? constant(between(-3, 3)) : pick(spot.counters);
-  const Number moved = sum(place, step);
+  Number moved = sum(place, step);
   switch (below(7)) {
     case 0:
       return extreme(false, moved, constant(0));
@@ -117,7 +117,7 @@ IndexWriter::Number IndexWriter::neighbour(const Spot& spot, const Number& place
 IndexWriter::Number IndexWriter::index(const Spot& spot, int depth) {
   if (depth == 0 || one_in(4)) {
     if (one_in(2)) return pick({spot.x, spot.x, spot.y, spot.own, spot.own});
-    const Number x = neighbour(spot, spot.x, spot.width);
+    Number x = neighbour(spot, spot.x, spot.width);
     if (one_in(3)) return x;
     const Number y = one_in(2) ? spot.y : neighbour(spot, spot.y, number_argument(height_));
     return sum(product(y, spot.width), x);
