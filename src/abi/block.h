@@ -43,7 +43,8 @@ struct BlockContext {
   std::uint32_t resuming;
   /// Code built with -G writes the linear index of the thread that it is running.
   std::uint32_t running_thread = kUnknownThread;
-  void* observer = nullptr;  ///< hears the block's events, under a tool
+  void* deferred_atomics = nullptr;  ///< see deferred_atomics.h
+  void* observer = nullptr;          ///< hears the block's events, under a tool
 };
 
 enum class BlockStatus : std::uint32_t {

@@ -260,6 +260,9 @@ constexpr Step kSteps[] = {
     // Instcombine would undo what these two do.
     {"narrow", if_tuned, [](Job& job) { simt::narrow_arithmetic(job.thread(), job.target); }},
     {"addresses", if_tuned, [](Job& job) { simt::simplify_addresses(job.thread(), job.target); }},
+    // These marks are metadata, which no later pass drops.
+    {"streaming", if_tuned, [](Job& job) { simt::mark_streaming_stores(job.thread(), job.target, job.launch); }},
+    {"deferred-atomics", if_tuned, [](Job& job) { simt::mark_deferred_atomics(job.thread(), job.mode.flushes); }},
     // Neighbouring accesses have one base now.
     {"records", if_tuned, [](Job& job) { simt::assemble_records(job.thread(), job.target, job.launch); }},
     // Prefetches look ahead by a loop's counter, so the counters are split first.

@@ -114,6 +114,11 @@ void raise_event(BlockContext* block, std::uint32_t warp, const abi::Site* site,
   static_cast<BlockObserver*>(block->observer)->hear(*site, warp, lanes, *operands);
 }
 
+void defer_atomic(BlockContext* block, std::uint32_t /*thread*/, void* address,
+                  std::uint64_t operand, abi::DeferredOp op, std::uint32_t bytes) noexcept {
+  static_cast<DeferredAtomics*>(block->deferred_atomics)->add(address, operand, op, bytes);
+}
+
 std::uint64_t nanoseconds(BlockContext* /*block*/, std::uint32_t /*thread*/) noexcept {
   return std::chrono::nanoseconds(Clock::now().time_since_epoch()).count();
 }
@@ -133,6 +138,7 @@ const jit::Services& services() {
     table->emplace("cudaGraphSetConditional", as_service(set_condition));
     table->emplace("object_fault", as_service(object_fault));
     table->emplace(abi::kEventService, as_service(raise_event));
+    table->emplace(abi::kDeferAtomicService, as_service(defer_atomic));
     // These two take the block's state, where the others take its context.
     table->emplace(abi::kReleaseAll, reinterpret_cast<void*>(release_all));
     table->emplace(abi::kReleaseCollectives, reinterpret_cast<void*>(release_collectives));

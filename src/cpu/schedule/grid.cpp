@@ -133,8 +133,14 @@ Work::Slice Grid::run(Multiprocessor& multiprocessor, const TaskPtr& task) noexc
   const support::KernelInHand in_hand(function_.name());
   running_task = &task;
   try {
-    return run_blocks(multiprocessor);
+    const Slice slice = run_blocks(multiprocessor);
+    if (device_.has_failed()) multiprocessor.deferred_atomics.discard();
+    multiprocessor.deferred_atomics.finish();
+    // Streaming stores are not ordered by the scheduler's lock alone.
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+    return slice;
   } catch (const std::bad_alloc&) {
+    multiprocessor.deferred_atomics.discard();
     device_.fail(CUDA_ERROR_LAUNCH_FAILED,
                  fmt::format("anywarp: kernel {}: no memory for a block's {} bytes of state\n",
                              function_.readable_name(), tiers_.first().state_bytes));
@@ -153,6 +159,7 @@ abi::BlockContext& Grid::prepare(Multiprocessor& multiprocessor, const jit::Kern
   abi::BlockContext& block = multiprocessor.storage->prepare(launch_, code.state_bytes, gaps);
   multiprocessor.storage->run = code.run;
   block.multiprocessor = multiprocessor.index;
+  block.deferred_atomics = &multiprocessor.deferred_atomics;
   return block;
 }
 

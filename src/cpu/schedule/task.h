@@ -9,6 +9,7 @@
 #include <memory>
 #include <vector>
 
+#include "cpu/kernel/deferred_atomics.h"
 #include "cpu/memory/block_storage.h"
 
 namespace anywarp::cpu {
@@ -22,6 +23,7 @@ struct Multiprocessor {
   unsigned index = 0;  ///< a kernel reads it as %smid
   bool taken = false;
   std::unique_ptr<BlockStorage> storage;
+  DeferredAtomics deferred_atomics;  ///< empty between slices
 };
 
 struct Task;

@@ -26,6 +26,8 @@ struct CpuCosts {
   unsigned interleaved_bytes = 32;
   /// How far ahead to prefetch, in bytes that the block moves through one access.
   std::uint64_t prefetch_lead_bytes = 4096;
+  /// An array that is larger than this leaves the caches before it is read again.
+  std::uint64_t cached_bytes = 32 << 20;
 
   [[nodiscard]] bool can_mask(std::uint64_t element_bytes) const {
     return element_bytes >= smallest_masked_bytes && element_bytes <= 8;

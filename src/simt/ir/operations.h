@@ -36,6 +36,8 @@ constexpr const char* kFirstLane = "simt.first_lane.";
 /// wrapping.
 constexpr const char* kNoWrap = "simt.no_wrap";
 constexpr std::int64_t kWrapMargin = 1 << 24;
+/// Metadata of an atomic: {i32 abi::DeferredOp}.
+constexpr const char* kDeferred = "simt.deferred";
 /// In widened code, <32 x i32> (values, source lanes).
 constexpr const char* kPermute = "simt.permute";
 

@@ -8,16 +8,8 @@ namespace anywarp::simt {
 
 using namespace llvm;
 
-namespace {
-
-struct Argument64 {
-  const SCEV* value;
-  abi::LaunchFacts::Pointer facts;
-};
-
-/// The pointer arguments that occur in the expression.
-SmallVector<Argument64, 2> pointers_in(const SCEV* expression, const abi::LaunchFacts& facts) {
-  SmallVector<Argument64, 2> found;
+SmallVector<PointerArgument, 2> pointers_in(const SCEV* expression, const abi::LaunchFacts& facts) {
+  SmallVector<PointerArgument, 2> found;
   SCEVExprContains(expression, [&](const SCEV* part) {
     const auto* leaf = dyn_cast<SCEVUnknown>(part);
     if (leaf == nullptr || !leaf->getType()->isIntegerTy(64)) return false;
@@ -29,8 +21,6 @@ SmallVector<Argument64, 2> pointers_in(const SCEV* expression, const abi::Launch
   });
   return found;
 }
-
-}  // namespace
 
 bool may_overlap(const Instruction& left, const Instruction& right, Ranges& ranges,
                  const abi::LaunchFacts& facts) {

@@ -10,6 +10,15 @@
 
 namespace anywarp::simt {
 
+struct PointerArgument {
+  const llvm::SCEV* value;
+  abi::LaunchFacts::Pointer facts;
+};
+
+/// Those that occur in the expression.
+llvm::SmallVector<PointerArgument, 2> pointers_in(const llvm::SCEV* expression,
+                                                  const abi::LaunchFacts& facts);
+
 /// Both are loads or stores in one basic block.
 bool may_overlap(const llvm::Instruction& left, const llvm::Instruction& right, Ranges& ranges,
                  const abi::LaunchFacts& facts);

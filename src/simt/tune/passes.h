@@ -37,6 +37,13 @@ void narrow_arithmetic(llvm::Function& kernel, const Target& target);
 /// Marks the indices that cannot wrap, and gives neighbouring addresses one base.
 void simplify_addresses(llvm::Function& kernel, const Target& target);
 
+/// Marks the stores that fill a large array, which need not be read into the cache first.
+void mark_streaming_stores(llvm::Function& kernel, const Target& target,
+                           const abi::LaunchFacts& facts);
+
+/// Marks the atomics that a worker may collect from many blocks, and carry out later.
+void mark_deferred_atomics(llvm::Function& kernel, bool flushes_subnormals);
+
 /// Brings together a thread's accesses to neighbouring memory.
 void assemble_records(llvm::Function& kernel, const Target& target, const abi::LaunchFacts& facts);
 

@@ -33,15 +33,16 @@ bool fits_vectors(const Instruction& access) {
 class SpanAccess {
  public:
   SpanAccess(Gang& gang, const Instruction& access, const Spans& spans)
-      : SpanAccess(gang, access, spans, gang.parts(address_of(access), spans.shape)) {}
-  SpanAccess(Gang& gang, const Instruction& access, Spans spans, Parts address)
+      : SpanAccess(gang, access, spans, gang.parts(address_of(access), spans.shape),
+                   access_size(access)) {}
+  SpanAccess(Gang& gang, const Instruction& access, Spans spans, Parts address, std::uint64_t size)
       : gang_(gang),
         builder_(gang.builder()),
         access_(access),
         spans_(std::move(spans)),
         address_(std::move(address)),
         memory_(memory_of(access)),
-        size_(access_size(access)) {}
+        size_(size) {}
 
   Value* load(Type* type) {
     const bool overreads = ignores_mask() || all_of(spans_.rows, std::mem_fn(&Span::is_single));
@@ -64,7 +65,7 @@ class SpanAccess {
     const bool has_partial_form = ignores_mask() || can_mask();
     const auto whole = [&]() -> Value* {
       for (unsigned row = 0; row < spans_.rows.size(); ++row)
-        gang_.store(in_memory_order(value, row), pointer(row, false), memory_);
+        store_row(in_memory_order(value, row), pointer(row, false));
       return nullptr;
     };
     const auto partial = [&]() -> Value* {
@@ -72,6 +73,7 @@ class SpanAccess {
       return nullptr;
     };
     const auto fast = [&] {
+      if (any_of(spans_.rows, std::mem_fn(&Span::has_gaps))) return partial();
       return has_partial_form ? gang_.either(gang_.is_full(), Odds::kUnknown, whole, partial)
                               : whole();
     };
@@ -135,14 +137,36 @@ class SpanAccess {
     return access;
   }
 
-  /// One row's lanes of a vector, ordered by their addresses.
+  /// One row's lanes of a vector, ordered by their addresses, with zeros in the gaps.
   Value* in_memory_order(Value* vector, unsigned row) {
     const Span& span = spans_.rows[row];
     if (spans_.rows.size() == 1 && span.is_in_order()) return vector;
-    SmallVector<int, abi::kWarpSize> lanes(span.elements);
+    SmallVector<int, abi::kWarpSize> lanes(span.elements, static_cast<int>(gang_.width()));
     for (const auto [lane, element] : enumerate(span.element_of_lane))
-      lanes[element] = static_cast<int>((std::size_t{row} * span.elements) + lane);
-    return builder_.CreateShuffleVector(vector, lanes);
+      lanes[element] = static_cast<int>((row * span.element_of_lane.size()) + lane);
+    return builder_.CreateShuffleVector(vector, Constant::getNullValue(vector->getType()), lanes);
+  }
+
+  void store_row(Value* elements, Value* start) {
+    const auto usual = [&]() -> Value* {
+      gang_.store(elements, start, memory_);
+      return nullptr;
+    };
+    const auto streaming = [&]() -> Value* {
+      StoreInst* store = gang_.store(elements, start, memory_);
+      store->setAlignment(Align(kCacheLine));
+      store->setMetadata(LLVMContext::MD_nontemporal,
+                         access_.getMetadata(LLVMContext::MD_nontemporal));
+      return nullptr;
+    };
+    // Only whole lines gain by going past the cache; a part of one would be very slow.
+    const bool may_stream = access_.hasMetadata(LLVMContext::MD_nontemporal) &&
+                            elements->getType()->getPrimitiveSizeInBits() % (8 * kCacheLine) == 0;
+    Value* is_aligned = builder_.getFalse();
+    if (may_stream)
+      is_aligned = builder_.CreateIsNull(builder_.CreateAnd(
+          builder_.CreatePtrToInt(start, builder_.getInt64Ty()), kCacheLine - 1));
+    gang_.either(is_aligned, Odds::kUnknown, streaming, usual);
   }
 
   void store_masked(Value* vector, unsigned row) {
@@ -272,7 +296,8 @@ Value* try_stride(Gang& gang, const Instruction& access, const ScatteredAddresse
   if (!guess) return otherwise();
   return gang.either(
       guess->holds, Odds::kUnknown,
-      [&] { return regular({gang, access, guess->spans, guess->address}); }, otherwise);
+      [&] { return regular({gang, access, guess->spans, guess->address, access_size(access)}); },
+      otherwise);
 }
 
 Value* load_scattered(Gang& gang, const LoadInst& load) {
@@ -303,6 +328,19 @@ void store_scattered(Gang& gang, const StoreInst& store) {
   } else {
     try_stride(gang, store, addresses, access_size(store), regular, lane_by_lane);
   }
+}
+
+std::optional<Spans> spans_to_blend(Gang& gang, const Instruction& access, std::uint64_t size) {
+  const Shape shape = gang.shape(address_of(access));
+  if (memory_of(access) != Memory::kShared || shape.wrap || size < 2 || size > 8)
+    return std::nullopt;
+  return Spans::of(shape, size, gang.width(), [&](const Span& span) {
+    const SmallDenseSet<int, abi::kWarpSize> different(span.element_of_lane.begin(),
+                                                       span.element_of_lane.end());
+    // With all lanes on, sparser ones are sooner stored one by one.
+    return different.size() == span.element_of_lane.size() &&
+           (!gang.all_lanes() || span.elements <= 2 * different.size());
+  });
 }
 
 /// Defines `first` and the loads of its neighbours that follow it, if records suit them.
@@ -379,7 +417,25 @@ void widen_store(Gang& gang, const StoreInst& store) {
       return;
     }
   }
-  store_scattered(gang, store);
+  if (fits_vectors(store) && can_blend_into_shared(gang, store, access_size(store))) {
+    blend_into_shared(gang, store, gang.vector(value), 0);
+  } else {
+    store_scattered(gang, store);
+  }
+}
+
+bool can_blend_into_shared(Gang& gang, const Instruction& access, std::uint64_t size) {
+  return spans_to_blend(gang, access, size).has_value();
+}
+
+void blend_into_shared(Gang& gang, const Instruction& access, Value* vector, std::uint64_t offset) {
+  const std::uint64_t size = vector->getType()->getScalarSizeInBits() / 8;
+  std::optional<Spans> spans = spans_to_blend(gang, access, size);
+  if (!spans) throw support::InternalError("a store is blended that cannot be");
+  Parts address = gang.parts(address_of(access), spans->shape);
+  for (Value*& base : address)
+    base = gang.builder().CreateAdd(base, gang.builder().getInt64(offset));
+  SpanAccess(gang, access, *std::move(spans), std::move(address), size).store(vector);
 }
 
 }  // namespace anywarp::simt

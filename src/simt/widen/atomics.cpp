@@ -2,6 +2,7 @@
 // a private copy and published by one atomic operation.
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include "abi/deferred_atomics.h"
 #include "simt/ir/operations.h"
 #include "simt/widen/addresses.h"
 #include "simt/widen/remarks.h"
@@ -42,7 +43,7 @@ class Atomic {
     for (const Value* operand : drop_begin(atomic_.operand_values()))
       operands_.push_back(LaneArray::of(gang_, operand));
     if (!atomic_.use_empty()) results_.emplace(gang_, type_);
-    if (same != nullptr) {
+    if (same != nullptr && !atomic_.hasMetadata(kDeferred)) {
       remark(gang_, atomic_, total != nullptr ? Form::kOnce : Form::kTakeTurns);
       if (total != nullptr) {
         take_turns_on(apply(same, {total}));
@@ -93,8 +94,24 @@ class Atomic {
     return builder_.CreateExtractValue(outcome, 0);
   }
 
+  Value* defer(Value* pointer, Value* operand, const MDNode& op) {
+    Type* i32 = builder_.getInt32Ty();
+    Type* i64 = builder_.getInt64Ty();
+    Function& function = *builder_.GetInsertBlock()->getParent();
+    const FunctionCallee service = function.getParent()->getOrInsertFunction(
+        std::string(abi::kServicePrefix) + abi::kDeferAtomicService, builder_.getVoidTy(),
+        builder_.getPtrTy(), i32, builder_.getPtrTy(), i64, i32, i32);
+    Value* bits = builder_.CreateZExt(
+        builder_.CreateBitCast(operand, builder_.getIntNTy(8 * alignment_.value())), i64);
+    builder_.CreateCall(service, {function.getArg(0), builder_.getInt32(abi::kUnknownThread),
+                                  pointer, bits, mdconst::extract<ConstantInt>(op.getOperand(0)),
+                                  builder_.getInt32(alignment_.value())});
+    return nullptr;
+  }
+
   /// One thread's atomic; gives the old value.
   Value* apply(Value* pointer, const Parts& operands) {
+    if (const MDNode* op = atomic_.getMetadata(kDeferred)) return defer(pointer, operands[0], *op);
     const auto unlocked = [&] {
       LoadInst* old = gang_.load(type_, pointer, memory_);
       gang_.store(updated(old, operands), pointer, memory_);

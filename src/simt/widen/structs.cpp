@@ -59,6 +59,11 @@ void widen_fields(Gang& gang, const CallInst& call) {
   const std::uint64_t size = call.getArgOperand(1)->getType()->getScalarSizeInBits() / 8;
   const unsigned count = call.arg_size() - 1;
   const auto lane_by_lane = [&]() -> Value* {
+    if (can_blend_into_shared(gang, call, size)) {
+      for (const auto [position, field] : enumerate(drop_begin(call.args())))
+        blend_into_shared(gang, call, gang.vector(field), position * size);
+      return nullptr;
+    }
     SmallVector<LaneArray, kMaxFields> fields;
     for (const Value* field : drop_begin(call.args())) fields.push_back(LaneArray::of(gang, field));
     const auto addresses = ScatteredAddresses::of(gang, call);

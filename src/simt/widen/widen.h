@@ -19,6 +19,11 @@ void widen_first_lane(Gang& gang, const llvm::CallInst& call);
 void widen_prefetch(Gang& gang, const llvm::CallInst& call);
 void widen_load(Gang& gang, const llvm::LoadInst& load);
 void widen_store(Gang& gang, const llvm::StoreInst& store);
+/// Only one worker sees shared memory, so a store with gaps, or with lanes off, may read whole
+/// vectors and write them back. The fields of `size` bytes are at `offset` from the address.
+bool can_blend_into_shared(Gang& gang, const llvm::Instruction& access, std::uint64_t size);
+void blend_into_shared(Gang& gang, const llvm::Instruction& access, llvm::Value* vector,
+                       std::uint64_t offset);
 void widen_fields(Gang& gang, const llvm::CallInst& call);
 void widen_copy(Gang& gang, const llvm::MemTransferInst& copy);
 void widen_atomic(Gang& gang, const llvm::Instruction& atomic);
