@@ -1,9 +1,11 @@
-"""Times anywarp against PoCL and ISPC on the CPU, or against nvcc on a GPU."""
+"""Times anywarp against C++ loops, OpenCL and ISPC on the CPU, or against nvcc on a GPU."""
 
 import argparse
 import sys
 from pathlib import Path
+from typing import Protocol
 
+import kernels
 import on_cpu
 import on_gpu
 from programs import BUILD, WORKLOADS, Failure, Peers, Plan
@@ -13,17 +15,28 @@ COMPILER = BUILD / "bin/anywarp-cc"
 FOLDER = BUILD / "bench"
 OVERHEADS = "overheads"
 TOOLS = "tools"
+KERNELS = "kernels"
+THREADS = "threads"
+GROUPS = (KERNELS, THREADS, OVERHEADS, TOOLS)
+
+
+class Part(Protocol):
+    def sections(self) -> dict[str, str]: ...
 
 
 def absolute(path: str) -> Path:
     return Path(path).resolve()
 
 
+def workload_names() -> list[str]:
+    return sorted(path.stem for path in WORKLOADS.glob("*.cu"))
+
+
 def parse_arguments() -> argparse.Namespace:
-    workloads = sorted(path.stem for path in WORKLOADS.glob("*.cu"))
+    workloads = workload_names()
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help=f"only these workloads, {OVERHEADS} or {TOOLS}")
+    add("names", nargs="*", metavar="NAME", help=f"only these workloads, or {', '.join(GROUPS)}")
     add("--quick", action="store_true", help="one round of runs instead of three")
     add("--write", action="store_true", help="put the figures in docs/reference/performance.md")
     add("--peers", type=absolute, metavar="PREFIX", help="a conda environment with PoCL and ISPC")
@@ -33,11 +46,13 @@ def parse_arguments() -> argparse.Namespace:
     split("--load", type=absolute, metavar="DIR", help="with --gpu: run those that --save built")
     options = parser.parse_args()
 
-    known = workloads if options.gpu else [*workloads, OVERHEADS, TOOLS]
+    known = workloads if options.gpu else [*workloads, *GROUPS]
     if unknown := [name for name in options.names if name not in known]:
         parser.error(f"there is no '{unknown[0]}'; the names are {', '.join(known)}")
-    if options.write and (options.names or options.save):
-        parser.error("--write needs all the figures, so it takes no names and no --save")
+    if options.write and (0 < len(set(options.names) & set(workloads)) < len(workloads)):
+        parser.error("--write needs the figures of all the workloads, or of none")
+    if options.write and options.save:
+        parser.error("--save measures nothing, so there is nothing to --write")
     if (options.save or options.load) and not options.gpu:
         parser.error("--save and --load need --gpu")
     options.names = list(dict.fromkeys(options.names)) or known
@@ -47,12 +62,16 @@ def parse_arguments() -> argparse.Namespace:
 
 def measure_cpu(options: argparse.Namespace) -> dict[str, str]:
     plan = Plan()
-    names = [name for name in options.names if name not in (OVERHEADS, TOOLS)]
+    names = [name for name in options.names if name not in GROUPS]
     comparison = None
-    parts: list[on_cpu.Comparison | on_cpu.Overheads | on_cpu.Tools] = []
+    parts: list[Part] = []
     if names:
         comparison = on_cpu.Comparison(plan, names, COMPILER, Peers(options.peers, FOLDER), FOLDER)
         parts.append(comparison)
+    if KERNELS in options.names:
+        parts.append(kernels.Kernels(plan, COMPILER, FOLDER))
+    if THREADS in options.names:
+        parts.append(on_cpu.Scaling(plan, workload_names(), COMPILER, FOLDER))
     if OVERHEADS in options.names:
         parts.append(on_cpu.Overheads(plan, COMPILER, FOLDER))
     if TOOLS in options.names:

@@ -1,4 +1,4 @@
-"""The CPU device against PoCL and ISPC, and its overheads."""
+"""The CPU device against two OpenCL runtimes and ISPC, and its overheads."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,6 @@ from statistics import geometric_mean
 from programs import CORES, HERE, WORKLOADS, Peers, Plan, Program, Words, version
 from report import chart, number, ratio, table
 
-COMPUTE_BOUND = ("blackscholes", "mandelbrot", "matmul", "nbody")
 GRID_BLOCKS = (200_000, 2_000_000)
 KERNEL_STAGES = (4, 16, 64)
 
@@ -34,12 +33,16 @@ class Workload:
     name: str
     anywarp: Program
     pocl: Program
+    intel: Program
     ispc: Program | None
-    one_and_two_threads: list[Program]
 
     @property
     def over_pocl(self) -> float:
         return self.pocl.ms / self.anywarp.ms
+
+    @property
+    def over_intel(self) -> float:
+        return self.intel.ms / self.anywarp.ms
 
     @property
     def over_ispc(self) -> float | None:
@@ -50,10 +53,10 @@ class Workload:
         return self.pocl.ms / self.ispc.ms if self.ispc else None
 
     def cells(self) -> list[str]:
-        scalar = self.pocl.least["reference_ms"]
-        times = (self.anywarp.ms, self.pocl.ms, self.ispc.ms if self.ispc else None, scalar)
-        jit = f"{self.anywarp.least['compile_ms']:.0f}"
-        return [self.name, *map(number, times), ratio(self.over_pocl), ratio(self.over_ispc), jit]
+        programs = (self.anywarp, self.pocl, self.intel, self.ispc)
+        times = [number(program.ms if program else None) for program in programs]
+        ratios = map(ratio, (self.over_pocl, self.over_intel, self.over_ispc))
+        return [self.name, *times, *ratios, f"{self.anywarp.least['compile_ms']:.0f}"]
 
 
 class Comparison:
@@ -64,11 +67,9 @@ class Comparison:
         self.workloads = []
         for name in names:
             path = plan.compile([compiler], WORKLOADS / f"{name}.cu", folder / name)
-            threads = (1, 2) if name in COMPUTE_BOUND and CORES > 1 else ()
-            programs = {count: plan.add(on_threads(path, count)) for count in {*threads, CORES}}
-            pocl, ispc = peers.add_pocl(plan, name), peers.add_ispc(plan, name)
-            scaling = [programs[count] for count in threads]
-            self.workloads.append(Workload(name, programs[CORES], pocl, ispc, scaling))
+            ours, pocl = plan.add(on_threads(path)), peers.add_pocl(plan, name)
+            intel, ispc = peers.add_intel(plan, pocl), peers.add_ispc(plan, name)
+            self.workloads.append(Workload(name, ours, pocl, intel, ispc))
         self.workloads.sort(key=lambda workload: workload.ispc is None)
 
     def speed(self) -> str:
@@ -78,30 +79,43 @@ class Comparison:
             if not group:
                 continue
             over_pocl = geometric_mean(each.over_pocl for each in group)
+            over_intel = geometric_mean(each.over_intel for each in group)
             over_ispc = [each.over_ispc for each in group if each.over_ispc]
-            means = [ratio(over_pocl), ratio(geometric_mean(over_ispc) if over_ispc else None)]
+            means = (over_pocl, over_intel, geometric_mean(over_ispc) if over_ispc else None)
             rows += [each.cells() for each in group]
-            rows.append([f"**Geometric mean of {len(group)}**", "", "", "", "", *means, ""])
-        times = ["anywarp ms", "PoCL ms", "ISPC ms", "Scalar ms"]
+            rows.append([f"**Geometric mean of {len(group)}**", *[""] * 4, *map(ratio, means), ""])
+        times = ["anywarp ms", "PoCL ms", "Intel ms", "ISPC ms"]
         pocl_version = version(self.workloads[0].pocl.output, "PoCL ")
         return (
             f"On {processor()}, with PoCL {pocl_version} and ISPC {self.ispc_version}:\n\n"
-            + table(["Workload", *times, "vs PoCL", "vs ISPC", "JIT ms"], rows)
+            + table(["Workload", *times, "vs PoCL", "vs Intel", "vs ISPC", "JIT ms"], rows)
         )
 
-    def scaling(self) -> str:
-        rows = []
-        for workload in self.workloads:
-            if workload.one_and_two_threads:
-                one, two = (program.ms for program in workload.one_and_two_threads)
-                rows.append([workload.name, number(one), number(two), ratio(one / two)])
-        return table(["Workload", "1 thread, ms", "2 threads, ms", "Gain"], rows) if rows else ""
-
     def sections(self) -> dict[str, str]:
-        return {"cpu": self.speed(), "threads": self.scaling()}
+        return {"cpu": self.speed()}
 
     def chart(self) -> str:
         return chart({each.name: (each.over_pocl, each.ispc_over_pocl) for each in self.workloads})
+
+
+class Scaling:
+    """Each workload on one core and on all, beside the rate at which they copy memory."""
+
+    def __init__(self, plan: Plan, names: Sequence[str], compiler: Path, folder: Path) -> None:
+        sources = {name: WORKLOADS / f"{name}.cu" for name in names}
+        sources["a copy of 256 MiB"] = HERE / "probes/copy.cu"
+        self.pairs = {}
+        for name, source in sources.items():
+            path = plan.compile([compiler], source, folder / f"{source.stem}-threads")
+            self.pairs[name] = [plan.add(on_threads(path, count)) for count in (1, CORES)]
+
+    def sections(self) -> dict[str, str]:
+        rows = [
+            [name, number(one.ms), number(every.ms), ratio(one.ms / every.ms)]
+            for name, (one, every) in self.pairs.items()
+        ]
+        header = ["Workload", "1 thread, ms", f"{CORES} threads, ms", "Gain"]
+        return {"threads": f"On {processor()}:\n\n{table(header, rows)}"}
 
 
 class Overheads:

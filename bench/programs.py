@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Protocol, TypeVar
 
 HERE = Path(__file__).resolve().parent
 WORKLOADS = HERE / "workloads"
@@ -19,6 +20,7 @@ BUILD = HERE.parent / "build"
 CORES = len(os.sched_getaffinity(0))
 TIMEOUT_S = 300
 PEER_PACKAGES = ("pocl-cpu=7.1", "ispc", "ocl-icd", "opencl-headers")
+INTEL_PACKAGES = ("intel-opencl-rt",)
 # The peers' host code is not vectorised, so that its reference time is a scalar one.
 PEER_COMPILER = ("g++", "-std=c++17", "-O2", "-march=native", "-fno-tree-vectorize")
 
@@ -50,6 +52,13 @@ def run(command: Words, environment: dict[str, str] | None = None) -> str:
     return done.stdout
 
 
+class Measured(Protocol):
+    def measure(self) -> None: ...
+
+
+M = TypeVar("M", bound=Measured)
+
+
 @dataclass
 class Program:
     """A program that prints lines of NAME VALUE, and the least value of each over its runs."""
@@ -59,15 +68,17 @@ class Program:
     environment: dict[str, str] = field(default_factory=dict)
     least: dict[str, float] = field(default_factory=dict)
     output: str = ""
+    cache: tempfile.TemporaryDirectory[str] = field(default_factory=tempfile.TemporaryDirectory)
 
     def measure(self) -> None:
-        # With an empty cache, every run compiles its kernels.
-        with tempfile.TemporaryDirectory() as cache:
-            environment = {**self.environment, "ANYWARP_CACHE_DIR": cache}
-            self.output = run([self.path, *self.arguments], environment)
+        environment = {**self.environment, "ANYWARP_CACHE_DIR": self.cache.name}
+        is_first = not self.output
+        self.output = run([self.path, *self.arguments], environment)
         figures = dict(re.findall(r"^(\w+) (-?[\d.]+)$", self.output, re.MULTILINE))
         if "ms" not in figures:
             raise Failure(f"{self.path} printed no time")
+        if not is_first:  # only that one had an empty cache
+            figures.pop("compile_ms", None)
         for name, value in figures.items():
             self.least[name] = min(float(value), self.least.get(name, float("inf")))
 
@@ -81,13 +92,13 @@ class Plan:
 
     def __init__(self) -> None:
         self.builds: list[Callable[[], object]] = []
-        self.programs: list[Program] = []
+        self.programs: list[Measured] = []
 
     def compile(self, compiler: Words, source: Path, out: Path) -> Path:
         self.builds.append(lambda: run([*compiler, "-O3", "-std=c++17", source, "-o", out]))
         return out
 
-    def add(self, program: Program) -> Program:
+    def add(self, program: M) -> M:
         self.programs.append(program)
         return program
 
@@ -109,48 +120,57 @@ def digest(settings: str, files: Iterable[Path]) -> str:
     return hashlib.sha256(settings.encode() + contents).hexdigest()[:16]
 
 
-def install_peers(prefix: Path) -> None:
+def provide(prefix: Path, packages: Sequence[str], files: Sequence[str]) -> None:
+    """Makes a conda environment that has the files, unless it is there."""
+    if all((prefix / file).exists() for file in files):
+        return
+    names = ", ".join(packages)
     installer = shutil.which("micromamba") or shutil.which("conda")
+    if prefix.exists():
+        raise Failure(f"{prefix} lacks some of {names}; remove it, and it is made again")
     if not installer:
-        raise Failure(
-            "PoCL and ISPC come from conda-forge: install micromamba or conda, or name with --peers"
-            f" an environment that has {', '.join(PEER_PACKAGES)}"
-        )
-    print(f"bench: installing PoCL and ISPC in {prefix}", file=sys.stderr)
+        raise Failure(f"{names} come from conda-forge: install micromamba or conda")
+    print(f"bench: installing {names} in {prefix}", file=sys.stderr)
     command: Words = [installer, "create", "--yes", "--quiet", "--prefix", prefix]
     channel = ["--override-channels", "--channel", "conda-forge"]
-    if subprocess.run([*command, *channel, *PEER_PACKAGES], check=False).returncode:
-        raise Failure(f"{installer} could not install PoCL and ISPC")
+    if subprocess.run([*command, *channel, *packages], check=False).returncode:
+        raise Failure(f"{installer} could not install {names}")
 
 
 class Peers:
-    """PoCL and ISPC in a conda environment. Their programs are kept until a source changes."""
+    """PoCL, ISPC and Intel's OpenCL. Their programs are kept until a source changes."""
 
     def __init__(self, prefix: Path | None, folder: Path) -> None:
         self.prefix = prefix or BUILD / "peers"
+        # Intel's runtime brings its own LLVM and loader, so it has an environment to itself.
+        intel = self.prefix.with_name(f"{self.prefix.name}-intel")
         self.folder = folder
         self.ispc = self.prefix / "bin/ispc"
         self.opencl = self.prefix / "lib/libOpenCL.so"
-        vendor = self.prefix / "etc/OpenCL/vendors/pocl.icd"
-        needed = (self.ispc, self.opencl, vendor, self.prefix / "include/CL/cl.h")
-        if not prefix and not all(path.exists() for path in needed):
-            install_peers(self.prefix)
-        for path in needed:
-            if not path.exists():
-                raise Failure(f"{path} is missing; the peers are {', '.join(PEER_PACKAGES)}")
+        vendors = "etc/OpenCL/vendors"
+        needed = ("bin/ispc", "lib/libOpenCL.so", f"{vendors}/pocl.icd", "include/CL/cl.h")
+        provide(self.prefix, PEER_PACKAGES, needed)
+        provide(intel, INTEL_PACKAGES, [f"{vendors}/intel-ocl-cpu.icd"])
+        self.intel_environment = {
+            "OCL_ICD_VENDORS": str(intel / vendors),
+            "LD_LIBRARY_PATH": f"{intel}/lib:{intel}/lib/intel-ocl-cpu",
+        }
         self.ispc_version = version(run([self.ispc, "--version"]), r"ISPC\), ")
         # Both are steadier with their threads pinned.
         self.environment = {
             "OMP_PROC_BIND": "true",
             "POCL_AFFINITY": "1",
             "POCL_CACHE_DIR": str(folder / "pocl-cache"),
-            "OCL_ICD_VENDORS": str(vendor.parent),
+            "OCL_ICD_VENDORS": str(self.prefix / vendors),
         }
 
     def add_pocl(self, plan: Plan, name: str) -> Program:
         flags: Words = ["-DPEER_OPENCL", "-isystem", self.prefix / "include", self.opencl]
         rpath: Words = ["-Xlinker", "-rpath", "-Xlinker", self.opencl.parent]
         return self.add(plan, name, "pocl", lambda: [*flags, *rpath])
+
+    def add_intel(self, plan: Plan, pocl: Program) -> Program:
+        return plan.add(Program(pocl.path, environment=self.intel_environment))
 
     def add_ispc(self, plan: Plan, name: str) -> Program | None:
         source = WORKLOADS / f"{name}.ispc"

@@ -13,8 +13,11 @@ namespace anywarp::jit {
 namespace {
 
 constexpr simt::CpuCosts kAvx2{.name = "AVX2", .lanes = 8};
-constexpr simt::CpuCosts kAvx512{
-    .name = "AVX-512", .lanes = 16, .has_mask_registers = true, .smallest_masked_bytes = 1};
+constexpr simt::CpuCosts kAvx512{.name = "AVX-512",
+                                 .lanes = 16,
+                                 .registers = 32,
+                                 .has_mask_registers = true,
+                                 .smallest_masked_bytes = 1};
 
 Machine detect() {
   llvm::InitializeNativeTarget();

@@ -39,7 +39,7 @@ constexpr const char* kUseRanges =
     "function(simplifycfg,correlated-propagation,instcombine<no-verify-fixpoint>,simplifycfg,"
     "early-cse<memssa>,adce)";
 constexpr const char* kUnroll =
-    "function(loop-unroll<O2;no-partial;no-peeling;no-runtime;no-upperbound>,"
+    "function(loop-unroll<O2;no-partial;no-peeling;no-runtime;upperbound>,"
     "instcombine<no-verify-fixpoint>,simplifycfg,early-cse)";
 constexpr const char* kCanonicalLoops =
     "globaldce,function(lower-switch,unreachableblockelim,fix-irreducible,instsimplify,loop-"
@@ -288,9 +288,14 @@ constexpr Step kSteps[] = {
     {"simplify-block", if_huge, kSimplifyHugeBlock},
     {"simplify-block", if_debug, kTidyBlock},
     // What only the gangs at an edge need has just been hoisted for all.
-    {"sink", if_tuned, "function(loop-simplify,loop-sink,simplifycfg)"},
+    {"sink", if_tuned, "function(loop-simplify,loop-sink)"},
+    // Loops still have their preheaders, and nothing hoists again.
+    {"return-loads", if_tuned, [](Job& job) { simt::return_hoisted_loads(*job.block.function, job.target.cpu); }},
     // A shuffle's source lanes show as constants only in simplified code.
     {"permutes", always, [](Job& job) { simt::resolve_permutes(job.module); }},
+    // LLVM's passes would undo this, so it follows them.
+    {"selection", always, [](Job& job) {
+       for (llvm::Function& function : job.module) simt::steer_selection(function, job.target.cpu); }},
     // The statements have reached their final places.
     {"debug-info", if_debug, [](Job& job) { simt::write_debug_info(job.module, job.records); }},
     // The routines are written in their final form, so LLVM's passes need not spend time on them.

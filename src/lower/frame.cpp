@@ -7,6 +7,7 @@
 #include "abi/thread_ir.h"
 #include "lower/kernel_module.h"
 #include "lower/op.h"
+#include "support/internal_error.h"
 
 namespace anywarp::lower {
 namespace {
@@ -105,7 +106,8 @@ Value Frame::read(Register& reg) {
 }
 
 void Frame::write(Register& reg, Value value) {
-  assert(value.ir()->getType() == reg.slot->getAllocatedType());
+  support::ensure(value.ir()->getType() == reg.slot->getAllocatedType(),
+                  "a register keeps its type");
   reg.block = builder_.GetInsertBlock();
   reg.value = value.ir();
   builder_.CreateStore(reg.value, reg.slot);

@@ -5,13 +5,13 @@
 #include <llvm/IR/IRBuilder.h>
 
 #include <algorithm>
-#include <cassert>
 #include <utility>
 
 #include "abi/thread_ir.h"
 #include "lower/frame.h"
 #include "lower/kernel_module.h"
 #include "ptx/layout.h"
+#include "support/internal_error.h"
 
 namespace anywarp::lower {
 namespace {
@@ -131,7 +131,7 @@ Value Op::constant(unsigned bits, std::int64_t number) const {
 
 Type Op::type_of_operand(std::size_t index) const {
   const std::optional<Type> type = opcode_.operand_types[index];
-  assert(type && index < operands_.size());
+  support::ensure(type && index < operands_.size(), "the form gives this operand a type");
   return *type;
 }
 
@@ -253,7 +253,7 @@ Value Op::read_address(const Operand& operand, Type type) {
 }
 
 void Op::write(const Operand& operand, Type type, Value value, Fit fit) {
-  assert(value.bits() == ptx::bits_of(type));
+  support::ensure(value.bits() == ptx::bits_of(type), "a result has its operand's width");
   if (operand.kind == Kind::kSink) return;
   if (operand.kind == Kind::kName) {
     fail(fmt::format("'{}' is not a declared register", frame_.source().names[operand.index]));

@@ -3,8 +3,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cassert>
 #include <utility>
+
+#include "support/internal_error.h"
 
 namespace anywarp::lower {
 namespace {
@@ -43,7 +44,7 @@ void add_choices(std::string_view text, ModifierGroup& group) {
       group.is_type |= ptx::type_named(choice.substr(1)).has_value();
     } else {
       const auto* abbreviation = std::ranges::find(kAbbreviations, choice, &Abbreviation::name);
-      assert(abbreviation != kAbbreviations.end());
+      support::ensure(abbreviation != kAbbreviations.end(), "a form uses known abbreviations");
       add_choices(abbreviation->meaning, group);
     }
   }

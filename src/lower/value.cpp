@@ -3,7 +3,7 @@
 
 #include <llvm/IR/IRBuilder.h>
 
-#include <cassert>
+#include "support/internal_error.h"
 
 namespace anywarp::lower {
 namespace {
@@ -21,7 +21,7 @@ Value with(Value model, llvm::Value* ir) { return {model.builder(), ir, model.is
 
 llvm::Value* same_type(Value a, const Term& b) {
   llvm::Value* ir = a.like(b).ir();
-  assert(ir->getType() == a.ir()->getType());
+  support::ensure(ir->getType() == a.ir()->getType(), "both operands have one type");
   return ir;
 }
 
@@ -211,7 +211,7 @@ Value copysign(Value magnitude, Value sign) {
 }
 
 Value round_to_whole(Value a, Rounding rounding) {
-  assert(rounding != Rounding::kOdd);
+  support::ensure(rounding != Rounding::kOdd, "no whole number is rounded to odd");
   if (rounding == Rounding::kNearest) return call(intrinsic::roundeven, a);
   if (rounding == Rounding::kZero) return call(intrinsic::trunc, a);
   return call(rounding == Rounding::kDown ? intrinsic::floor : intrinsic::ceil, a);

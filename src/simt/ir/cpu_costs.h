@@ -14,6 +14,7 @@ struct CpuCosts {
   const char* name = "128-bit vectors";
   /// Of 32 bits, in one vector register.
   unsigned lanes = 4;
+  unsigned registers = 16;
   /// A mask lives in a register of its own, a bit for each lane. Otherwise it is a vector.
   bool has_mask_registers = false;
   /// Of the smallest element that one instruction loads or stores under a mask.

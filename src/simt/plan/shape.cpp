@@ -11,6 +11,23 @@ namespace anywarp::simt {
 
 using namespace llvm;
 
+LowBits LowBits::of(std::uint64_t value, unsigned count) {
+  count = std::min(count, 62U);
+  return {count, value & maskTrailingOnes<std::uint64_t>(count)};
+}
+
+LowBits common(LowBits left, LowBits right) {
+  return LowBits::of(left.value,
+                     std::min({left.count, right.count,
+                               static_cast<unsigned>(std::countr_zero(left.value ^ right.value))}));
+}
+
+LowBits Shape::low_bits() const {
+  if (const APInt* constant = range.getSingleElement(); constant != nullptr && bits() <= 64)
+    return LowBits::of(constant->getZExtValue(), bits());
+  return alignment >= residue.count ? LowBits::of(0, alignment) : residue;
+}
+
 std::int64_t Shape::min_offset() const { return offsets.empty() ? 0 : std::ranges::min(offsets); }
 
 std::int64_t Shape::max_offset() const { return offsets.empty() ? 0 : std::ranges::max(offsets); }
@@ -39,6 +56,7 @@ Shape Shape::refined(unsigned more_rows) const {
   for (std::size_t first = 0; first < offsets.size(); first += length) {
     const auto start = static_cast<std::uint64_t>(offsets[first]);
     result.alignment = std::min<unsigned>(result.alignment, std::countr_zero(start));
+    result.residue = common(result.residue, LowBits::of(residue.value + start, residue.count));
     result.range = result.range.unionWith(range.add(APInt(bits(), start, true)));
     for (std::size_t lane = first; lane < first + length; ++lane)
       within_row.push_back(static_cast<std::int64_t>(offsets[lane] - start));
@@ -56,6 +74,7 @@ Shape meet(const Shape& left, const Shape& right, unsigned width) {
     if (result.offsets != other.offsets) continue;
     if (result.wrap && other.wrap && result.wrap != other.wrap) break;
     if (other.wrap) result.wrap = other.wrap;
+    result.residue = common(result.low_bits(), other.low_bits());
     result.alignment = std::min(result.alignment, other.alignment);
     result.range = result.range.unionWith(other.range);
     return result;

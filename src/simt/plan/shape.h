@@ -32,6 +32,17 @@ struct Wrap {
   bool operator==(const Wrap&) const = default;
 };
 
+/// The lowest `count` bits of a number are those of `value`.
+struct LowBits {
+  unsigned count = 0;
+  std::uint64_t value = 0;
+
+  static LowBits of(std::uint64_t value, unsigned count);
+  /// What holds for two numbers.
+  friend LowBits common(LowBits left, LowBits right);
+  bool operator==(const LowBits&) const = default;
+};
+
 struct Shape {
   unsigned rows = 0;  ///< 0 if varying
   LaneOffsets offsets;
@@ -39,6 +50,8 @@ struct Shape {
   /// What is known of the bases: their trailing zero bits, and their range.
   unsigned alignment = 0;
   llvm::ConstantRange range{1, true};
+  /// Says more than the alignment about a base such as `32 * gang - 1`. Use `low_bits()`.
+  LowBits residue;
 
   static Shape varying() { return {}; }
   static Shape uniform(unsigned bits) {
@@ -59,6 +72,7 @@ struct Shape {
   [[nodiscard]] std::int64_t offset(unsigned lane) const {
     return offsets.empty() ? 0 : offsets[lane];
   }
+  [[nodiscard]] LowBits low_bits() const;
   [[nodiscard]] std::int64_t min_offset() const;
   [[nodiscard]] std::int64_t max_offset() const;
 

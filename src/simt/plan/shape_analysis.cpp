@@ -84,6 +84,7 @@ bool Plan::update_phi(const PHINode& phi, Node node, unsigned pass) {
     if (merged == old->second) return false;
     if (merged.range != old->second.range) merged.range = ConstantRange::getFull(merged.bits());
     if (merged.alignment != old->second.alignment && pass > kPatientPasses) merged.alignment = 0;
+    if (merged.residue != old->second.residue && pass > kPatientPasses) merged.residue = {};
   }
   const bool changed = !iterates || merged != old->second;
   shapes_[&phi] = std::move(merged);

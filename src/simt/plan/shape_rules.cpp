@@ -16,6 +16,40 @@ namespace {
 
 using MaybeShape = std::optional<Shape>;
 
+LowBits low_bits_of(const Instruction& instruction, const Shape& a, const Shape& b) {
+  const LowBits left = a.low_bits();
+  const LowBits right = b.low_bits();
+  const unsigned both = std::min(left.count, right.count);
+  const APInt* constant = b.range.getSingleElement();
+  const auto amount =
+      static_cast<unsigned>(constant != nullptr ? constant->getLimitedValue(64) : 64);
+  switch (instruction.getOpcode()) {
+    case Instruction::ZExt:
+    case Instruction::SExt:
+    case Instruction::Trunc:
+      return left;
+    case Instruction::Add:
+      return LowBits::of(left.value + right.value, both);
+    case Instruction::Sub:
+      return LowBits::of(left.value - right.value, both);
+    case Instruction::Or:
+      return LowBits::of(left.value | right.value, both);
+    case Instruction::Xor:
+      return LowBits::of(left.value ^ right.value, both);
+    case Instruction::Mul:
+      return LowBits::of(left.value * right.value,
+                         std::min(left.count + b.alignment, right.count + a.alignment));
+    case Instruction::Shl:
+      return amount < a.bits() ? LowBits::of(left.value << amount, left.count + amount) : LowBits{};
+    case Instruction::LShr:
+    case Instruction::AShr:
+      return amount < left.count ? LowBits::of(left.value >> amount, left.count - amount)
+                                 : LowBits{};
+    default:
+      return {};
+  }
+}
+
 /// What is known of the bases of the result. They come from the operands' bases, whatever the
 /// offsets are.
 Shape bases_of(const Instruction& instruction, ArrayRef<Shape> operands) {
@@ -66,6 +100,8 @@ Shape bases_of(const Instruction& instruction, ArrayRef<Shape> operands) {
     default:
       break;
   }
+  const LowBits low = low_bits_of(instruction, a, b);
+  result.residue = LowBits::of(low.value, std::min(low.count, bits));
   // With a variable shift or divisor, an idle row may be out of the operation's domain.
   const bool partial = instruction.isShift() || instruction.isIntDivRem();
   if (const auto* binary = dyn_cast<BinaryOperator>(&instruction);
@@ -206,6 +242,9 @@ class Rules {
     if (stays_within(a_, unit) || constant < unit) {
       return with_offsets([&](unsigned lane) { return apply(a_.offset(lane)) - apply(0); });
     }
+    if (const LowBits low = a_.low_bits(); constant >> low.count == 0)
+      return with_offsets(
+          [&](unsigned lane) { return apply(low.value + a_.offset(lane)) - apply(low.value); });
     // `not`, and masks that keep every bit that the values have.
     if (opcode == Instruction::Xor && constant == maxUIntN(a_.bits()))
       return scaled(a_, ~std::uint64_t{0});
@@ -218,11 +257,13 @@ class Rules {
   MaybeShape shifted(std::uint64_t amount) {
     if (!never_overflows(a_, instruction_.getOpcode() == Instruction::AShr)) return std::nullopt;
     const std::uint64_t divisor = std::uint64_t{1} << amount;
-    const bool base_divides = a_.alignment >= amount;
+    if (const LowBits low = a_.low_bits(); low.count >= amount) {
+      const auto rest = static_cast<std::int64_t>(low.value % divisor);
+      return with_offsets([&](unsigned lane) { return (rest + a_.offset(lane)) >> amount; });
+    }
     const bool offsets_divide =
         all_of(a_.offsets, [&](std::uint64_t offset) { return offset % divisor == 0; });
-    if (!base_divides && !offsets_divide && !stays_within(a_, alignment_unit(a_)))
-      return std::nullopt;
+    if (!offsets_divide && !stays_within(a_, alignment_unit(a_))) return std::nullopt;
     return with_offsets([&](unsigned lane) { return a_.offset(lane) >> amount; });
   }
 

@@ -237,11 +237,11 @@ Parts load_rows(Gang& gang, const LoadInst& load, unsigned rows) {
 Value* gather(Gang& gang, const LoadInst& load, const ScatteredAddresses& addresses) {
   IRBuilder<>& builder = gang.builder();
   // With constant distances or small elements, a load for each lane beats any gather.
+  const bool can_gather = gang.target().cpu.can_gather(access_size(load));
   const bool has_shape = gang.all_lanes() && !gang.shape(address_of(load)).is_varying();
-  if (fits_vectors(load) && (has_shape || !gang.target().cpu.can_gather(access_size(load))) &&
-      affords_records(gang, access_size(load)))
-    return load_records(gang, load, lane_type(load.getType()), 1).front();
-  if (gang.width() == 1 || is_ordered(load) || !gang.target().cpu.can_gather(access_size(load))) {
+  const bool uses_records =
+      fits_vectors(load) && (has_shape || !can_gather) && affords_records(gang, access_size(load));
+  if (!uses_records && (gang.width() == 1 || is_ordered(load) || !can_gather)) {
     LaneArray values(gang, load.getType());
     for_each_address(gang, load, addresses, [&](Value* lane, Value* pointer) {
       values.set(lane, load_one(gang, load, pointer));
@@ -249,6 +249,7 @@ Value* gather(Gang& gang, const LoadInst& load, const ScatteredAddresses& addres
     return values.vector();
   }
   const auto many = [&]() -> Value* {
+    if (uses_records) return load_records(gang, load, lane_type(load.getType()), 1).front();
     remark(gang, load, Form::kGather);
     Type* type = gang.vector_type(load.getType());
     CallInst* access =

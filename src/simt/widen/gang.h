@@ -17,6 +17,9 @@ enum class Odds : std::uint8_t { kUnknown, kLikely, kUnlikely };
 /// What widening has made of the functions that are not inlined.
 using WideFunctions = llvm::DenseMap<const llvm::Function*, llvm::Function*>;
 
+/// The tag by which LLVM knows that accesses to different kinds of memory do not overlap.
+llvm::MDNode* memory_tag(llvm::LLVMContext& context, Memory memory);
+
 class Gang {
  public:
   /// `function` is empty, and its first argument is the BlockContext.

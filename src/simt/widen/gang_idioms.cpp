@@ -120,15 +120,19 @@ Value* Gang::scratch() {
   return scratch_[scratch_used_++];
 }
 
-void Gang::describe(Instruction& access, Memory memory) {
-  MDBuilder metadata(function_.getContext());
+MDNode* memory_tag(LLVMContext& context, Memory memory) {
+  MDBuilder metadata(context);
   MDNode* type = metadata.createTBAARoot("block");
   if (memory != Memory::kBookkeeping) type = metadata.createTBAAScalarTypeNode("generic", type);
   if (memory != Memory::kGeneric) {
     constexpr std::array kNames{"bookkeeping", "global", "shared", "local"};
     type = metadata.createTBAAScalarTypeNode(kNames.at(static_cast<std::size_t>(memory)), type);
   }
-  access.setMetadata(LLVMContext::MD_tbaa, metadata.createTBAAStructTagNode(type, type, 0));
+  return metadata.createTBAAStructTagNode(type, type, 0);
+}
+
+void Gang::describe(Instruction& access, Memory memory) {
+  access.setMetadata(LLVMContext::MD_tbaa, memory_tag(function_.getContext(), memory));
 }
 
 LoadInst* Gang::load(Type* type, Value* pointer, Memory memory) {
