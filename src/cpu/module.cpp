@@ -13,6 +13,7 @@
 #include "cpu/memory/alignment.h"
 #include "cpu/observed.h"
 #include "cpu/observer.h"
+#include "cpu/tiers/compile_notice.h"
 #include "producers/load.h"
 #include "ptx/migration.h"
 #include "support/demangle.h"
@@ -87,6 +88,7 @@ Tiers& Function::tiers(const jit::Specialization& specialization) {
   const jit::KernelCode* first = only_tier ? nullptr : cache->stored_kernel(syntax_, general);
   if (first == nullptr) {
     general.tier = std::min(only_tier.value_or(jit::Tier::kFirst), jit::Tier::kPlain);
+    const CompileNotice notice(readable_name());
     first = &cache->kernel(syntax_, general);
   }
   lock.lock();

@@ -3,16 +3,19 @@
 #include <chrono>
 #include <condition_variable>
 #include <deque>
+#include <map>
 #include <mutex>
+#include <string>
 #include <system_error>
 
+#include "cpu/tiers/compile_notice.h"
+#include "support/demangle.h"
 #include "support/os.h"
 
 namespace anywarp::cpu {
 namespace {
 
 constexpr std::size_t kCompilerStackBytes = std::size_t{16} << 20;
-constexpr std::chrono::seconds kLongestWaitAtExit{2};
 /// The workers keep most of the machine.
 constexpr unsigned kCoresForEachCompiler = 4;
 
@@ -24,7 +27,7 @@ class CompilerThreads {
     return threads;
   }
 
-  void add(std::function<void()> job, bool worth_finishing) {
+  void add(std::function<void()> job, std::string_view kernel, std::chrono::nanoseconds patience) {
     const std::scoped_lock lock(mutex_);
     if (running_ < most_running_) {
       try {
@@ -35,23 +38,31 @@ class CompilerThreads {
         if (running_ == 0) return;
       }
     }
-    jobs_.insert(worth_finishing ? jobs_.begin() : jobs_.end(), {std::move(job), worth_finishing});
-    unfinished_ += worth_finishing ? 1 : 0;
+    if (patience.count() == 0) {
+      jobs_.push_back({std::move(job), awaited_.end()});
+    } else {
+      jobs_.push_front({std::move(job), awaited_.emplace(patience, kernel)});
+    }
   }
 
  private:
+  /// The kernels of the unfinished jobs that an exit waits for, by their patience.
+  using Awaited = std::multimap<std::chrono::nanoseconds, std::string>;
   struct Job {
     std::function<void()> run;
-    bool worth_finishing;
+    Awaited::iterator awaited;
   };
 
   CompilerThreads() {
-    os::at_exit([] {
-      CompilerThreads& threads = get();
-      std::unique_lock lock(threads.mutex_);
-      threads.finished_.wait_for(lock, kLongestWaitAtExit,
-                                 [&] { return threads.unfinished_ == 0; });
-    });
+    os::at_exit([] { get().finish(); });
+  }
+
+  void finish() {
+    std::unique_lock lock(mutex_);
+    if (awaited_.empty()) return;
+    const auto [patience, kernel] = *awaited_.rbegin();
+    const CompileNotice notice(support::demangle(kernel));
+    finished_.wait_for(lock, patience, [&] { return awaited_.empty(); });
   }
 
   void work() {
@@ -63,7 +74,7 @@ class CompilerThreads {
       job.run();
       job.run = nullptr;
       lock.lock();
-      unfinished_ -= job.worth_finishing ? 1 : 0;
+      if (job.awaited != awaited_.end()) awaited_.erase(job.awaited);
       finished_.notify_all();
     }
     --running_;
@@ -74,13 +85,14 @@ class CompilerThreads {
   std::condition_variable finished_;
   std::deque<Job> jobs_;
   unsigned running_ = 0;
-  unsigned unfinished_ = 0;  ///< of the jobs that are worth finishing
+  Awaited awaited_;
 };
 
 }  // namespace
 
-void compile_in_background(std::function<void()> job, bool worth_finishing) {
-  CompilerThreads::get().add(std::move(job), worth_finishing);
+void compile_in_background(std::function<void()> job, std::string_view kernel,
+                           std::chrono::nanoseconds patience) {
+  CompilerThreads::get().add(std::move(job), kernel, patience);
 }
 
 }  // namespace anywarp::cpu

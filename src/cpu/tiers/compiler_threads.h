@@ -1,12 +1,15 @@
 // Threads that compile better code while kernels run.
 #pragma once
 
+#include <chrono>
 #include <functional>
+#include <string_view>
 
 namespace anywarp::cpu {
 
-/// Runs the job, which must not throw, in its turn. When the process exits, it waits a few seconds
-/// for the jobs that are `worth_finishing`, and leaves the others undone.
-void compile_in_background(std::function<void()> job, bool worth_finishing);
+/// Runs the job, which must not throw, in its turn. When the process exits, it waits for the job
+/// for up to `patience`, and leaves it undone if that is zero. `kernel` is the name in the PTX.
+void compile_in_background(std::function<void()> job, std::string_view kernel,
+                           std::chrono::nanoseconds patience);
 
 }  // namespace anywarp::cpu

@@ -17,9 +17,12 @@ constexpr Duration kShortestSlice = 3us;
 /// How long launches are watched before a version is made for them.
 constexpr Duration kEvidence = 700us;
 
-// Optimising takes about 200 us for each instruction of a thread. These are the parts of that which
-// launches must have spent, by what they stand to gain.
-constexpr Duration kPriceOfPlain = 10us;
+/// Of each instruction of a thread, from 100 us in narrow gangs to 1 ms in whole warps.
+constexpr Duration kTimeToOptimise = 500us;
+// These are the parts of that which launches must have spent, by what they stand to gain. Plain
+// code is about twice as fast as quick code, and should not hold up tuned code, which is faster
+// still.
+constexpr Duration kPriceOfPlain = 50us;
 constexpr Duration kPriceOfTuned = 40us;
 constexpr Duration kPriceOfRival = 60us;
 
@@ -47,8 +50,9 @@ std::shared_ptr<WantedCode> Tiers::want(jit::Tier tier, abi::LaunchFacts facts, 
   specialization.tier = tier;
   specialization.facts = std::move(facts);
   specialization.width = width;
+  const unsigned size = first_.instructions + kFixedCost;
   return std::make_shared<WantedCode>(cache_, kernel_, std::move(specialization),
-                                      price_of_instruction * (first_.instructions + kFixedCost));
+                                      price_of_instruction * size, kTimeToOptimise * size);
 }
 
 const jit::KernelCode& Tiers::general() const {

@@ -18,9 +18,9 @@ using Duration = std::chrono::nanoseconds;
 /// Safe to use from several threads.
 class WantedCode : public std::enable_shared_from_this<WantedCode> {
  public:
-  /// `price` is how long launches must have taken without it.
+  /// `price` is how long launches must have taken without it. `compile_time` is an estimate.
   WantedCode(std::shared_ptr<jit::KernelCache> cache, const ptx::Function& kernel,
-             jit::Specialization specialization, Duration price);
+             jit::Specialization specialization, Duration price, Duration compile_time);
 
   /// Null until it is ready, and for good if it could not be compiled.
   [[nodiscard]] const jit::KernelCode* code() const {
@@ -31,17 +31,20 @@ class WantedCode : public std::enable_shared_from_this<WantedCode> {
 
  private:
   void review(Duration missed);
+  [[nodiscard]] Duration patience_at_exit() const;
   void compile() noexcept;
 
   const std::shared_ptr<jit::KernelCache> cache_;
   const ptx::Function& kernel_;
   const jit::Specialization specialization_;
   const Duration price_;
+  const Duration compile_time_;
   std::atomic<const jit::KernelCode*> code_ = nullptr;
   std::atomic<Duration::rep> missed_ = 0;
   /// Of `missed_`. The thread that reviews holds it at its maximum meanwhile.
   std::atomic<Duration::rep> next_review_ = 0;
   std::optional<Duration> missed_earlier_;  ///< by other processes
+  bool is_ordered_ = false;
 };
 
 }  // namespace anywarp::cpu
