@@ -32,10 +32,13 @@ void keep_preserved_vectors(Module& module, const TargetMachine& machine) {
 }  // namespace
 
 Compilation::Compilation(std::unique_ptr<Module> module, const std::string& dump_folder,
-                         const std::string& name)
-    : module_(std::move(module)), code_generator_(Machine::host().code_generator()) {
+                         const std::string& name, bool verifies)
+    : module_(std::move(module)),
+      code_generator_(Machine::host().code_generator()),
+      verifies_(verifies) {
   module_->setTargetTriple(code_generator_->getTargetTriple());
   module_->setDataLayout(code_generator_->createDataLayout());
+  verify();
   if (dump_folder.empty()) return;
   dump_folder_ = dump_folder + "/" + name;
   if (const std::error_code error = sys::fs::create_directories(dump_folder_))
@@ -56,8 +59,7 @@ void Compilation::pass(const char* name, function_ref<void()> run) {
 }
 
 void Compilation::llvm_passes(const char* name, const char* passes) {
-  // Wrong IR would give wrong code, and LLVM does not look by itself.
-  verify();
+  if (verifies_) verify();
   pass(name, [&] {
     LoopAnalysisManager loops;
     FunctionAnalysisManager functions;
@@ -76,6 +78,8 @@ void Compilation::llvm_passes(const char* name, const char* passes) {
 }
 
 std::string Compilation::emit_object(Effort effort) {
+  // Wrong IR would give wrong code, and LLVM does not look by itself.
+  verify();
   keep_preserved_vectors(*module_, *code_generator_);
   if (effort == Effort::kLeast) code_generator_->setOptLevel(CodeGenOptLevel::None);
   if (!dump_folder_.empty())

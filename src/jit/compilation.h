@@ -11,9 +11,10 @@ namespace anywarp::jit {
 
 class Compilation {
  public:
-  /// Dumps go to `dump_folder`/`name`, unless the folder is empty.
+  /// Dumps go to `dump_folder`/`name`, unless the folder is empty. LLVM's verifier always sees the
+  /// first and the last IR, and if `verifies`, all that LLVM's passes are given.
   Compilation(std::unique_ptr<llvm::Module> module, const std::string& dump_folder,
-              const std::string& name);
+              const std::string& name, bool verifies);
 
   [[nodiscard]] llvm::Module& module() const { return *module_; }
   void pass(const char* name, llvm::function_ref<void()> run);
@@ -29,6 +30,7 @@ class Compilation {
 
   std::unique_ptr<llvm::Module> module_;
   std::unique_ptr<llvm::TargetMachine> code_generator_;
+  bool verifies_;
   std::string dump_folder_;
   const char* last_pass_ = "lower";
   unsigned passes_run_ = 0;

@@ -11,6 +11,7 @@
 #include "jit/compilation.h"
 #include "jit/flush_mode.h"
 #include "jit/machine.h"
+#include "jit/vector_routines.h"
 #include "lower/flush_mode.h"
 #include "lower/lower.h"
 #include "ptx/error.h"
@@ -49,6 +50,8 @@ constexpr const char* kSimplifyBlock =
     "jump-threading,loop-mssa(licm),early-cse<memssa>,adce,simplifycfg),globaldce";
 constexpr const char* kSimplifyHugeBlock =
     "function(sroa<preserve-cfg>,early-cse,simplifycfg,adce),globaldce";
+// Variables stay in memory, as promoting each takes time in proportion to the whole function.
+constexpr const char* kSimplifyQuickBlock = "function(early-cse,simplifycfg,adce),globaldce";
 // For -G. This copies no statement, and leaves the code generator no block to add to a loop.
 constexpr const char* kTidyBlock =
     "function(sroa<preserve-cfg>,instsimplify,simplifycfg,scalarizer<load-store>,early-cse,"
@@ -129,9 +132,11 @@ void survey(Job& job) {
   std::ranges::copy(simt::find_integer_parameters(job.module, job.facts.words.size()),
                     job.facts.words.begin());
   job.facts.instructions = job.module.getInstructionCount();
-  const bool is_long = job.facts.instructions > kMostInstructionsForPlainFirst &&
-                       job.mode.purpose == Purpose::kPlain && !job.shares_callees;
-  job.facts.is_quick = job.tier == Tier::kQuick || (job.tier == Tier::kFirst && is_long);
+  const bool is_long = job.facts.instructions > kMostInstructionsForPlainFirst;
+  job.target.is_quick = job.mode.purpose != Purpose::kDebug &&
+                        (job.tier == Tier::kQuick || (job.tier == Tier::kFirst && is_long));
+  // Observers point into the code that they watch, so that is never replaced.
+  job.facts.is_quick = job.target.is_quick && job.mode.purpose == Purpose::kPlain;
   job.facts.can_be_tuned =
       job.mode.purpose == Purpose::kPlain && job.target.analyses && !job.shares_callees;
 }
@@ -155,13 +160,13 @@ bool if_watched(const Job& job) { return job.mode.purpose == Purpose::kWatched; 
 bool if_flushing(const Job& job) { return job.mode.flushes; }
 bool if_tuned(const Job& job) { return job.target.is_tuned; }
 bool if_tuned_and_flushing(const Job& job) { return if_tuned(job) && if_flushing(job); }
+bool if_quick(const Job& job) { return job.target.is_quick; }
+bool if_quick_and_wide(const Job& job) { return job.target.is_quick && job.target.width > 1; }
 bool if_verifying(const Job& job) { return job.target.verify; }
 bool if_analysing(const Job& job) { return job.target.analyses; }
 bool if_width_is_open(const Job& job) { return job.target.width == 0; }
-bool if_huge(const Job& job) {
-  return !if_debug(job) && (job.shares_callees || job.facts.is_quick);
-}
-bool if_usual(const Job& job) { return !if_debug(job) && !if_huge(job); }
+bool if_huge(const Job& job) { return !if_debug(job) && !if_quick(job) && job.shares_callees; }
+bool if_usual(const Job& job) { return !if_debug(job) && !if_quick(job) && !if_huge(job); }
 
 struct Step {
   const char* name;  ///< of its dump
@@ -283,9 +288,10 @@ constexpr Step kSteps[] = {
     {"widen", always, widen},
     // The widened functions are new, and LLVM is about to see them.
     {"assume-flush-wide", if_flushing, on_each_function<assume_flush_mode>},
-    // The widener leaves its variables in allocas, and repeats itself. One of these three tidies up.
+    // The widener leaves its variables in allocas, and repeats itself. One of these tidies up.
     {"simplify-block", if_usual, kSimplifyBlock},
     {"simplify-block", if_huge, kSimplifyHugeBlock},
+    {"simplify-block", if_quick, kSimplifyQuickBlock},
     {"simplify-block", if_debug, kTidyBlock},
     // What only the gangs at an edge need has just been hoisted for all.
     {"sink", if_tuned, "function(loop-simplify,loop-sink)"},
@@ -298,6 +304,8 @@ constexpr Step kSteps[] = {
        for (llvm::Function& function : job.module) simt::steer_selection(function, job.target.cpu); }},
     // The statements have reached their final places.
     {"debug-info", if_debug, [](Job& job) { simt::write_debug_info(job.module, job.records); }},
+    // No pass may follow that would look into the calls, or put the vectors back in registers.
+    {"vector-routines", if_quick_and_wide, [](Job& job) { call_vector_routines(job.module); }},
     // The routines are written in their final form, so LLVM's passes need not spend time on them.
     {"matrix-routines", always, [](Job& job) { simt::write_matrix_routines(job.module); }},
     // This is last, because a pass could move arithmetic across a change of mode.
@@ -315,7 +323,7 @@ Code run_steps(Compilation& compilation, Job& job) {
     }
   }
   const bool is_slow_to_generate =
-      if_huge(job) || job.shares_callees || llvm::any_of(job.module, has_too_many_masked_stores);
+      if_quick(job) || job.shares_callees || llvm::any_of(job.module, has_too_many_masked_stores);
   job.facts.state_bytes = job.state.size();
   job.facts.may_yield = job.block.may_yield ? 1 : 0;
   job.facts.width = job.target.width;
@@ -360,7 +368,7 @@ Code compile(const ptx::Module& module, const std::string& kernel,
   Compilation compilation(
       lower::lower_kernel(context, module, kernel, flushes, specialization.stack_bytes,
                           specialization.textures, options.tool),
-      options.dump_folder, dump_name(kernel, specialization));
+      options.dump_folder, dump_name(kernel, specialization), options.verify);
 
   const Purpose purpose = purpose_of(compilation.module(), options);
   Job job{

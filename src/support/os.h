@@ -186,6 +186,9 @@ struct Fault {
   Kind kind = Kind::kLeft;
   std::optional<const void*> address;
   const void* instruction = nullptr;
+  /// Inside the call of the function that faulted, if that keeps a frame pointer. Otherwise it may
+  /// be any address.
+  const void* call = nullptr;
 };
 
 /// Puts our handlers in front of the program's, which still get every fault outside `guarded`.

@@ -63,6 +63,27 @@ const void* instruction_of(const void* context) {
 #endif
 }
 
+/// The frame pointer may hold anything, so it is followed only into the guarded part of the stack.
+const void* call_of(const void* context, const Guard& guard) {
+  struct Frame {
+    const Frame* outer;
+    std::uintptr_t return_address;
+  };
+  const mcontext_t& machine = static_cast<const ucontext_t*>(context)->uc_mcontext;
+#ifdef __x86_64__
+  const std::uintptr_t stack = machine.gregs[REG_RSP];
+  const std::uintptr_t frame = machine.gregs[REG_RBP];
+#else
+  const std::uintptr_t stack = machine.sp;
+  const std::uintptr_t frame = machine.regs[29];
+#endif
+  if (frame < stack || frame >= reinterpret_cast<std::uintptr_t>(&guard) ||
+      frame % alignof(Frame) != 0 ||
+      !is_mapped(reinterpret_cast<const void*>(frame), sizeof(Frame)))
+    return nullptr;
+  return reinterpret_cast<const void*>(reinterpret_cast<const Frame*>(frame)->return_address - 1);
+}
+
 /// Does what the kernel would have done with `action` in place.
 void pass_on(Action& action, int signal, siginfo_t* info, void* context) {
   const bool was_sent = info->si_code <= 0;
@@ -95,6 +116,7 @@ void on_fault(int signal, siginfo_t* info, void* context) {
   }
   guard->fault.kind = signal == SIGILL ? Fault::Kind::kBadInstruction : Fault::Kind::kBadAddress;
   guard->fault.instruction = instruction_of(context);
+  guard->fault.call = call_of(context, *guard);
   if (signal != SIGILL && info->si_code != SI_KERNEL) guard->fault.address = info->si_addr;
   // Restoring the mask here spares `guarded` a system call to save it.
   pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t*>(context)->uc_sigmask, nullptr);

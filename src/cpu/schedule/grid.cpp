@@ -193,6 +193,8 @@ void Grid::fail(CUresult code, const Place& place, std::string_view what) {
 
 void Grid::report_fault(const abi::BlockContext& block, const os::Fault& fault) {
   Place place{.block = block, .instruction = fault.instruction};
+  // A routine that many accesses share has no line of its own.
+  if (!module_->kernel_cache()->source_line(place.instruction)) place.instruction = fault.call;
   if (block.running_thread != abi::kUnknownThread) place.thread = block.running_thread;
   switch (fault.kind) {
     case os::Fault::Kind::kBadAddress:

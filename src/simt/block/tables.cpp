@@ -13,6 +13,8 @@ using namespace llvm;
 namespace {
 
 constexpr unsigned kFlagsPerWord = 64;
+/// Each wait would have code for each of these words, which grows with the square of the waits.
+constexpr unsigned kMostWordsInRegisters = 3;
 
 std::uint64_t flag_bit(unsigned table) { return std::uint64_t{1} << table % kFlagsPerWord; }
 
@@ -52,9 +54,11 @@ Tables::Tables(Gang& gang, ArrayRef<Node> regions, Arena& state)
   map_.table_count = count;
   map_.table_bytes = map_.warps * (abi::kWarpSize / target.width) * map_.mask_bytes;
   map_.site_count = waiting_.size();
-  for (unsigned first = 0; first < count; first += kFlagsPerWord)
-    flags_.push_back(gang.variable(builder_.getInt64Ty()));
-  map_.flags = state.allocate(flags_.size() * sizeof(std::uint64_t), sizeof(std::uint64_t));
+  flag_words_ = divideCeil(count, kFlagsPerWord);
+  if (!target.is_quick && flag_words_ <= kMostWordsInRegisters) {
+    while (flags_.size() < flag_words_) flags_.push_back(gang.variable(builder_.getInt64Ty()));
+  }
+  map_.flags = state.allocate(flag_words_ * sizeof(std::uint64_t), sizeof(std::uint64_t));
   map_.tables = state.allocate(std::uint64_t{count} * map_.table_bytes, kCacheLine);
   if (has_waits()) {
     map_.operands = state.allocate(static_cast<std::uint64_t>(abi::WaitOperand::kKinds) *
@@ -99,7 +103,7 @@ Constant* Tables::write_map() {
 }
 
 void Tables::clear() {
-  for (Value* word : flags_) builder_.CreateStore(builder_.getInt64(0), word);
+  for (unsigned word = 0; word < flag_words_; ++word) set_flag_word(word, builder_.getInt64(0));
   builder_.CreateMemSet(address(0), builder_.getInt8(0),
                         std::uint64_t{stored_tables_} * map_.table_bytes, Align(kCacheLine));
   if (!has_waits()) return;
@@ -139,16 +143,44 @@ void Tables::add(unsigned table, Value* mask) {
 
 void Tables::flag(unsigned table) {
   const unsigned word = table / kFlagsPerWord;
-  builder_.CreateStore(builder_.CreateOr(flag_word(word), flag_bit(table)), flags_[word]);
+  set_flag_word(word, builder_.CreateOr(flag_word(word), flag_bit(table)));
+}
+
+Value* Tables::saved_flags(unsigned word) {
+  return gang_.state(map_.flags + (word * sizeof(std::uint64_t)));
 }
 
 Value* Tables::flag_word(unsigned word) {
-  return builder_.CreateLoad(builder_.getInt64Ty(), flags_[word]);
+  return gang_.load(builder_.getInt64Ty(), flags_.empty() ? saved_flags(word) : flags_[word]);
+}
+
+void Tables::set_flag_word(unsigned word, Value* flags) {
+  gang_.store(flags, flags_.empty() ? saved_flags(word) : flags_[word]);
+}
+
+/// i64 (ptr words): how many flags are up.
+Function* Tables::flag_counter() {
+  constexpr StringLiteral kName = "flags.count";
+  Module& module = *builder_.GetInsertBlock()->getModule();
+  if (Function* known = module.getFunction(kName)) return known;
+  Type* i64 = builder_.getInt64Ty();
+  Function* counter = Function::Create(FunctionType::get(i64, builder_.getPtrTy(), false),
+                                       GlobalValue::InternalLinkage, kName, module);
+  counter->setOnlyReadsMemory();
+  IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", counter));
+  Value* count = builder.getInt64(0);
+  for (unsigned word = 0; word < flag_words_; ++word) {
+    Value* flags =
+        builder.CreateLoad(i64, builder.CreateConstGEP1_64(i64, counter->getArg(0), word));
+    count = builder.CreateAdd(builder.CreateUnaryIntrinsic(Intrinsic::ctpop, flags), count);
+  }
+  builder.CreateRet(count);
+  return counter;
 }
 
 Value* Tables::any_of_flags(function_ref<std::uint64_t(unsigned)> which) {
   Value* flags = builder_.getInt64(0);
-  for (unsigned word = 0; word < flags_.size(); ++word) {
+  for (unsigned word = 0; word < flag_words_; ++word) {
     if (which(word) != 0)
       flags = builder_.CreateOr(builder_.CreateAnd(flag_word(word), which(word)), flags);
   }
@@ -161,8 +193,13 @@ Value* Tables::is_flagged(unsigned table) {
 }
 
 Value* Tables::is_only_flagged(unsigned table) {
+  if (flag_words_ > kMostWordsInRegisters) {
+    Value* count = builder_.CreateCall(flag_counter(), saved_flags(0));
+    return builder_.CreateAnd(builder_.CreateICmpEQ(count, builder_.getInt64(1)),
+                              is_flagged(table));
+  }
   Value* only = builder_.getTrue();
-  for (unsigned word = 0; word < flags_.size(); ++word) {
+  for (unsigned word = 0; word < flag_words_; ++word) {
     Value* expected = builder_.getInt64(word == table / kFlagsPerWord ? flag_bit(table) : 0);
     only = builder_.CreateAnd(builder_.CreateICmpEQ(flag_word(word), expected), only);
   }
@@ -183,19 +220,17 @@ Value* Tables::any_flagged() {
 
 void Tables::unflag(unsigned table) {
   const unsigned word = table / kFlagsPerWord;
-  builder_.CreateStore(builder_.CreateAnd(flag_word(word), ~flag_bit(table)), flags_[word]);
+  set_flag_word(word, builder_.CreateAnd(flag_word(word), ~flag_bit(table)));
 }
 
 void Tables::restore_flags() {
-  for (const auto [word, variable] : enumerate(flags_)) {
-    Value* saved = gang_.state(map_.flags + (word * sizeof(std::uint64_t)));
-    builder_.CreateStore(gang_.load(builder_.getInt64Ty(), saved), variable);
-  }
+  for (unsigned word = 0; word < flags_.size(); ++word)
+    set_flag_word(word, gang_.load(builder_.getInt64Ty(), saved_flags(word)));
 }
 
 Value* Tables::release(const char* function) {
   for (unsigned word = 0; word < flags_.size(); ++word)
-    gang_.store(flag_word(word), gang_.state(map_.flags + (word * sizeof(std::uint64_t))));
+    gang_.store(flag_word(word), saved_flags(word));
   const FunctionCallee callee = builder_.GetInsertBlock()->getModule()->getOrInsertFunction(
       function, builder_.getInt32Ty(), builder_.getPtrTy());
   Value* outcome = builder_.CreateCall(callee, gang_.state(0));

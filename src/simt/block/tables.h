@@ -30,7 +30,7 @@ class Tables {
   /// Adds lanes of the current gang.
   void add(unsigned table, llvm::Value* mask);
 
-  // The flags are kept in registers.
+  // A few flags are kept in registers, and many stay in the block's state.
   llvm::Value* is_flagged(unsigned table);
   llvm::Value* is_only_flagged(unsigned table);
   llvm::Value* any_ready();
@@ -47,6 +47,9 @@ class Tables {
  private:
   llvm::Value* entry(llvm::Value* table, llvm::Value* gang_index);
   llvm::Value* flag_word(unsigned word);
+  void set_flag_word(unsigned word, llvm::Value* flags);
+  llvm::Value* saved_flags(unsigned word);
+  llvm::Function* flag_counter();
   llvm::Value* any_of_flags(llvm::function_ref<std::uint64_t(unsigned word)> which);
   llvm::Constant* write_map();
 
@@ -56,7 +59,8 @@ class Tables {
   std::map<Node, unsigned> waiting_;
   unsigned stored_tables_ = 0;  ///< the implied ones come last
   abi::WaitMap map_{};
-  std::vector<llvm::Value*> flags_;
+  unsigned flag_words_ = 0;
+  std::vector<llvm::Value*> flags_;  ///< a variable for each word, or none
 };
 
 }  // namespace anywarp::simt

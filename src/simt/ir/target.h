@@ -20,6 +20,7 @@ struct Target {
   unsigned width = abi::kWarpSize;  ///< a power of two, up to a warp
   bool analyses = true;             ///< off: every value is varying; the reference for tests
   bool is_tuned = false;            ///< the kernel is hot, so longer code is worth its compile time
+  bool is_quick = false;            ///< compile time comes first
   bool verify = false;              ///< check each plan before it is used
   Remarks* remarks = nullptr;       ///< optional; see remarks.h
   CpuCosts cpu;

@@ -29,6 +29,10 @@ bool fits_vectors(const Instruction& access) {
   return !is_ordered(access) && !getLoadStoreType(&access)->isIntegerTy(1);
 }
 
+bool copies_out_of_line(const Gang& gang, const Instruction& access) {
+  return gang.target().is_quick && gang.width() > 1 && fits_vectors(access);
+}
+
 /// A load or store whose rows each touch a short span.
 class SpanAccess {
  public:
@@ -243,6 +247,10 @@ Value* gather(Gang& gang, const LoadInst& load, const ScatteredAddresses& addres
       fits_vectors(load) && (has_shape || !can_gather) && affords_records(gang, access_size(load));
   if (!uses_records && (gang.width() == 1 || is_ordered(load) || !can_gather)) {
     LaneArray values(gang, load.getType());
+    if (copies_out_of_line(gang, load)) {
+      copy_scattered_lanes(gang, Direction::kLoad, addresses, access_size(load), values);
+      return values.vector();
+    }
     for_each_address(gang, load, addresses, [&](Value* lane, Value* pointer) {
       values.set(lane, load_one(gang, load, pointer));
     });
@@ -266,7 +274,7 @@ Value* gather(Gang& gang, const LoadInst& load, const ScatteredAddresses& addres
     });
     return values.vector();
   };
-  if (gang.all_lanes() || !gang.affords_fast_path()) return many();
+  if (gang.all_lanes() || gang.target().is_quick || !gang.affords_fast_path()) return many();
   // A gather instruction takes as long for an idle lane as for a busy one.
   Value* busy = builder.CreateUnaryIntrinsic(Intrinsic::ctpop, gang.mask());
   return gang.either(
@@ -317,6 +325,11 @@ void store_scattered(Gang& gang, const StoreInst& store) {
     return nullptr;
   };
   const auto lane_by_lane = [&]() -> Value* {
+    if (copies_out_of_line(gang, store)) {
+      copy_scattered_lanes(gang, Direction::kStore, addresses, access_size(store),
+                           LaneArray(gang, gang.vector(store.getValueOperand())));
+      return nullptr;
+    }
     LaneArray values = LaneArray::of(gang, store.getValueOperand());
     for_each_address(gang, store, addresses, [&](Value* lane, Value* pointer) {
       store_one(gang, store, values.get(lane), pointer);

@@ -269,7 +269,8 @@ VectorType* Gang::vector_type(Type* type) const {
 
 Value* Gang::expand(Value* mask) {
   const unsigned lanes = mask->getType()->getIntegerBitWidth();
-  if (target().cpu.has_mask_registers || lanes == 1)
+  // Quick code passes masks to its routines as bits.
+  if (target().cpu.has_mask_registers || target().is_quick || lanes == 1)
     return builder_.CreateBitCast(mask, FixedVectorType::get(builder_.getInt1Ty(), lanes));
   // Blends and masked accesses look at sign bits only.
   LaneOffsets shifts;

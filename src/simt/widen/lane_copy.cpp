@@ -25,6 +25,7 @@ Function* copier(Module& module, Direction direction, std::uint64_t size) {
   function->addFnAttr(Attribute::Cold);
   function->addFnAttr(Attribute::NoInline);
   function->addFnAttr(Attribute::NoImplicitFloat);
+  function->addFnAttr("frame-pointer", "all");  // a bad access is traced to the line of the call
   function->addParamAttr(4,
                          Attribute::getWithCaptureInfo(module.getContext(), CaptureInfo::none()));
   const auto block = [&] { return BasicBlock::Create(module.getContext(), "", function); };
@@ -60,6 +61,57 @@ Function* copier(Module& module, Direction direction, std::uint64_t size) {
   return function;
 }
 
+/// void (ptr base, ptr indices, i64 mask, ptr lanes)
+Function* scattered_copier(Module& module, Direction direction, ScatteredAddresses addresses,
+                           std::uint64_t size) {
+  const auto* indices = cast<FixedVectorType>(addresses.indices->getType());
+  const std::string name = fmt::format(
+      "lanes.{}.{}.by.{}.{}", direction == Direction::kLoad ? "gather" : "scatter", size,
+      indices->getScalarSizeInBits(), addresses.base != nullptr ? addresses.scale : 0);
+  if (Function* known = module.getFunction(name)) return known;
+  IRBuilder<> builder(module.getContext());
+  Type* i64 = builder.getInt64Ty();
+  Type* ptr = builder.getPtrTy();
+  Function* function =
+      Function::Create(FunctionType::get(builder.getVoidTy(), {ptr, ptr, i64, ptr}, false),
+                       GlobalValue::InternalLinkage, name, module);
+  function->addFnAttr("frame-pointer", "all");
+  if (addresses.base != nullptr) addresses.base = function->getArg(0);
+  const auto copy = [&](Value* lane) {
+    Type* index = indices->getElementType();
+    Type* element = builder.getIntNTy(8 * size);
+    Value* from = addresses.at(
+        builder, builder.CreateLoad(index, builder.CreateGEP(index, function->getArg(1), lane)));
+    Value* to = builder.CreateGEP(element, function->getArg(3), lane);
+    if (direction == Direction::kStore) std::swap(from, to);
+    builder.CreateAlignedStore(builder.CreateAlignedLoad(element, from, Align(1)), to, Align(1));
+  };
+  const auto block = [&] { return BasicBlock::Create(module.getContext(), "", function); };
+  BasicBlock* entry = block();
+  BasicBlock* all = block();
+  BasicBlock* some = block();
+  BasicBlock* done = block();
+  IRBuilder<>(done).CreateRetVoid();
+
+  builder.SetInsertPoint(entry);
+  Value* mask = function->getArg(2);
+  const unsigned width = indices->getNumElements();
+  builder.CreateCondBr(builder.CreateICmpEQ(mask, builder.getInt64(maxUIntN(width))), all, some);
+
+  builder.SetInsertPoint(all);
+  for (unsigned lane = 0; lane < width; ++lane) copy(builder.getInt64(lane));
+  builder.CreateBr(done);
+
+  builder.SetInsertPoint(some);
+  PHINode* left = builder.CreatePHI(i64, 2);
+  left->addIncoming(mask, entry);
+  copy(builder.CreateBinaryIntrinsic(Intrinsic::cttz, left, builder.getTrue()));
+  Value* rest = builder.CreateAnd(left, builder.CreateSub(left, builder.getInt64(1)));
+  left->addIncoming(rest, some);
+  builder.CreateCondBr(builder.CreateIsNull(rest), done, some);
+  return function;
+}
+
 Constant* table_of(Module& module, const Shape& shape, unsigned width) {
   std::vector<std::int64_t> entries{shape.wrap ? shape.wrap->jump : 0};
   for (unsigned lane = 0; lane < width; ++lane) {
@@ -90,6 +142,17 @@ void copy_lanes(Gang& gang, Direction direction, const Shape& shape, const Parts
     builder.CreateCall(function, {address[row], headroom, mask, table, lanes.memory()})
         ->setCallingConv(function->getCallingConv());
   }
+}
+
+void copy_scattered_lanes(Gang& gang, Direction direction, const ScatteredAddresses& addresses,
+                          std::uint64_t size, const LaneArray& lanes) {
+  IRBuilder<>& builder = gang.builder();
+  Value* base =
+      addresses.base != nullptr ? addresses.base : Constant::getNullValue(builder.getPtrTy());
+  builder.CreateCall(
+      scattered_copier(*builder.GetInsertBlock()->getModule(), direction, addresses, size),
+      {base, LaneArray(gang, addresses.indices).memory(),
+       builder.CreateZExt(gang.mask(), builder.getInt64Ty()), lanes.memory()});
 }
 
 }  // namespace anywarp::simt
