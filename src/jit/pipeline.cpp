@@ -162,6 +162,7 @@ bool if_tuned(const Job& job) { return job.target.is_tuned; }
 bool if_tuned_and_flushing(const Job& job) { return if_tuned(job) && if_flushing(job); }
 bool if_quick(const Job& job) { return job.target.is_quick; }
 bool if_quick_and_wide(const Job& job) { return job.target.is_quick && job.target.width > 1; }
+bool unless_quick(const Job& job) { return !if_quick(job); }
 bool if_verifying(const Job& job) { return job.target.verify; }
 bool if_analysing(const Job& job) { return job.target.analyses; }
 bool if_width_is_open(const Job& job) { return job.target.width == 0; }
@@ -300,7 +301,7 @@ constexpr Step kSteps[] = {
     // A shuffle's source lanes show as constants only in simplified code.
     {"permutes", always, [](Job& job) { simt::resolve_permutes(job.module); }},
     // LLVM's passes would undo this, so it follows them.
-    {"selection", always, [](Job& job) {
+    {"selection", unless_quick, [](Job& job) {
        for (llvm::Function& function : job.module) simt::steer_selection(function, job.target.cpu); }},
     // The statements have reached their final places.
     {"debug-info", if_debug, [](Job& job) { simt::write_debug_info(job.module, job.records); }},

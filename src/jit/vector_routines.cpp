@@ -16,6 +16,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -87,7 +88,7 @@ void pass_predicates_as_bits(Function& function) {
 /// Whether a constant operand is written into the routine, which is then good for no other.
 bool is_built_in(const Use& operand) {
   const auto* constant = dyn_cast<Constant>(operand);
-  if (constant == nullptr) return isa<MetadataAsValue>(operand);
+  if (constant == nullptr) return isa<MetadataAsValue, InlineAsm>(operand);
   const auto& user = cast<Instruction>(*operand.getUser());
   if (isa<UndefValue>(constant) || is_predicates(constant) || user.isIntDivRem()) return true;
   if (is_vector(constant)) return isa<CallInst>(user) && constant->isNullValue();
