@@ -20,6 +20,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include <bit>
 #include <map>
 
 #include "simt/ir/cpu_costs.h"
@@ -49,37 +50,42 @@ AllocaInst* new_slot(Function& function, Type* type) {
                         function.getEntryBlock().begin());
 }
 
-/// Afterwards each vector of predicates is either made from bits, or only used to make bits.
-void pass_predicates_as_bits(Function& function) {
-  const auto bits_of = [](IRBuilderBase& builder, Value* predicates) {
-    const auto* made = dyn_cast<BitCastInst>(predicates);
-    if (made != nullptr && !is_vector(made->getOperand(0)) && made->getSrcTy()->isIntegerTy())
-      return made->getOperand(0);
-    return builder.CreateBitCast(
-        predicates, builder.getIntNTy(predicates->getType()->getPrimitiveSizeInBits()));
+/// The integer that these predicates were made from, if any.
+Value* source_bits(Value* predicates) {
+  const auto* made = dyn_cast<BitCastInst>(predicates);
+  return made != nullptr && made->getSrcTy()->isIntegerTy() ? made->getOperand(0) : nullptr;
+}
+
+/// Spares a vector of predicates its slot, by putting bits between it and its users.
+void pass_as_bits(Instruction& predicates) {
+  // A mask is shuffled to match a span of any length, and LLVM 22 gets a cast from 63 bits wrong.
+  const unsigned lanes = cast<FixedVectorType>(predicates.getType())->getNumElements();
+  if (source_bits(&predicates) != nullptr || !std::has_single_bit(lanes)) return;
+  IRBuilder<> builder(predicates.getNextNode());
+  const auto bits_of = [&](Value* vector) {
+    Value* known = source_bits(vector);
+    return known != nullptr ? known : builder.CreateBitCast(vector, builder.getIntNTy(lanes));
   };
+  Value* bits = predicates.isBitwiseLogicOp()
+                    ? builder.CreateBinOp(cast<BinaryOperator>(predicates).getOpcode(),
+                                          bits_of(predicates.getOperand(0)),
+                                          bits_of(predicates.getOperand(1)))
+                    : bits_of(&predicates);
+  predicates.replaceUsesWithIf(builder.CreateBitCast(bits, predicates.getType()),
+                               [&](const Use& use) { return use.getUser() != bits; });
+  if (predicates.use_empty()) predicates.eraseFromParent();
+}
+
+void pass_predicates_as_bits(Function& function) {
   for (BasicBlock* block : ReversePostOrderTraversal(&function)) {
     for (Instruction& instruction : make_early_inc_range(*block)) {
-      const bool is_cast = isa<BitCastInst>(instruction);
-      const bool makes_bits = is_cast && is_predicates(instruction.getOperand(0)) &&
-                              instruction.getType()->isIntegerTy();
-      if (makes_bits) {
-        Value* made = instruction.getOperand(0);
-        if (!isa<BitCastInst>(made) || !cast<BitCastInst>(made)->getSrcTy()->isIntegerTy())
-          continue;
-        instruction.replaceAllUsesWith(cast<BitCastInst>(made)->getOperand(0));
+      Value* bits =
+          isa<BitCastInst>(instruction) ? source_bits(instruction.getOperand(0)) : nullptr;
+      if (bits != nullptr && bits->getType() == instruction.getType()) {
+        instruction.replaceAllUsesWith(bits);
         instruction.eraseFromParent();
-      } else if (is_predicates(&instruction) &&
-                 !(is_cast && instruction.getOperand(0)->getType()->isIntegerTy())) {
-        IRBuilder<> builder(instruction.getNextNode());
-        Value* bits = instruction.isBitwiseLogicOp()
-                          ? builder.CreateBinOp(cast<BinaryOperator>(instruction).getOpcode(),
-                                                bits_of(builder, instruction.getOperand(0)),
-                                                bits_of(builder, instruction.getOperand(1)))
-                          : bits_of(builder, &instruction);
-        instruction.replaceUsesWithIf(builder.CreateBitCast(bits, instruction.getType()),
-                                      [&](const Use& use) { return use.getUser() != bits; });
-        if (instruction.use_empty()) instruction.eraseFromParent();
+      } else if (is_predicates(&instruction) && !isa<ShuffleVectorInst>(instruction)) {
+        pass_as_bits(instruction);
       }
     }
   }
@@ -318,6 +324,7 @@ class Outliner {
   static bool is_repeated_in_users(const Instruction& instruction) {
     if (!is_vector(&instruction)) return false;
     if (isa<InsertElementInst>(instruction)) return isa<UndefValue>(instruction.getOperand(0));
+    if (isa<ShuffleVectorInst>(instruction) && is_predicates(&instruction)) return true;
     return isa<BitCastInst, GetElementPtrInst, IntToPtrInst>(instruction) ||
            getSplatValue(&instruction) != nullptr;
   }
@@ -404,6 +411,7 @@ class Outliner {
   }
 
   Value* place_of_result(Instruction& root) {
+    support::ensure(!is_predicates(&root), "predicates need no slot");
     if (auto* store = dyn_cast<StoreInst>(&root)) return store->getPointerOperand();
     const Instruction* reader = last_readers_.lookup(&root);
     auto& free = free_slots_[root.getType()];

@@ -60,3 +60,22 @@ has right verdict
 ANYWARP_CACHE_DIR=earned prints right ./mix
 (cd earned && find . -name '*.kernel') >files
 prints 1 grep -cFf first_files files
+
+# A store to every other word, by some of the threads, has a mask of 63 lanes.
+cat >gaps.cu <<'END'
+#include <cassert>
+__global__ void store_with_gaps(unsigned chosen) {
+  __shared__ unsigned words[64];
+  const unsigned thread = threadIdx.x;
+  words[thread] = words[thread + 32] = 0;
+  __syncthreads();
+  if (chosen >> thread & 1) words[2 * thread] = thread + 1;
+  __syncthreads();
+  assert(words[2 * thread] == (chosen >> thread & 1) * (thread + 1) && words[2 * thread + 1] == 0);
+}
+int main() {
+  store_with_gaps<<<1, 32>>>(0xf000100f);
+  return cudaDeviceSynchronize();
+}
+END
+ANYWARP_TIER=quick prints "" anywarp run gaps.cu

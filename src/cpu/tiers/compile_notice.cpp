@@ -23,6 +23,7 @@ CompileNotice::CompileNotice(std::string kernel) {
     });
   } catch (const std::system_error&) {
     // At the process's limit of threads, the compile goes on in silence.
+    return;
   }
 }
 

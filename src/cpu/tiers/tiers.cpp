@@ -126,7 +126,8 @@ void Tiers::report(Launch& launch, const Turn& turn, Duration time, std::uint64_
   if (turn.version == nullptr) {
     if (turn.code->is_quick) plain_->miss(time);
     if (time < kShortestSlice || !first_.can_be_tuned) return;
-    if (warmth_ < kWarmth.count() && (warmth_ += time.count()) < kWarmth.count()) return;
+    if (warmth_ < kWarmth.count()) warmth_ += time.count();
+    if (warmth_ < kWarmth.count()) return;
   }
   std::unique_lock lock(mutex_);
   const std::shared_ptr<WantedCode> missed =

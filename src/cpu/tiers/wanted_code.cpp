@@ -25,6 +25,7 @@ void WantedCode::miss(Duration time) {
     review(Duration(missed));
   } catch (const std::runtime_error&) {
     // Stored code could not be loaded, for lack of memory say. The launches have other code.
+    return;
   }
 }
 
@@ -71,6 +72,7 @@ void WantedCode::compile() noexcept {
                  error.what());
   } catch (const std::exception&) {
     // It is past a limit, or there is no memory. The launches have other code.
+    return;
   }
 }
 
