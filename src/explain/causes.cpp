@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include "simt/ir/operations.h"
 
@@ -91,16 +91,16 @@ std::string_view name_of_operation(const Instruction& instruction) {
 }
 
 /// Nothing if the value only passes on what an operand brings.
-std::optional<std::string> own_cause(const Plan& plan, const Instruction& value,
-                                     const Place& viewer) {
-  const auto at = [&](std::string_view what, const Instruction& where) {
-    return fmt::format("{} at {}", what, place_of(where).seen_from(viewer));
+std::optional<Origin> own_cause(const Plan& plan, const Instruction& value, const Place& viewer) {
+  const auto at = [&](std::string_view what, const Instruction& where,
+                      Expense expense = Expense::kIrregular) {
+    return Origin{fmt::format("{} at {}", what, place_of(where).seen_from(viewer)), expense};
   };
   const Node node = plan.flow().node(value.getParent());
-  if (isa<LoadInst>(value)) return at("a value loaded from memory", value);
+  if (isa<LoadInst>(value)) return at("a value loaded from memory", value, Expense::kIndexFromData);
   if (isa<AtomicRMWInst, AtomicCmpXchgInst>(value)) return at("the result of an atomic", value);
   if (simt::warp_op(value)) return at("the result of a warp operation", value);
-  if (simt::is_call_to(value, abi::kThread)) return "the thread's index";
+  if (simt::is_call_to(value, abi::kThread)) return Origin{"the thread's index"};
   if (isa<CallInst>(value) && !simt::is_pure(value)) return at("the result of a call", value);
   if (isa<PHINode>(value) && plan.block(node).is_join) {
     if (const auto branch = branch_before(plan, node))
@@ -111,15 +111,18 @@ std::optional<std::string> own_cause(const Plan& plan, const Instruction& value,
 }
 
 /// For a value that varies though none of its operands does.
-std::string lost_pattern(const Plan& plan, const Instruction& value, const Place& viewer) {
+Origin lost_pattern(const Plan& plan, const Instruction& value, const Place& viewer) {
   const std::string where = place_of(value).seen_from(viewer);
   const auto differs = [&](const Value* operand) { return !plan.shape(operand).is_uniform(); };
   if (none_of(value.operand_values(), differs))
-    return fmt::format("a value that threads compute out of step at {}", where);
+    return {fmt::format("a value that threads compute out of step at {}", where)};
   if (value.getOpcode() == Instruction::Mul) {
-    return fmt::format("a stride between lanes that is known only at run time, from {}", where);
+    return {fmt::format("a stride between lanes that is known only at run time, from {}", where),
+            Expense::kRunTimeStride};
   }
-  return fmt::format("{} of the thread's index at {}", name_of_operation(value), where);
+  const bool clamps_or_divides = value.isIntDivRem() || isa<MinMaxIntrinsic, CmpInst>(value);
+  return {fmt::format("{} of the thread's index at {}", name_of_operation(value), where),
+          clamps_or_divides ? Expense::kClampOrFlatIndex : Expense::kIrregular};
 }
 
 }  // namespace
@@ -131,14 +134,15 @@ Place place_of(const Instruction& instruction) {
   return {location->getFilename().str(), location->getLine(), location->getColumn()};
 }
 
-std::string origin_of(const Plan& plan, const Value& varying, const Place& viewer) {
-  if (!plan.target().analyses) return "the width of 1, which turns the analyses off";
+Origin origin_of(const Plan& plan, const Value& varying, const Place& viewer) {
+  if (!plan.target().analyses) return {"the width of 1, which turns the analyses off"};
   SetVector<const Value*> inputs;
   inputs.insert(&varying);
   const Instruction* first_phi = nullptr;
   for (std::size_t next = 0; next < std::min(inputs.size(), kMaxSearch); ++next) {
     const auto* value = dyn_cast<Instruction>(inputs[next]);
-    if (value == nullptr) return "an argument of a function that was not inlined";
+    if (value == nullptr)
+      return {"an argument of a function that was not inlined", Expense::kArgument};
     if (auto cause = own_cause(plan, *value, viewer)) return *std::move(cause);
     if (first_phi == nullptr && isa<PHINode>(value)) first_phi = value;
     bool inherits = false;
@@ -151,10 +155,10 @@ std::string origin_of(const Plan& plan, const Value& varying, const Place& viewe
   }
   // The value feeds itself: it had a pattern in the first iteration, and lost it.
   if (first_phi != nullptr && inputs.size() <= kMaxSearch) {
-    return fmt::format("a value whose pattern changes as the loop at {} goes round",
-                       place_of(*first_phi).seen_from(viewer));
+    return {fmt::format("a value whose pattern changes as the loop at {} goes round",
+                        place_of(*first_phi).seen_from(viewer))};
   }
-  return "a long chain of varying values";
+  return {"a long chain of varying values"};
 }
 
 }  // namespace anywarp::explain

@@ -15,6 +15,8 @@ namespace anywarp::explain {
 namespace {
 
 constexpr unsigned kDefaultThreads = 256;
+constexpr std::string_view kTierNote =
+    "Tier    plain; a hot kernel gets tuned code, which removes some of the costs below\n";
 
 struct BlockChoice {
   abi::BlockShape shape;
@@ -61,7 +63,8 @@ std::string explain_kernel(const ptx::Module& module, const ptx::Function& kerne
     return heading + "Its launch bounds do not allow this block.\n";
 
   Report report;
-  Listener listener(report);
+  Estimate estimate;
+  Listener listener(report, estimate);
   jit::Options options = jit::Options::from_environment();
   options.remarks = &listener;
   const jit::CodeFacts facts =
@@ -70,9 +73,11 @@ std::string explain_kernel(const ptx::Module& module, const ptx::Function& kerne
                     .textures = lower::typical_kinds(lower::find_texture_uses(module, kernel))},
                    options)
           .facts;
-  return fmt::format("{}Width   {} lanes\nCuts    {}, with {} bytes of state for a block\n{}\n{}",
-                     heading, facts.width, listener.cuts(), facts.state_bytes,
-                     describe_flushing(module, kernel), report.text());
+  const bool can_be_tuned = facts.can_be_tuned != 0;
+  return fmt::format(
+      "{}Width   {} lanes\nCuts    {}, with {} bytes of state for a block\n{}{}\n{}{}", heading,
+      facts.width, listener.cuts(), facts.state_bytes, describe_flushing(module, kernel),
+      can_be_tuned ? kTierNote : "", estimate.text(can_be_tuned), report.text());
 }
 
 }  // namespace anywarp::explain

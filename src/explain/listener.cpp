@@ -42,14 +42,6 @@ bool is_library_code(const Instruction& instruction) {
          location->getScope()->getSubprogram()->getLine() == 0;
 }
 
-/// An access that is a call stores several fields, which follow its address.
-std::int64_t bytes_of(const Instruction& access) {
-  const auto* fields = dyn_cast<CallInst>(&access);
-  if (fields == nullptr) return static_cast<std::int64_t>(simt::access_size(access));
-  return std::int64_t{fields->arg_size() - 1} *
-         fields->getArgOperand(1)->getType()->getScalarSizeInBits() / 8;
-}
-
 bool is_atomic_update(const Instruction& access) {
   return isa<AtomicRMWInst, AtomicCmpXchgInst>(access);
 }
@@ -79,6 +71,11 @@ std::string name_of(const Instruction& instruction) {
   const auto* call = dyn_cast<CallInst>(&instruction);
   if (call == nullptr) return instruction.getOpcodeName();
   StringRef name = call->getCalledOperand()->getName();
+  if (name.empty()) {
+    // A function that was not inlined has given its name to its widened form.
+    const DISubprogram* subprogram = call->getCalledFunction()->getSubprogram();
+    name = subprogram != nullptr ? subprogram->getName() : "a function";
+  }
   name.consume_front(abi::kServicePrefix);
   if (name == "vprintf") return "printf";
   if (name == "__assertfail") return "failed assert";
@@ -115,7 +112,7 @@ std::string describe_pattern(const Shape& address, std::int64_t size, unsigned w
 std::string describe_address(const Plan& plan, const Instruction& access, const Place& place) {
   const Value& address = *simt::address_of(access);
   const Shape shape = plan.shape(&address);
-  if (shape.is_varying()) return "the address depends on " + origin_of(plan, address, place);
+  if (shape.is_varying()) return "the address depends on " + origin_of(plan, address, place).text;
   return describe_pattern(shape, bytes_of(access), plan.target().width);
 }
 
@@ -127,6 +124,13 @@ std::string_view obstacle(const Instruction& access) {
     return "; it is volatile or ordered";
   if (!isa<LoadInst>(access)) return "; a vector store needs adjacent addresses";
   return bytes_of(access) < 4 ? "; a gather needs 4 or 8 bytes" : "";
+}
+
+/// The widener also remarks on the form that is used when the test fails.
+bool is_tested_guess(const Plan& plan, const Instruction& instruction, Form form) {
+  const Value* address = simt::address_of(instruction);
+  return (form == Form::kVector || form == Form::kVectorIfFull) && address != nullptr &&
+         plan.shape(address).is_varying();
 }
 
 std::string describe(const Plan& plan, const Instruction& instruction, Form form,
@@ -141,8 +145,7 @@ std::string describe(const Plan& plan, const Instruction& instruction, Form form
   if (simt::address_of(instruction) == nullptr) {
     return fmt::format("lane loop for {}: it has no vector form", name);
   }
-  const bool is_vector = form == Form::kVector || form == Form::kVectorIfFull;
-  if (is_vector && plan.shape(simt::address_of(instruction)).is_varying())
+  if (is_tested_guess(plan, instruction, form))
     return "tested when it runs: a vector access instead, if the addresses prove regular";
   const std::string address = describe_address(plan, instruction, place);
   switch (form) {
@@ -186,6 +189,7 @@ std::string_view describe(Cut cut) {
 
 void Listener::planned(const Plan& plan) {
   if (is_library_code(*plan.flow().block(0).getParent())) return;
+  estimate_.add_function(plan);
   for (Node node = 0; node < plan.flow().size(); ++node) {
     for (const Instruction& value : plan.flow().block(node)) {
       // A phi's line, like that of code without one, would be a guess.
@@ -193,7 +197,10 @@ void Listener::planned(const Plan& plan) {
       if (value.getType()->isVoidTy() || isa<PHINode>(value) || !location ||
           (location.getLine() == 0 && location.getInlinedAt() == nullptr))
         continue;
-      report_.mark(place_of(value), spread_of(plan.shape(&value)));
+      const Place place = place_of(value);
+      const Spread spread = spread_of(plan.shape(&value));
+      report_.mark(place, spread);
+      if (isa<CmpInst>(value)) report_.mark_test(place, Test::kOther, spread);
     }
     note_cut(plan, node);
     note_branch(plan, node);
@@ -209,11 +216,13 @@ void Listener::note_branch(const Plan& plan, Node node) {
     return;
   }
   const Loop* loop = plan.flow().loop(node);
-  const std::string_view kind =
-      loop != nullptr && loop->isLoopExiting(branch->getParent()) ? "loop exit" : "branch";
+  const bool is_exit = loop != nullptr && loop->isLoopExiting(branch->getParent());
+  const std::string_view kind = is_exit ? "loop exit" : "branch";
+  report_.mark_test(place, is_exit ? Test::kLoopExit : Test::kOther,
+                    plan.diverges(node) ? Spread::kVarying : Spread::kUniform);
   report_.note(place, plan.diverges(node)
                           ? fmt::format("divergent {}: the condition depends on {}", kind,
-                                        origin_of(plan, *branch->getCondition(), place))
+                                        origin_of(plan, *branch->getCondition(), place).text)
                           : fmt::format("uniform {}", kind));
 }
 
@@ -228,12 +237,15 @@ void Listener::note_cut(const Plan& plan, Node node) {
   const Instruction& where =
       is_loop ? *plan.flow().loop(node)->getLoopLatch()->getTerminator() : block.front();
   report_.note(place_of(where), std::string(text));
+  // The compiler chooses to take steps together because that saves time.
+  if (cut != Cut::kStep) estimate_.add_cut(plan, node, place_of(where));
 }
 
 void Listener::widened(const Plan& plan, const Instruction& instruction, Form form) {
   if (is_library_code(*instruction.getFunction())) return;
   const Place place = place_of(instruction);
   report_.note(place, describe(plan, instruction, form, place));
+  if (!is_tested_guess(plan, instruction, form)) estimate_.set_form(plan, instruction, form);
 }
 
 }  // namespace anywarp::explain

@@ -1,6 +1,7 @@
-// Puts the widener's remarks on one kernel into words.
+// Puts the widener's remarks on one kernel into words, and passes them to the estimate.
 #pragma once
 
+#include "explain/estimate.h"
 #include "explain/report.h"
 #include "simt/widen/remarks.h"
 
@@ -8,7 +9,7 @@ namespace anywarp::explain {
 
 class Listener final : public simt::Remarks {
  public:
-  explicit Listener(Report& report) : report_(report) {}
+  Listener(Report& report, Estimate& estimate) : report_(report), estimate_(estimate) {}
 
   void planned(const simt::Plan& plan) override;
   void widened(const simt::Plan& plan, const llvm::Instruction& instruction,
@@ -21,6 +22,7 @@ class Listener final : public simt::Remarks {
   void note_cut(const simt::Plan& plan, simt::Node node);
 
   Report& report_;
+  Estimate& estimate_;
   unsigned cuts_ = 0;
 };
 

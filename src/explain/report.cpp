@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "explain/loop_heads.h"
 #include "support/files.h"
 #include "support/source_file.h"
 
@@ -47,6 +48,39 @@ void Report::mark(const Place& place, Spread spread) {
   known = std::max(known.value_or(spread), spread);
 }
 
+void Report::mark_test(const Place& place, Test test, Spread spread) {
+  if (place.line == 0) return;
+  Spread& known = files_[place.file][place.line].tests[{test, place.column}];
+  known = std::max(known, spread);
+}
+
+std::optional<Spread> Report::Line::shown_spread(StringRef source) const {
+  // The test of such a loop is on a later line.
+  if (source.trim().rtrim("{ ") == "do") return std::nullopt;
+  std::vector<LoopHead> heads = find_loop_heads(source);
+  // A statement that starts with a loop's exit and does not end is a macro for a loop's head.
+  const unsigned start = source.size() - source.ltrim().size() + 1;
+  if (heads.empty() && !source.contains(';') && tests.contains({Test::kLoopExit, start}))
+    heads.push_back({start, start});
+  if (heads.empty()) return spread;
+
+  const auto dearest = [&](const LoopHead& head, Test kind) {
+    std::optional<Spread> found;
+    for (const auto& [key, of_test] : tests) {
+      if (key.first == kind && head.contains(key.second))
+        found = std::max(found.value_or(of_test), of_test);
+    }
+    return found;
+  };
+  Spread shown = Spread::kUniform;
+  for (const LoopHead& head : heads) {
+    // A loop that was unrolled has no exit, and if its count was a constant, no test at all.
+    const Spread without_exit = dearest(head, Test::kOther).value_or(Spread::kUniform);
+    shown = std::max(shown, dearest(head, Test::kLoopExit).value_or(without_exit));
+  }
+  return shown;
+}
+
 void Report::note(const Place& place, std::string text) {
   if (place.line == 0) {
     unplaced_.insert(std::move(text));
@@ -74,7 +108,8 @@ std::string Report::text_of(const std::string& file, const Lines& lines) {
       next = number;
     }
     for (; next < number; ++next) row(std::to_string(next), "", source_line(next));
-    row(std::to_string(number), line.spread ? kSpreadNames[static_cast<int>(*line.spread)] : "",
+    const std::optional<Spread> spread = line.shown_spread(source_line(number));
+    row(std::to_string(number), spread ? kSpreadNames[static_cast<int>(*spread)] : "",
         source_line(next++));
     for (const auto& [column, note] : line.notes)
       row("", "", indent_to(source_line(number), column) + "^ " + note);
