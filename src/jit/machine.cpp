@@ -8,6 +8,8 @@
 
 #include <stdexcept>
 
+#include "jit/mask_moves.h"
+
 namespace anywarp::jit {
 
 namespace {
@@ -25,6 +27,7 @@ Machine detect() {
   llvm::InitializeNativeTargetAsmParser();  // for the statements of code built with -G
   // It takes an eighth of the code generator's time, and the CPU reorders instructions anyway.
   llvm::cl::getRegisteredOptions().lookup("disable-post-ra")->addOccurrence(0, "", "true");
+  protect_mask_moves();
   const llvm::StringMap<bool> has = llvm::sys::getHostCPUFeatures();
   std::vector<std::string> features;
   for (const auto& [name, present] : has) features.push_back((present ? "+" : "-") + name.str());

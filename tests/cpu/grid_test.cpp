@@ -10,8 +10,8 @@ namespace {
 
 class BrokenGrid final : public Grid {
  public:
-  BrokenGrid(Function& function, const jit::KernelCode& code, void (*fault)())
-      : Grid(function, {}, code), fault_(fault) {}
+  BrokenGrid(Function& function, void (*fault)())
+      : Grid(function, {}, function.tiers({})), fault_(fault) {}
 
   [[nodiscard]] std::uint64_t demand() const override { return 1; }
 
@@ -30,9 +30,8 @@ void run_broken_grid(void (*fault)()) {
   const auto module = std::make_shared<Module>(
       Device::create(machine, 0, *stream),
       ".version 8.0\n.target sm_80\n.address_size 64\n.visible .entry unlucky() { ret; }\n");
-  const jit::KernelCode code;
   const TaskPtr task =
-      make_task(std::make_shared<BrokenGrid>(*module->find_function("unlucky"), code, fault));
+      make_task(std::make_shared<BrokenGrid>(*module->find_function("unlucky"), fault));
   machine.scheduler.submit(stream, task);
   machine.scheduler.wait(task);
 }

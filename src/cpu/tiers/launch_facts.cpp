@@ -94,6 +94,11 @@ bool covers(const abi::LaunchFacts& general, const abi::LaunchFacts& particular)
          std::ranges::all_of(general.pointers, has_pointer);
 }
 
+bool is_exact(const abi::LaunchFacts& facts) {
+  return std::ranges::all_of(facts.grid, &abi::Interval::is_single) &&
+         std::ranges::all_of(facts.integers, &abi::Interval::is_single, &Integer::values);
+}
+
 abi::LaunchFacts generalise(const abi::LaunchFacts& left, const abi::LaunchFacts& right) {
   abi::LaunchFacts both;
   for (std::size_t axis = 0; axis < both.grid.size(); ++axis)

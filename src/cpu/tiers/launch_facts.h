@@ -15,6 +15,9 @@ abi::LaunchFacts facts_of(const std::array<std::uint32_t, 3>& grid,
 /// Whether code that relies on `general` may run a launch of which `particular` holds.
 bool covers(const abi::LaunchFacts& general, const abi::LaunchFacts& particular);
 
+/// Whether each number that is known has one value.
+bool is_exact(const abi::LaunchFacts& facts);
+
 /// Covers both. A number that differs between them gets room to go on changing.
 abi::LaunchFacts generalise(const abi::LaunchFacts& left, const abi::LaunchFacts& right);
 

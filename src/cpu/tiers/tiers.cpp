@@ -14,8 +14,6 @@ using namespace std::chrono_literals;
 /// kShortestSlice never counts, since looking would cost more than tuning could gain.
 constexpr Duration kWarmth = 300us;
 constexpr Duration kShortestSlice = 3us;
-/// How long launches are watched before a version is made for them.
-constexpr Duration kEvidence = 700us;
 
 /// Of each instruction of a thread, from 100 us in narrow gangs to 1 ms in whole warps.
 constexpr Duration kTimeToOptimise = 500us;
@@ -26,9 +24,6 @@ constexpr Duration kPriceOfPlain = 50us;
 constexpr Duration kPriceOfTuned = 40us;
 constexpr Duration kPriceOfRival = 60us;
 
-/// The last version is for any launch.
-constexpr std::size_t kMostVersions = 12;
-constexpr std::size_t kMostUnserved = 16;
 /// A duel spends a few blocks on the loser, which must be a small part of all.
 constexpr std::uint64_t kBlocksBeforeDuel = 64;
 
@@ -85,27 +80,36 @@ Tiers::Turn Tiers::next_turn(Launch& launch) {
   if (is_fixed_ || warmth_ < kWarmth.count()) return {.code = &general(), .is_final = is_fixed_};
 
   const std::scoped_lock lock(mutex_);
+  Version* version = ready_version(launch);
+  if (version == nullptr) return {.code = &general()};
+  if (version->best == nullptr) {
+    version->best = version->usual->code();
+    version->widths_to_try = first_.may_yield ? 0 : version->best->rival_widths;
+    call_next_rival(*version);
+  }
+  Turn turn = turn_in(*version);
+  turn.is_exact = version->facts == facts_of(launch);
+  turn.is_final = turn.is_exact && version->rival == nullptr;
+  if (turn.is_final) launch.final_code = turn.code;
+  return turn;
+}
+
+Tiers::Version* Tiers::ready_version(Launch& launch) {
+  Version* closest = nullptr;
   for (Version& version : versions_) {
     const jit::KernelCode* usual = version.usual->code();
     // The way in which a grid runs its blocks was chosen for the first code.
-    if (usual == nullptr || (usual->may_yield && !first_.may_yield) ||
-        !covers(version.facts, facts_of(launch)))
-      continue;
-    if (version.best == nullptr) {
-      version.best = usual;
-      version.widths_to_try = first_.may_yield ? 0 : usual->rival_widths;
-      call_next_rival(version);
-    }
-    const Turn turn = turn_in(version);
-    if (turn.is_final) launch.final_code = turn.code;
-    return turn;
+    if (usual != nullptr && (first_.may_yield || !usual->may_yield) &&
+        covers(version.facts, facts_of(launch)) &&
+        (closest == nullptr || covers(closest->facts, version.facts)))
+      closest = &version;
   }
-  return {.code = &general()};
+  return closest;
 }
 
 Tiers::Turn Tiers::turn_in(Version& version) {
-  Turn turn{.code = version.best, .is_final = version.rival == nullptr, .version = &version};
-  const jit::KernelCode* rival = turn.is_final ? nullptr : version.rival->code();
+  Turn turn{.code = version.best, .version = &version};
+  const jit::KernelCode* rival = version.rival != nullptr ? version.rival->code() : nullptr;
   if (rival != nullptr && !rival->may_yield && version.blocks_run >= kBlocksBeforeDuel) {
     turn.side = version.duel.next_turn();
     if (turn.side == Duel::Side::kRival) turn.code = rival;
@@ -130,55 +134,31 @@ void Tiers::report(Launch& launch, const Turn& turn, Duration time, std::uint64_
     if (warmth_ < kWarmth.count()) return;
   }
   std::unique_lock lock(mutex_);
-  const std::shared_ptr<WantedCode> missed =
-      turn.version == nullptr ? report_general(launch, time) : report_tuned(turn, time, blocks);
+  const std::array missed{turn.is_exact ? nullptr : report_inexact(launch, turn, time),
+                          turn.version == nullptr ? nullptr : report_tuned(turn, time, blocks)};
   lock.unlock();
-  if (missed != nullptr) missed->miss(time);
+  for (const std::shared_ptr<WantedCode>& code : missed) {
+    if (code != nullptr) code->miss(time);
+  }
 }
 
-std::shared_ptr<WantedCode> Tiers::report_general(Launch& launch, Duration time) {
+std::shared_ptr<WantedCode> Tiers::report_inexact(Launch& launch, const Turn& turn, Duration time) {
   const abi::LaunchFacts& facts = facts_of(launch);
+  if (std::ranges::find(versions_, facts, &Version::facts) == versions_.end()) {
+    if (auto proposed = history_.note(facts, time, !std::exchange(launch.is_counted, true)))
+      versions_.push_back(
+          {.facts = *proposed, .usual = want(jit::Tier::kTuned, *proposed, 0, kPriceOfTuned)});
+  }
+  // General code is first replaced by the widest version, which most launches gain from.
+  const Version* missed = nullptr;
   for (const Version& version : versions_) {
-    if (covers(version.facts, facts)) return version.usual;
+    const bool is_better =
+        turn.version == nullptr ? covers(version.facts, facts) : version.facts == facts;
+    if (is_better && version.usual->code() == nullptr &&
+        (missed == nullptr || covers(version.facts, missed->facts)))
+      missed = &version;
   }
-  auto group = std::ranges::find(unserved_, facts, &Unserved::facts);
-  if (group == unserved_.end() && unserved_.size() < kMostUnserved)
-    group = unserved_.insert(group, {.facts = facts});
-  if (group == unserved_.end()) {
-    group = std::prev(group);
-    group->facts = generalise(group->facts, facts);
-  }
-  group->time += time;
-  group->launches += std::exchange(launch.is_counted, true) ? 0 : 1;
-
-  Duration watched{};
-  for (const Unserved& each : unserved_) watched += each.time;
-  if (watched < kEvidence) return nullptr;
-  Version version{.facts = facts_for_new_version()};
-  version.usual = want(jit::Tier::kTuned, version.facts, 0, kPriceOfTuned);
-  std::erase_if(unserved_, [&](const Unserved& each) { return covers(version.facts, each.facts); });
-  return versions_.emplace_back(std::move(version)).usual;
-}
-
-// A network's layers call a kernel with a few sizes over and over, and each deserves exact code. A
-// simulation passes the number of its step, which never comes again. The two can be told apart
-// only by waiting, so the first few versions are exact. They cost nothing unless they earn their
-// price. Past those, a launch that has not come back is merged with all that went before.
-abi::LaunchFacts Tiers::facts_for_new_version() const {
-  constexpr std::size_t kVersionsOnTrust = 4;
-  if (versions_.size() + 1 >= kMostVersions)
-    return {.grid = {{{1, INT32_MAX}, {1, UINT16_MAX}, {1, UINT16_MAX}}}};
-  const Unserved& longest = *std::ranges::max_element(unserved_, {}, &Unserved::time);
-  const bool is_alone = unserved_.size() == 1;
-  const bool some_are_ready = std::ranges::any_of(
-      versions_, [](const Version& version) { return version.best != nullptr; });
-  if ((longest.launches > 1 && unserved_.size() < kMostUnserved) ||
-      (is_alone && versions_.size() < (some_are_ready ? kMostVersions / 2 : kVersionsOnTrust)))
-    return longest.facts;
-  abi::LaunchFacts facts = longest.facts;
-  for (const Unserved& group : unserved_) facts = generalise(facts, group.facts);
-  for (const Version& version : versions_) facts = generalise(facts, version.facts);
-  return facts;
+  return missed != nullptr ? missed->usual : nullptr;
 }
 
 std::shared_ptr<WantedCode> Tiers::report_tuned(const Turn& turn, Duration time,

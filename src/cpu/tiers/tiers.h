@@ -15,6 +15,7 @@
 #include <span>
 
 #include "cpu/tiers/duel.h"
+#include "cpu/tiers/launch_history.h"
 #include "cpu/tiers/wanted_code.h"
 
 namespace anywarp::cpu {
@@ -41,6 +42,7 @@ class Tiers {
     bool is_final = false;           ///< there is nothing more to learn from it
     std::optional<Duel::Side> side;  ///< in a duel, which is best settled in short turns
     Version* version = nullptr;
+    bool is_exact = false;  ///< no version could fit the launch more closely
   };
 
   /// `first` is the code that the cache has given for `specialization`.
@@ -63,12 +65,6 @@ class Tiers {
     std::shared_ptr<WantedCode> rival;
     Duel duel;
   };
-  /// Launches with the same facts, for which there is no version yet.
-  struct Unserved {
-    abi::LaunchFacts facts;
-    Duration time{};
-    unsigned launches = 0;
-  };
 
   [[nodiscard]] const jit::KernelCode& general() const;
   [[nodiscard]] std::shared_ptr<WantedCode> want(jit::Tier tier, abi::LaunchFacts facts,
@@ -77,10 +73,11 @@ class Tiers {
   const abi::LaunchFacts& facts_of(Launch& launch) const;
   Turn turn_in(Version& version);
   void call_next_rival(Version& version);
+  /// The version that is ready and fits the launch most closely; or null.
+  Version* ready_version(Launch& launch);
   /// These give the code that was missed, if any.
-  std::shared_ptr<WantedCode> report_general(Launch& launch, Duration time);
+  std::shared_ptr<WantedCode> report_inexact(Launch& launch, const Turn& turn, Duration time);
   std::shared_ptr<WantedCode> report_tuned(const Turn& turn, Duration time, std::uint64_t blocks);
-  [[nodiscard]] abi::LaunchFacts facts_for_new_version() const;
 
   const std::shared_ptr<jit::KernelCache> cache_;
   const ptx::Function& kernel_;
@@ -92,7 +89,7 @@ class Tiers {
 
   std::mutex mutex_;
   std::deque<Version> versions_;
-  std::vector<Unserved> unserved_;
+  LaunchHistory history_;
   std::optional<abi::LaunchFacts> merged_;  ///< under ANYWARP_TIER=merged
 };
 

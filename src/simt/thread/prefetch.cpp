@@ -94,6 +94,28 @@ std::pair<const Value*, std::int64_t> neighbourhood(Value* address) {
   return {base, offset / std::int64_t{kCacheLine}};
 }
 
+/// In `in[i] + in[i + blockDim.x]`, each gang would ask for two pieces that lie apart. The CPU's
+/// own prefetcher, which reaches further, only follows requests that ascend. So the gangs share out
+/// the block's whole range in order: the first asks for its first two pieces, and so on.
+void ask_in_order(ArrayRef<CallInst*> requests, const Target& target) {
+  const std::uint64_t size = cast<ConstantInt>(requests.front()->getArgOperand(2))->getZExtValue();
+  const auto [base, start] = Displaced::of(requests.front()->getArgOperand(0));
+  for (const auto [position, request] : enumerate(requests)) {
+    const std::uint64_t distance = Displaced::of(request->getArgOperand(0)).offset - start;
+    if (distance != position * size * target.block.threads()) return;
+  }
+  for (const auto [position, request] : enumerate(requests)) {
+    IRBuilder<> builder(request);
+    Value* thread = call_getter(builder, abi::kThread, builder.getInt32Ty());
+    Value* before =
+        builder.CreateZExt(builder.CreateAnd(thread, -target.width), builder.getInt64Ty());
+    Value* address = builder.CreateAdd(
+        base, builder.CreateMul(before, builder.getInt64(size * (requests.size() - 1))));
+    request->setArgOperand(
+        0, builder.CreateAdd(address, builder.getInt64(start + (position * size * target.width))));
+  }
+}
+
 }  // namespace
 
 void add_prefetches(Function& kernel, const Target& target) {
@@ -105,9 +127,11 @@ void add_prefetches(Function& kernel, const Target& target) {
       kernel.getParent()->getOrInsertFunction(kPrefetch, builder.getVoidTy(), builder.getInt64Ty(),
                                               builder.getInt64Ty(), builder.getInt32Ty());
   DenseMap<std::pair<const Value*, std::int64_t>, const Instruction*> asked;
+  MapVector<const Value*, SmallVector<CallInst*, 4>> by_base;
   for (Instruction& access : instructions(kernel)) {
     Value* address = nullptr;
     if (!isa<LoadInst, StoreInst>(access) || memory_of(access) != Memory::kGlobal ||
+        access.hasMetadata(LLVMContext::MD_nontemporal) ||
         !match(getLoadStorePointerOperand(&access), m_IntToPtr(m_Value(address))) ||
         !address->getType()->isIntegerTy(64))
       continue;
@@ -119,10 +143,15 @@ void add_prefetches(Function& kernel, const Target& target) {
     const std::uint64_t size = access_size(access);
     const auto steps = std::clamp<std::uint64_t>(
         target.cpu.prefetch_lead_bytes / (size * target.block.threads()), 1, kMaxLeadSteps);
-    builder.CreateCall(prefetch, {address, builder.CreateMul(slope, builder.getInt64(steps)),
-                                  builder.getInt32(size)});
+    CallInst* request = builder.CreateCall(
+        prefetch,
+        {address, builder.CreateMul(slope, builder.getInt64(steps)), builder.getInt32(size)});
     asked[neighbourhood(address)] = &access;
-    if (asked.size() == kMaxPrefetches) return;
+    by_base[Displaced::of(address).base].push_back(request);
+    if (asked.size() == kMaxPrefetches) break;
+  }
+  for (const auto& requests : make_second_range(by_base)) {
+    if (requests.size() > 1) ask_in_order(requests, target);
   }
 }
 
