@@ -83,6 +83,7 @@ InstructionSet Polling::deciders(const Loop& loop) const {
   const auto add_branch = [&](const BasicBlock* block) { add(block->getTerminator()); };
   for_each(exiting_blocks(loop), add_branch);
   SmallDenseSet<unsigned> spaces_followed{abi::kGlobalSpace, abi::kReadOnlySpace};
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows while it is walked.
   for (std::size_t next = 0; next < found.size(); ++next) {
     const Instruction& input = *found[next];
     for_each(input.operand_values(), add);
