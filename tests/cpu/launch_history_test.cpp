@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "cpu/tiers/launch_facts.h"
 
 namespace anywarp::cpu {

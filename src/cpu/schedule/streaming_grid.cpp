@@ -13,6 +13,9 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kRunTime = 100us;
+/// Claims pass a cache line from core to core, one at a time, so they must be rare however short
+/// the grid is. This is the least time that a run should take, for each thread that there is.
+constexpr auto kTimeOfClaim = 300ns;
 constexpr auto kSliceTime = 2ms;
 constexpr auto kSliceTimeInDuel = 200us;
 /// Cheap blocks may be followed by dear ones, so a run is at most this fraction of a thread's
@@ -56,9 +59,10 @@ class StreamingGrid final : public Grid {
     const Clock::time_point slice_start = Clock::now();
     Clock::time_point run_start = slice_start;
     std::uint64_t length = last_length_.load(std::memory_order_relaxed);
+    std::uint64_t shortest = 1;
     while (const std::uint64_t remaining = demand()) {
-      length =
-          std::clamp<std::uint64_t>(length, 1, std::min(longest, remaining / (2 * threads) + 1));
+      const std::uint64_t fair = std::min(longest, remaining / (2 * threads) + 1);
+      length = std::max(shortest, std::clamp<std::uint64_t>(length, 1, fair));
       const std::uint64_t first = next_.fetch_add(length, std::memory_order_relaxed);
       if (first >= blocks_) break;
       const std::uint64_t count = std::min(length, blocks_ - first);
@@ -67,6 +71,8 @@ class StreamingGrid final : public Grid {
       const Clock::time_point now = Clock::now();
       const Clock::duration took = now - run_start;
       done = {now - slice_start, done.blocks + count};
+      shortest =
+          std::min<std::uint64_t>(4 * longest, count * threads * kTimeOfClaim / (took + 1ns));
       if (took < kRunTime / 8) {
         length *= 8;
       } else if (took < kRunTime) {

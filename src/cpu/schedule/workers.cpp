@@ -22,6 +22,7 @@
 #include "cpu/observed.h"
 #include "cpu/observer.h"
 #include "cpu/schedule/scheduler.h"
+#include "support/brief_lock.h"
 #include "support/internal_error.h"
 #include "support/os.h"
 
@@ -34,7 +35,6 @@ constexpr auto kSpinTime = 200us;
 constexpr auto kSpinTimeBetweenYields = 20us;
 /// How long after a launch the last multiprocessor is kept for the thread that made it.
 constexpr auto kHostGrace = 4us;
-constexpr int kLockAttempts = 256;
 constexpr std::size_t kHelperStackBytes = std::size_t{4} << 20;
 /// How far a waiting thread looks for its own stream's work.
 constexpr int kSearchLimit = 64;
@@ -56,16 +56,6 @@ class DefaultFloatEnvironment {
   std::fenv_t saved_{};
 };
 
-/// The lock is held only briefly, so trying again is far cheaper than sleeping on it.
-void acquire(std::unique_lock<std::mutex>& lock) {
-  for (int attempt = 0; attempt < kLockAttempts; ++attempt) {
-    if (lock.try_lock()) return;
-    os::relax();
-    os::relax();
-  }
-  lock.lock();
-}
-
 /// How many more threads a ready task could use. Work can lose its demand while it waits, as when
 /// another kernel makes its device fail. It then still needs one thread, to end it.
 std::uint64_t threads_wanted(const Task& task) {
@@ -85,11 +75,7 @@ const Stream* root_stream(const Task& task) {
 
 bool Scheduler::in_host_function() { return calling_host_functions; }
 
-Scheduler::Lock Scheduler::lock() {
-  Lock held(mutex_, std::defer_lock);
-  acquire(held);
-  return held;
-}
+Scheduler::Lock Scheduler::lock() { return support::lock_briefly(mutex_); }
 
 Scheduler::Ready::iterator Scheduler::find_work(const Interest* interest) {
   if (occupied_ == multiprocessors() || is_paused_) return ready_.end();
@@ -158,7 +144,7 @@ bool Scheduler::spin(Lock& lock, Clock::time_point deadline) {
     std::this_thread::yield();  // the thread that we wait for may need this very core
     next_yield = now + kSpinTimeBetweenYields;
   }
-  acquire(lock);
+  support::acquire(lock);
   return has_news();
 }
 
@@ -189,7 +175,7 @@ void Scheduler::run_slice(Lock& lock, Ready::iterator place, bool on_host) {
   } else if (has_demand) {
     slice = work.run(multiprocessor, task);
   }
-  acquire(lock);
+  support::acquire(lock);
 
   task->is_polling = slice == Work::Slice::kPolling;
   if (--task->threads_inside == 0 && work.demand() == 0) {
@@ -198,7 +184,7 @@ void Scheduler::run_slice(Lock& lock, Ready::iterator place, bool on_host) {
     // occupied meanwhile, so that the device does not pass for idle.
     lock.unlock();
     task->work = nullptr;
-    acquire(lock);
+    support::acquire(lock);
     close_part(std::move(task));
     settle();
   } else if (slice == Work::Slice::kPolling) {
@@ -303,7 +289,7 @@ void Scheduler::call_host_functions_forever() {
     held.unlock();
     if (observer != nullptr) observer->host_saw(*task);
     task->host_function();
-    acquire(held);
+    support::acquire(held);
     close_part(task);
     settle();
     recruit();

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "cpu/tiers/launch_facts.h"
+#include "support/brief_lock.h"
 
 namespace anywarp::cpu {
 namespace {
@@ -79,7 +80,7 @@ Tiers::Turn Tiers::next_turn(Launch& launch) {
   if (const jit::KernelCode* code = launch.final_code) return {.code = code, .is_final = true};
   if (is_fixed_ || warmth_ < kWarmth.count()) return {.code = &general(), .is_final = is_fixed_};
 
-  const std::scoped_lock lock(mutex_);
+  const auto lock = support::lock_briefly(mutex_);
   Version* version = ready_version(launch);
   if (version == nullptr) return {.code = &general()};
   if (version->best == nullptr) {
@@ -133,7 +134,7 @@ void Tiers::report(Launch& launch, const Turn& turn, Duration time, std::uint64_
     if (warmth_ < kWarmth.count()) warmth_ += time.count();
     if (warmth_ < kWarmth.count()) return;
   }
-  std::unique_lock lock(mutex_);
+  auto lock = support::lock_briefly(mutex_);
   const std::array missed{turn.is_exact ? nullptr : report_inexact(launch, turn, time),
                           turn.version == nullptr ? nullptr : report_tuned(turn, time, blocks)};
   lock.unlock();
