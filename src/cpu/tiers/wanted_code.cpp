@@ -1,5 +1,6 @@
 #include "cpu/tiers/wanted_code.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <utility>
 
@@ -8,6 +9,14 @@
 #include "support/internal_error.h"
 
 namespace anywarp::cpu {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kShortCompile = 500ms;
+constexpr Duration kLongestCompileToAwait = 5s;
+
+}  // namespace
 
 WantedCode::WantedCode(std::shared_ptr<jit::KernelCache> cache, const ptx::Function& kernel,
                        jit::Specialization specialization, Duration price, Duration compile_time)
@@ -30,7 +39,6 @@ void WantedCode::miss(Duration time) {
 }
 
 void WantedCode::review(Duration missed) {
-  using namespace std::chrono_literals;
   if (!missed_earlier_) {
     code_ = cache_->stored_kernel(kernel_, specialization_);
     if (code_ != nullptr) return;
@@ -38,30 +46,29 @@ void WantedCode::review(Duration missed) {
   }
   const Duration total = *missed_earlier_ + missed;
   if (total >= 1ms) cache_->store_time_without(kernel_, specialization_, total);
-  if (total < price_) {
-    next_review_ = (missed + std::min<Duration>(missed + 1ms, price_ - total)).count();
+  const Duration left_to_wait = price_of_waiting() - total;
+  const Duration left = std::min(price_ - missed, left_to_wait);
+  if (left > 0ns) {
+    next_review_ = (missed + std::min<Duration>(missed + 1ms, left)).count();
     return;
   }
   if (!std::exchange(is_ordered_, true)) {
+    // A wait that is cut short gains nothing, and would come again in every run.
+    const Duration patience = 4 * std::max(compile_time_, kShortCompile);
     compile_in_background([self = shared_from_this()] { self->compile(); }, kernel_.name,
-                          patience_at_exit());
+                          left_to_wait > 0ns ? 0ns : patience);
   }
   // The program may end before the compile does, and the next run should know what this one lost.
   next_review_ = ((2 * missed) + 1ms).count();
 }
 
-// A program that has been run before will be run again, so then the work should not be lost. But a
-// wait that is cut short gains nothing and would come again in every run, so a long compile is
-// waited for only once the runs have lost as much time, and then to its end.
-Duration WantedCode::patience_at_exit() const {
-  using namespace std::chrono_literals;
-  constexpr Duration kShortCompile = 500ms;
-  constexpr Duration kLongestCompile = 5s;
-  constexpr int kMargin = 4;
-  const Duration lost = missed_earlier_.value_or(0ns);
-  if (lost == 0ns || compile_time_ > kLongestCompile) return 0ns;
-  if (compile_time_ <= kShortCompile) return kMargin * kShortCompile;
-  return lost >= compile_time_ ? kMargin * compile_time_ : 0ns;
+// A program that has been run before will be run again, so its exit waits for the compile, which
+// would otherwise be begun and lost in every run. A long compile must first have been earned: the
+// runs must have taken about as long as it will, which is often a fifth of the estimate.
+Duration WantedCode::price_of_waiting() const {
+  if (missed_earlier_.value_or(0ns) == 0ns || compile_time_ > kLongestCompileToAwait)
+    return Duration::max();
+  return compile_time_ <= kShortCompile ? price_ : std::max(price_, compile_time_ / 5);
 }
 
 void WantedCode::compile() noexcept {

@@ -31,7 +31,8 @@ class WantedCode : public std::enable_shared_from_this<WantedCode> {
 
  private:
   void review(Duration missed);
-  [[nodiscard]] Duration patience_at_exit() const;
+  /// The time missed in all runs at which the code is compiled, and an exit waits for it.
+  [[nodiscard]] Duration price_of_waiting() const;
   void compile() noexcept;
 
   const std::shared_ptr<jit::KernelCache> cache_;
