@@ -24,6 +24,9 @@ constexpr Duration kTimeToOptimise = 500us;
 constexpr Duration kPriceOfPlain = 50us;
 constexpr Duration kPriceOfTuned = 40us;
 constexpr Duration kPriceOfRival = 60us;
+/// For exact code where there is a version for a range. That gains less, and a kernel may want
+/// dozens, whose compiles would keep a core from the workers for seconds.
+constexpr Duration kPriceOfRefinement = 300us;
 
 /// A duel spends a few blocks on the loser, which must be a small part of all.
 constexpr std::uint64_t kBlocksBeforeDuel = 64;
@@ -146,9 +149,13 @@ void Tiers::report(Launch& launch, const Turn& turn, Duration time, std::uint64_
 std::shared_ptr<WantedCode> Tiers::report_inexact(Launch& launch, const Turn& turn, Duration time) {
   const abi::LaunchFacts& facts = facts_of(launch);
   if (std::ranges::find(versions_, facts, &Version::facts) == versions_.end()) {
-    if (auto proposed = history_.note(facts, time, !std::exchange(launch.is_counted, true)))
+    if (auto proposed = history_.note(facts, time, !std::exchange(launch.is_counted, true))) {
+      const bool refines = std::ranges::any_of(
+          versions_, [&](const Version& version) { return covers(version.facts, *proposed); });
+      const Duration price = refines ? kPriceOfRefinement : kPriceOfTuned;
       versions_.push_back(
-          {.facts = *proposed, .usual = want(jit::Tier::kTuned, *proposed, 0, kPriceOfTuned)});
+          {.facts = *proposed, .usual = want(jit::Tier::kTuned, *proposed, 0, price)});
+    }
   }
   // General code is first replaced by the widest version, which most launches gain from.
   const Version* missed = nullptr;
