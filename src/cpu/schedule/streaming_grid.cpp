@@ -19,7 +19,7 @@ constexpr auto kTimeOfClaim = 300ns;
 constexpr auto kSliceTime = 2ms;
 constexpr auto kSliceTimeInDuel = 200us;
 /// Cheap blocks may be followed by dear ones, so a run is at most this fraction of a thread's
-/// share.
+/// share. Where that would be shorter than kTimeOfClaim asks, it may be up to four times as long.
 constexpr std::uint64_t kMinRunsPerThread = 16;
 
 class StreamingGrid final : public Grid {

@@ -1,7 +1,6 @@
 #include "cpu/tiers/launch_facts.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 #include <optional>
 
