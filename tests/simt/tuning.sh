@@ -124,3 +124,67 @@ int main() {
 END
 anywarp-cc null.cu -o null
 ANYWARP_TIER=tuned prints cudaErrorIllegalAddress ./null
+
+# A worker collects the last atomics of its blocks, unless a thread could tell.
+cat >atomics.cu <<'END'
+#include "buffers.h"
+
+#define KERNEL(name) extern "C" __global__ void name(float* total, float* seen)
+
+KERNEL(two_totals) {
+  const float mine = seen[threadIdx.x] + 1;
+  atomicAdd(total, mine);
+  atomicAdd(total, __shfl_xor_sync(~0u, mine, 1));
+}
+KERNEL(reads_back) {
+  atomicAdd(total, 1);
+  __syncthreads();
+  seen[threadIdx.x] = *total;
+}
+KERNEL(tells_warp) {
+  if (threadIdx.x < 32) {
+    atomicAdd(total, 1);
+    asm volatile("bar.arrive 1, 64;" ::: "memory");
+  } else {
+    asm volatile("bar.sync 1, 64;" ::: "memory");
+    seen[threadIdx.x - 32] = *total;
+  }
+}
+KERNEL(tells_lanes) {
+  if (threadIdx.x < 16) {
+    atomicAdd(total, 1);
+    __syncwarp();
+  } else {
+    asm volatile("bar.warp.sync -1;" ::: "memory");
+    seen[threadIdx.x - 16] = *total;
+  }
+}
+// The last warp goes first, so each block is put aside, and any worker may take it up again.
+KERNEL(takes_turns) {
+  __shared__ int turn;
+  if (threadIdx.x == 0) turn = blockDim.x / 32 - 1;
+  __syncthreads();
+  while (atomicAdd(&turn, 0) != threadIdx.x / 32) {}
+  __syncwarp();
+  if (threadIdx.x % 32 == 0) atomicSub(&turn, 1);
+  atomicAdd(total, 1);
+}
+
+void run(void (*kernel)(float*, float*), int blocks, int threads, float total, float seen) {
+  float* memory = upload(std::vector<float>(256));
+  kernel<<<blocks, threads>>>(memory, memory + 128);
+  same("total and seen", {download(memory), download(memory + 128)}, std::vector{total, seen});
+  release(memory);
+}
+int main() {
+  run(two_totals, 1000, 64, 128000, 0);
+  run(reads_back, 1, 64, 64, 64);
+  run(tells_warp, 1, 64, 32, 32);
+  run(tells_lanes, 1, 32, 16, 16);
+  run(takes_turns, 20000, 128, 2560000, 0);
+}
+END
+anywarp-cc -O2 -std=c++17 -arch=sm_80 -I"$(dirname "$0")/../harness" atomics.cu -o atomics
+ANYWARP_TIER=tuned ANYWARP_DUMP=dump ./atomics
+has 'simt\.deferred' "$(after two_totals deferred-atomics)"
+lacks 'simt\.deferred' "$(after takes_turns deferred-atomics)"

@@ -3,7 +3,8 @@
 // atomic happens, a worker may as well do those of many blocks at once.
 //
 // A thread could tell from the atomic's result, by synchronising with another block, or by touching
-// the same memory afterwards. A later block that touched it would be racing, on a GPU too.
+// the same memory afterwards. So could a thread of the same block that has waited for this one, in
+// whatever branch. A later block that touched it would be racing, on a GPU too.
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -11,6 +12,7 @@
 #include "abi/matrix.h"
 #include "simt/ir/data_flow.h"
 #include "simt/ir/operations.h"
+#include "simt/plan/polling.h"
 #include "simt/tune/passes.h"
 
 namespace anywarp::simt {
@@ -67,10 +69,40 @@ bool may_synchronise(const Instruction& instruction) {
          update->getOrdering() != AtomicOrdering::Monotonic;
 }
 
+/// A block that polls may be put aside and go on with another worker, even if what it polls is its
+/// own shared memory.
+bool may_change_worker(Function& kernel) {
+  const DominatorTree dominators(kernel);
+  const LoopInfo loops(dominators);
+  return any_of(instructions(kernel), [&](const Instruction& instruction) {
+    return observes_progress(instruction) && loops[instruction.getParent()] != nullptr;
+  });
+}
+
+/// Whether one thread of a block may learn here how far another has come.
+bool may_show_progress(const Instruction& instruction) {
+  return barrier_op(instruction) || warp_op(instruction) ||
+         (instruction.isAtomic() && !reaches_global_memory(instruction));
+}
+
+/// Whether a thread may come from one of the `starts` to an instruction that passes the test.
+bool leads_to(ArrayRef<const Instruction*> starts, InstructionTest test) {
+  SmallSetVector<const BasicBlock*, 16> after;
+  for (const Instruction* start : starts) {
+    if (std::any_of(start->getIterator(), start->getParent()->end(), test)) return true;
+    after.insert_range(successors(start->getParent()));
+  }
+  for (std::size_t next = 0; next < after.size(); ++next) {
+    if (any_of(*after[next], test)) return true;
+    after.insert_range(successors(after[next]));
+  }
+  return false;
+}
+
 }  // namespace
 
 void mark_deferred_atomics(Function& kernel, bool flushes_subnormals) {
-  if (any_of(instructions(kernel), may_synchronise)) return;
+  if (any_of(instructions(kernel), may_synchronise) || may_change_worker(kernel)) return;
   SmallSetVector<AtomicRMWInst*, 4> atomics;
   for (Instruction& instruction : instructions(kernel)) {
     auto* atomic = dyn_cast<AtomicRMWInst>(&instruction);
@@ -84,18 +116,15 @@ void mark_deferred_atomics(Function& kernel, bool flushes_subnormals) {
       atomics.insert(atomic);
   }
 
-  const auto could_tell = [&](Instruction& later) {
-    return reaches_global_memory(later) && !atomics.contains(dyn_cast<AtomicRMWInst>(&later));
+  const SmallPtrSet<const Instruction*, 4> deferred(from_range, atomics);
+  SmallVector<const Instruction*> starts(atomics.begin(), atomics.end());
+  if (leads_to(starts, may_show_progress))
+    append_range(starts,
+                 make_pointer_range(make_filter_range(instructions(kernel), may_show_progress)));
+  const auto could_tell = [&](const Instruction& later) {
+    return reaches_global_memory(later) && !deferred.contains(&later);
   };
-  SmallSetVector<BasicBlock*, 16> after;
-  for (AtomicRMWInst* atomic : atomics) {
-    if (std::any_of(atomic->getIterator(), atomic->getParent()->end(), could_tell)) return;
-    after.insert_range(successors(atomic->getParent()));
-  }
-  for (std::size_t next = 0; next < after.size(); ++next) {
-    if (any_of(*after[next], could_tell)) return;
-    after.insert_range(successors(after[next]));
-  }
+  if (leads_to(starts, could_tell)) return;
   LLVMContext& context = kernel.getContext();
   for (AtomicRMWInst* atomic : atomics) {
     const auto op =
