@@ -6,6 +6,9 @@
 
 #include "../harness/expect_in_kernels.h"
 
+// The headers have helpers with these names, and must not call a program's functions instead.
+void bits(nv_bfloat16), bits(nv_bfloat162), unpack(half), unpack(nv_bfloat16);
+
 constexpr int kCases = 4096, kResults = 34;
 
 struct Case {

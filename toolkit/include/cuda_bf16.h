@@ -60,12 +60,12 @@ ANYWARP_INLINE __nv_bfloat16::__nv_bfloat16(__half other)
 namespace __anywarp {
 template <class Value>
 ANYWARP_DEVICE_INLINE Value atomic_add_bfloat16(Value* address, Value value) {
-  using Bits = decltype(bits(value));
+  using Bits = decltype(__anywarp::bits(value));
   Bits* const word = reinterpret_cast<Bits*>(address);
-  Bits old = bits(*address), expected;
+  Bits old = __anywarp::bits(*address), expected;
   do {
     expected = old;
-    old = atomicCAS(word, expected, Bfloat16::add(expected, bits(value)));
+    old = atomicCAS(word, expected, Bfloat16::add(expected, __anywarp::bits(value)));
   } while (old != expected);
   return bits_as<Value>(old);
 }

@@ -7,8 +7,8 @@ namespace __anywarp {
 
 ANYWARP_INLINE Unpacked unpack(__half_raw x) { return unpack_bits<5, 10>(x.x); }
 ANYWARP_INLINE Unpacked unpack(__nv_bfloat16_raw x) { return unpack_bits<8, 7>(x.x); }
-ANYWARP_INLINE Unpacked unpack(__half x) { return unpack_bits<5, 10>(bits(x)); }
-ANYWARP_INLINE Unpacked unpack(__nv_bfloat16 x) { return unpack_bits<8, 7>(bits(x)); }
+ANYWARP_INLINE Unpacked unpack(__half x) { return unpack_bits<5, 10>(__anywarp::bits(x)); }
+ANYWARP_INLINE Unpacked unpack(__nv_bfloat16 x) { return unpack_bits<8, 7>(__anywarp::bits(x)); }
 
 /// `kMost` is the largest finite number, `kNan` what a NaN becomes, and `kOverflow` what is too
 /// large.
@@ -47,20 +47,20 @@ ANYWARP_INLINE __half2_raw decode_half2(unsigned int bits) {
 // The two numbers of each kind of pair.
 template <class Pair>
 ANYWARP_INLINE Unpacked unpack_part(Pair pair, bool high) {
-  return unpack(high ? pair.y : pair.x);
+  return __anywarp::unpack(high ? pair.y : pair.x);
 }
 ANYWARP_INLINE Unpacked unpack_part(__half2_raw pair, bool high) {
-  return unpack(__half_raw{high ? pair.y : pair.x});
+  return __anywarp::unpack(__half_raw{high ? pair.y : pair.x});
 }
 ANYWARP_INLINE Unpacked unpack_part(__nv_bfloat162_raw pair, bool high) {
-  return unpack(__nv_bfloat16_raw{high ? pair.y : pair.x});
+  return __anywarp::unpack(__nv_bfloat16_raw{high ? pair.y : pair.x});
 }
 
 template <class Format, class Pair, class... Options>
 ANYWARP_INLINE unsigned short encode_pair(Pair pair, Options... options) {
-  return static_cast<unsigned short>(Format::encode(unpack_part(pair, true), options...)
-                                         << Format::kStride |
-                                     Format::encode(unpack_part(pair, false), options...));
+  return static_cast<unsigned short>(
+      Format::encode(__anywarp::unpack_part(pair, true), options...) << Format::kStride |
+      Format::encode(__anywarp::unpack_part(pair, false), options...));
 }
 
 template <class Format>
@@ -69,7 +69,7 @@ struct Tiny {
 
   Tiny() = default;
 #define ANYWARP_FROM(Number) \
-  ANYWARP_INLINE explicit Tiny(Number x) : __x(Format::encode(unpack(x))) {}
+  ANYWARP_INLINE explicit Tiny(Number x) : __x(Format::encode(__anywarp::unpack(x))) {}
 #define ANYWARP_INTEGER(Integer)                                    \
   ANYWARP_FROM(Integer)                                             \
   ANYWARP_INLINE explicit operator Integer() const {                \
