@@ -129,6 +129,18 @@ __global__ void odd_rows() {
   EXPECT(atomicAdd(&counter, 1) < 3 * 70 + 70);
 }
 
+// The loads are ld.global.nc, and must still come before the stores.
+__global__ void reverse_in_place(const int* __restrict__ in, int* __restrict__ out, int scale) {
+  if (threadIdx.x != 0) return;
+  const int a = in[0], b = in[1], c = in[2], d = in[3];
+  out[0] = d, out[1] = c, out[2] = b * scale, out[3] = a;
+}
+
+__managed__ int four[4] = {1, 2, 3, 4};
+__global__ void expect_reversed() {
+  EXPECT(four[0] == 4 && four[1] == 3 && four[2] == 20 && four[3] == 1);
+}
+
 int main() {
   lock_inside_a_warp<<<3, 70>>>();
   expect_count<<<1, 1>>>(3 * 70);
@@ -145,5 +157,7 @@ int main() {
   write_structs<<<1, dim3(16, 16)>>>(205);
   read_structs<<<1, 300>>>(205);
   idle_lanes_do_not_trap<<<1, 45>>>(nullptr);
+  reverse_in_place<<<1, 32>>>(four, four, 10);
+  expect_reversed<<<1, 1>>>();
   return verdict();
 }

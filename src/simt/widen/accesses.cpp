@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "simt/ir/data_flow.h"
 #include "simt/ir/operations.h"
 #include "simt/widen/addresses.h"
 #include "simt/widen/guess.h"
@@ -211,9 +212,23 @@ Access* ordered_like(Access* copy, const Access& access) {
   return copy;
 }
 
+/// Whether LLVM may also put the load off until after a store. That is not so for ld.global.nc,
+/// since programs do pass one array as both `const __restrict__` input and output.
+bool reads_constant(const LoadInst& load) {
+  if (space_of(load) != abi::kReadOnlySpace) return false;
+  constexpr std::size_t kMaxSources = 32;
+  const auto is_step = [](const Instruction& step) { return is_pure(step) || isa<PHINode>(step); };
+  const auto is_base = [](const Instruction* source) {
+    return is_call_to(*source, abi::kConstants) || is_call_to(*source, abi::kParameters) ||
+           is_call_to(*source, abi::kContext);
+  };
+  return load.hasMetadata(abi::kInternal) ||
+         any_of(sources_of(*load.getPointerOperand(), is_step, kMaxSources), is_base);
+}
+
 Value* load_one(Gang& gang, const LoadInst& load, Value* pointer) {
   LoadInst* copy = gang.load(lane_type(load.getType()), pointer, memory_of(load));
-  if (space_of(load) == abi::kReadOnlySpace)
+  if (reads_constant(load))
     copy->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(load.getContext(), {}));
   return ordered_like(copy, load);
 }
