@@ -63,6 +63,8 @@ std::unique_ptr<llvm::TargetMachine> Machine::code_generator() const {
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
   if (target == nullptr) throw std::runtime_error(error);
   llvm::TargetOptions options;
+  // A CPU fetches a short loop in one piece only if it lies within one such stretch of bytes.
+  options.LoopAlignment = 32;
   // PTX says where products are fused.
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
   return std::unique_ptr<llvm::TargetMachine>(

@@ -88,6 +88,18 @@ has '^\.version 8\.1$' limits.ptx
 prints $'.maxnreg 40\n.maxnreg 56\n.maxntid 64\n.maxnreg 40' grep -E '^\.max' limits.ptx
 has 'bra' limits.ptx
 
+# A loop whose length each thread reads for itself is unrolled only on request.
+additions() { # PRAGMA LENGTH
+  printf '%s\n' '__global__ void sum(const int* lengths, const float* in, float* out) {' \
+    "float total = 0; int length = $2;" "$1" \
+    'for (int k = 0; k < length; ++k) total += in[k]; out[threadIdx.x] = total; }' >list.cu
+  anywarp-cc -ptx list.cu
+  grep -c 'add\.rn\.f32' list.ptx
+}
+prints 1 additions '' 'lengths[threadIdx.x]'
+prints 3 additions '#pragma unroll 2' 'lengths[threadIdx.x]'
+(($(additions '' 'lengths[0]') > 1))
+
 anywarp-cc -G -ptx k.cu -o debug.ptx
 has '^\.target sm_75, debug$' debug.ptx
 

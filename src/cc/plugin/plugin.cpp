@@ -16,6 +16,7 @@
 #include "cc/plugin/debug_marks.h"
 #include "cc/plugin/for_check.h"
 #include "cc/plugin/header_lines.h"
+#include "cc/plugin/list_loops.h"
 #include "cc/plugin/long_double.h"
 #include "cc/plugin/managed.h"
 #include "cc/plugin/nested_launches.h"
@@ -215,6 +216,9 @@ void add_passes(llvm::PassBuilder& builder) {
       });
   builder.registerOptimizerEarlyEPCallback([](llvm::ModulePassManager& passes, auto, auto) {
     passes.addPass(ModuleStep(finish_conversions));
+  });
+  builder.registerVectorizerStartEPCallback([](llvm::FunctionPassManager& passes, auto) {
+    passes.addPass(FunctionStep<keep_list_loops_rolled, Side::kDevice>());
   });
   builder.registerOptimizerLastEPCallback([cub](llvm::ModulePassManager& passes, auto, auto) {
     if (device_debug) passes.addPass(ModuleStep(prepare_for_debugger));
