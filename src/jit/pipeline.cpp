@@ -22,6 +22,7 @@
 #include "simt/thread/passes.h"
 #include "simt/tune/passes.h"
 #include "simt/widen/matrices.h"
+#include "support/float_environment.h"
 #include "support/internal_error.h"
 
 namespace anywarp::jit {
@@ -29,7 +30,7 @@ namespace anywarp::jit {
 namespace {
 
 // LLVM's passes. None may duplicate or merge control flow around a convergent call, and none does.
-constexpr const char* kPromoteRegisters = "function(sroa<preserve-cfg>)";
+constexpr const char* kPromoteParameters = "function(sroa<preserve-cfg>)";
 constexpr const char* kPromote = "function(sroa<preserve-cfg>,simplifycfg)";
 constexpr const char* kPromoteInlined =
     "function(sroa<preserve-cfg>,simplifycfg,instcombine<no-verify-fixpoint>)";
@@ -187,8 +188,10 @@ constexpr Step kSteps[] = {
 
     // A tool runs whole warps, which the marks of -G do not allow.
     {"drop-marks", if_watched, [](Job& job) { simt::drop_debug_marks(job.module); }},
-    // Once registers are values, the accesses that are left are the program's. No branch moves.
-    {"registers", if_watched, kPromoteRegisters},
+    // LLVM's passes would do this too, but in more than linear time.
+    {"registers", always, on_each_function<simt::promote_registers>},
+    // Once these are values too, the accesses that are left are the program's. No branch moves.
+    {"parameters", if_watched, kPromoteParameters},
     // Events come before all optimisation, so that a tool hears of what the PTX says.
     {"events", if_watched, [](Job& job) { instrument::add_events(job.module, job.tool); }},
 
@@ -359,6 +362,7 @@ std::string dump_name(const std::string& kernel, const Specialization& specializ
 Code compile(const ptx::Module& module, const std::string& kernel,
              const Specialization& specialization, const Options& options) {
   const support::KernelInHand in_hand(kernel);
+  const support::DefaultFloatEnvironment environment;
   const ptx::Function* entry = module.find_kernel(kernel);
   const abi::BlockShape& block = specialization.block;
   const bool flushes = entry != nullptr && Machine::host().has_flush_mode &&

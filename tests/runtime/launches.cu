@@ -156,6 +156,16 @@ TEST(launch_ignores_the_hosts_rounding_mode) {
   EXPECT(std::fegetround() == FE_DOWNWARD);
 }
 
+__global__ void root_of_width(double* out) { *out = sqrt(double(blockDim.x)); }
+
+// The block's width is a constant to the compiler, which works the root out itself.
+TEST(compiling_ignores_the_hosts_rounding_mode) {
+  auto* out = device_zeros<double>(1);
+  std::fesetround(FE_DOWNWARD);
+  root_of_width<<<1, 2>>>(out);
+  EXPECT(download(out, 1) == std::vector<double>{0x1.6a09e667f3bcdp+0});
+}
+
 TEST(launch_opts_in_to_large_shared_memory) {
   cudaFuncAttributes attributes{};
   OK(cudaFuncGetAttributes(&attributes, use_shared));

@@ -7,6 +7,9 @@
 
 namespace anywarp::simt {
 
+/// Makes values of the variables that are only loaded and stored whole, in linear time.
+void promote_registers(llvm::Function& function);
+
 /// Makes the block's size a constant, and threadIdx arithmetic on the linear thread index. May
 /// add idle threads to the target's block.
 void specialize_block_shape(llvm::Function& kernel, Target& target);
