@@ -13,15 +13,17 @@
 #include "cpu/memory/alignment.h"
 #include "cpu/observed.h"
 #include "cpu/observer.h"
-#include "cpu/tiers/compile_notice.h"
+#include "cpu/tiers/first_code.h"
 #include "producers/load.h"
 #include "ptx/migration.h"
 #include "support/demangle.h"
+#include "support/float_environment.h"
 
 namespace anywarp::cpu {
 namespace {
 
 std::shared_ptr<const ptx::Module> parse_for_device(std::string_view text) {
+  const support::DefaultFloatEnvironment environment;
   const std::optional<std::string> migrated = ptx::migrated_ptx(text);
   auto syntax =
       std::make_shared<ptx::Module>(producers::load(migrated ? *migrated : text, "<ptx>"));
@@ -82,17 +84,9 @@ Tiers& Function::tiers(const jit::Specialization& specialization) {
   lock.unlock();
 
   const std::shared_ptr<jit::KernelCache>& cache = module_.kernel_cache();
-  jit::Specialization general = specialization;
-  const std::optional<jit::Tier> only_tier = cache->options().only_tier;
-  // An earlier run may have earned plain code.
-  const jit::KernelCode* first = only_tier ? nullptr : cache->stored_kernel(syntax_, general);
-  if (first == nullptr) {
-    general.tier = std::min(only_tier.value_or(jit::Tier::kFirst), jit::Tier::kPlain);
-    const CompileNotice notice(readable_name());
-    first = &cache->kernel(syntax_, general);
-  }
+  const jit::KernelCode& first = first_code(cache, syntax_, readable_name(), specialization);
   lock.lock();
-  return tiers_.try_emplace(specialization, cache, syntax_, specialization, *first).first->second;
+  return tiers_.try_emplace(specialization, cache, syntax_, specialization, first).first->second;
 }
 
 unsigned Function::resident_blocks(unsigned threads, std::size_t dynamic_shared_bytes) const {
@@ -129,6 +123,7 @@ Module::Module(Device& device, std::string_view text)
       kernel_cache_(std::make_shared<jit::KernelCache>(syntax_, services(), compiler_options())) {
   check_size("the module", "__constant__ variables", constant_bytes(),
              abi::device_model().constant_bytes);
+  const support::DefaultFloatEnvironment environment;
   ptx::write_initial_values(*syntax_, layout_, globals(), constants());
   if (observer == nullptr) return;
   for (const ptx::Variable& variable : syntax_->variables) {

@@ -143,12 +143,19 @@ std::chrono::nanoseconds KernelCache::time_without(const ptx::Function& kernel,
   return std::chrono::nanoseconds(text ? std::stoll(*text) : 0);
 }
 
-void KernelCache::store_time_without(const ptx::Function& kernel,
+bool KernelCache::store_time_without(const ptx::Function& kernel,
                                      const Specialization& specialization,
                                      std::chrono::nanoseconds time) {
-  support::store(kTimeKind, kernel_key(state_->key, kernel.name, specialization),
-                 std::to_string(time.count()));
+  return support::store(kTimeKind, kernel_key(state_->key, kernel.name, specialization),
+                        std::to_string(time.count()));
 }
+
+bool KernelCache::was_asked_for(const ptx::Function& kernel) {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->entries.contains(&kernel);
+}
+
+const ptx::Module& KernelCache::module() const { return *state_->module; }
 
 const Options& KernelCache::options() const { return state_->options; }
 

@@ -63,8 +63,12 @@ class KernelCache {
   /// for.
   std::chrono::nanoseconds time_without(const ptx::Function& kernel,
                                         const Specialization& specialization);
-  void store_time_without(const ptx::Function& kernel, const Specialization& specialization,
+  /// False if the disk cache cannot be written.
+  bool store_time_without(const ptx::Function& kernel, const Specialization& specialization,
                           std::chrono::nanoseconds time);
+  /// Whether anyone has asked for code of this kernel, of any kind.
+  bool was_asked_for(const ptx::Function& kernel);
+  [[nodiscard]] const ptx::Module& module() const;
   [[nodiscard]] const Options& options() const;
 
   /// The source line of an instruction in one of the kernels. Not for use in a signal handler.

@@ -94,20 +94,21 @@ std::optional<std::string> load(std::string_view kind, const Hash& key) {
   return bytes;
 }
 
-void store(std::string_view kind, const Hash& key, std::string_view bytes) {
+bool store(std::string_view kind, const Hash& key, std::string_view bytes) {
   const std::string folder = cache_folder();
-  if (folder.empty() || bytes.size() + kChecksumDigits > kShardLimitBytes) return;
+  if (folder.empty() || bytes.size() + kChecksumDigits > kShardLimitBytes) return false;
   const fs::path path = entry_path(folder, kind, key);
   std::error_code ignored;
   fs::create_directories(path.parent_path(), ignored);
 
   std::random_device random;
   const fs::path draft = fmt::format("{}.{:08x}{:08x}", path.string(), random(), random());
-  if (write_file(draft, std::string(bytes) + checksum(kind, key, bytes))) {
-    fs::rename(draft, path, ignored);
-  }
+  const bool is_written = write_file(draft, std::string(bytes) + checksum(kind, key, bytes));
+  std::error_code not_renamed;
+  if (is_written) fs::rename(draft, path, not_renamed);
   fs::remove(draft, ignored);
   drop_oldest(path.parent_path());
+  return is_written && !not_renamed;
 }
 
 std::uintmax_t cache_bytes() {

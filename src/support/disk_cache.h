@@ -20,7 +20,8 @@ std::string cache_folder();
 /// What `store` was given for this kind and key, byte for byte, or nothing. A kind is a lower-case
 /// word, such as "kernel". The key must cover all that the bytes depend on, versions included.
 std::optional<std::string> load(std::string_view kind, const Hash& key);
-void store(std::string_view kind, const Hash& key, std::string_view bytes);
+/// False if the cache did not take it.
+bool store(std::string_view kind, const Hash& key, std::string_view bytes);
 
 /// The size of all entries.
 std::uintmax_t cache_bytes();

@@ -13,6 +13,8 @@
 namespace anywarp::cpu {
 namespace {
 
+using namespace std::chrono_literals;
+
 using abi::Interval;
 using abi::LaunchFacts;
 
@@ -136,6 +138,28 @@ TEST(Tiers, GiveTunedCodeOnlyToTheLaunchesThatItIsFor) {
   EXPECT_EQ(code_for({.in = 7 * kArray, .length = 9}), tuned) << "the kernel reads no length";
   EXPECT_EQ(code_for({.width = 101}), general);
   EXPECT_EQ(code_for({.out = kArray + 4}), general);
+}
+
+TEST(CompilePolicy, NeverHoldsUpTheExitOfAFirstRun) {
+  const CompilePolicy policy{.price = 10ms, .compile_time = 100ms};
+  EXPECT_EQ(policy.judge(4ms, 0ms).left_to_earn, 6ms);
+  EXPECT_EQ(policy.judge(1h, 0ms).left_to_earn, 0ms);
+  EXPECT_EQ(policy.judge(1h, 0ms).patience, 0ms);
+}
+
+TEST(CompilePolicy, AddsUpShortRunsAndThenWaits) {
+  const CompilePolicy policy{.price = 10ms, .compile_time = 100ms};
+  EXPECT_EQ(policy.judge(4ms, 4ms).left_to_earn, 2ms);
+  EXPECT_EQ(policy.judge(4ms, 8ms).left_to_earn, 0ms);
+  EXPECT_GT(policy.judge(4ms, 8ms).patience, policy.compile_time);
+}
+
+TEST(CompilePolicy, WaitsForALongCompileOnlyOnceThatIsEarnedAndForAHugeOneNever) {
+  const CompilePolicy policy{.price = 200ms, .compile_time = 3s};
+  EXPECT_EQ(policy.judge(200ms, 200ms).left_to_earn, 0ms);
+  EXPECT_EQ(policy.judge(200ms, 200ms).patience, 0ms);
+  EXPECT_GT(policy.judge(200ms, 400ms).patience, policy.compile_time);
+  EXPECT_EQ((CompilePolicy{.price = 1s, .compile_time = 10s}.judge(1h, 1h).patience), 0ms);
 }
 
 struct Outcome {

@@ -61,13 +61,13 @@ TEST_F(DiskCache, IgnoresEveryTruncationAndChangedByte) {
       EXPECT_EQ(load("kind", key), std::nullopt) << damaged;
     }
   }
-  store("kind", key, "contents");
+  EXPECT_TRUE(store("kind", key, "contents"));
   EXPECT_EQ(load("kind", key), "contents");
 }
 
 TEST_F(DiskCache, DoesWithoutAFolder) {
   ASSERT_TRUE(write_file(folder, "a file is in the way"));
-  store("kind", key, "contents");
+  EXPECT_FALSE(store("kind", key, "contents"));
   EXPECT_EQ(load("kind", key), std::nullopt);
   EXPECT_EQ(cache_bytes(), 0);
 }

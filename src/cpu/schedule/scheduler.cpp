@@ -165,7 +165,17 @@ void Scheduler::start(const TaskPtr& task) {
     task->done_at = Clock::now();
     release_parts(task);
     close_part(task);
-  } else if (task->parent != nullptr) {
+  } else {
+    make_ready(task);
+  }
+}
+
+void Scheduler::make_ready(const TaskPtr& task) {
+  if (const unsigned crew = task->work->plan_crew(); crew < multiprocessors()) {
+    task->crew = crew;
+    task->started_at = Clock::now();
+  }
+  if (task->parent != nullptr) {
     ready_.push_front(task);  // depth first, so that few children wait at a time
   } else {
     const auto before = std::find_if(ready_.rbegin(), ready_.rend(), [&](const TaskPtr& other) {

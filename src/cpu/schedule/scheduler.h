@@ -67,6 +67,7 @@ class Scheduler {
   [[nodiscard]] std::vector<TaskPtr> frontier(const Stream& stream) const;
   void append(const StreamPtr& stream, const TaskPtr& task, const TaskPtr& event);
   void start(const TaskPtr& task);
+  void make_ready(const TaskPtr& task);
   void release_parts(const TaskPtr& task);
   void close_part(TaskPtr task);
   void finish(const TaskPtr& task);
@@ -84,7 +85,9 @@ class Scheduler {
   Multiprocessor& occupy_multiprocessor();
   void recruit(unsigned held_back = 0);
   [[nodiscard]] unsigned shortage(unsigned held_back) const;
-  bool spin(Lock& lock, Clock::time_point deadline);
+  bool watch_small_crews();
+  bool spin_for_news(Lock& lock, Clock::time_point deadline);
+  bool spin_for_call(Lock& lock);
   void announce() { news_.fetch_add(1, std::memory_order_relaxed); }
 
   const unsigned cores_;
@@ -103,15 +106,19 @@ class Scheduler {
   bool has_host_function_thread_ = false;
   unsigned occupied_ = 0;  ///< multiprocessors
   unsigned starting_ = 0;  ///< threads that occupy one, but have yet to claim their share
-  unsigned spinning_ = 0;
+  unsigned spinning_ = 0;  ///< workers, and threads of the program that could take work
+  unsigned uncalled_ = 0;  ///< spinning workers that no call has been made for
+  unsigned called_ = 0;    ///< and the others
   unsigned sleeping_ = 0;
   unsigned waking_ = 0;
   Clock::time_point last_submission_;
   std::condition_variable work_arrived_;
   std::condition_variable host_function_arrived_;
   std::condition_variable task_done_;
-  /// Changes when a spinning thread should look again.
+  /// Changes when a thread that waits for a task, or for the host, should look again.
   alignas(128) std::atomic<std::uint64_t> news_ = 0;
+  /// So many of the spinning workers should look for work. Each takes one call away.
+  alignas(128) std::atomic<unsigned> calls_ = 0;
 };
 
 }  // namespace anywarp::cpu

@@ -4,6 +4,7 @@
 // block costs one call and one store. Runs grow until they last long enough to hide the claim and
 // to let the prefetcher stream, and shrink towards the end so that all threads finish together.
 #include <algorithm>
+#include <cmath>
 
 #include "cpu/schedule/grid.h"
 
@@ -16,6 +17,8 @@ constexpr auto kRunTime = 100us;
 /// Claims pass a cache line from core to core, one at a time, so they must be rare however short
 /// the grid is. This is the least time that a run should take, for each thread that there is.
 constexpr auto kTimeOfClaim = 300ns;
+/// What one more thread adds to a grid's time, by coming and going.
+constexpr auto kTimeToJoin = 2us;
 constexpr auto kSliceTime = 2ms;
 constexpr auto kSliceTimeInDuel = 200us;
 /// Cheap blocks may be followed by dear ones, so a run is at most this fraction of a thread's
@@ -31,10 +34,21 @@ class StreamingGrid final : public Grid {
     return blocks_ - std::min(blocks_, next_.load(std::memory_order_relaxed));
   }
 
+  /// With n threads, the grid takes its work / n, and kTimeToJoin * n besides.
+  unsigned plan_crew() override {
+    const auto work = tiers_.time_of_block() * static_cast<double>(blocks_);
+    if (work.count() == 0) return kAnyCrew;
+    const double best = std::round(std::sqrt(work / kTimeToJoin));
+    crew_ = static_cast<unsigned>(std::clamp<double>(best, 1, crew_));
+    first_length_ = std::max(1.0, crew_ * kTimeOfClaim / tiers_.time_of_block());
+    return crew_ < blocks_ ? crew_ : kAnyCrew;
+  }
+
  private:
   struct Done {
     Clock::duration time{};
     std::uint64_t blocks = 0;
+    bool has_first_block = false;
   };
 
   Slice run_blocks(Multiprocessor& multiprocessor) override {
@@ -48,6 +62,8 @@ class StreamingGrid final : public Grid {
       report_deadlock(block);
     } else {
       tiers_.report(place_in_tiers_, turn, done.time, done.blocks);
+      // One thread's word is enough, and more would fight over the cache line.
+      if (done.has_first_block) tiers_.note_time_of_block(done.time, done.blocks);
     }
     return Slice::kProgressed;
   }
@@ -59,7 +75,7 @@ class StreamingGrid final : public Grid {
     const Clock::time_point slice_start = Clock::now();
     Clock::time_point run_start = slice_start;
     std::uint64_t length = last_length_.load(std::memory_order_relaxed);
-    std::uint64_t shortest = 1;
+    std::uint64_t shortest = std::min(first_length_, 4 * longest);
     while (const std::uint64_t remaining = demand()) {
       const std::uint64_t fair = std::min(longest, remaining / (2 * threads) + 1);
       length = std::max(shortest, std::clamp<std::uint64_t>(length, 1, fair));
@@ -70,9 +86,8 @@ class StreamingGrid final : public Grid {
 
       const Clock::time_point now = Clock::now();
       const Clock::duration took = now - run_start;
-      done = {now - slice_start, done.blocks + count};
-      shortest =
-          std::min<std::uint64_t>(4 * longest, count * threads * kTimeOfClaim / (took + 1ns));
+      done = {now - slice_start, done.blocks + count, done.has_first_block || first == 0};
+      shortest = std::min<std::uint64_t>(4 * longest, count * crew_ * kTimeOfClaim / (took + 1ns));
       if (took < kRunTime / 8) {
         length *= 8;
       } else if (took < kRunTime) {
@@ -111,7 +126,10 @@ class StreamingGrid final : public Grid {
     }
   }
 
-  std::atomic<std::uint64_t> next_ = 0;
+  unsigned crew_ = device_.multiprocessors();
+  std::uint64_t first_length_ = 1;
+  /// The threads write these, and only read all the rest.
+  alignas(128) std::atomic<std::uint64_t> next_ = 0;
   std::atomic<std::uint64_t> last_length_ = 1;
 };
 

@@ -34,12 +34,17 @@ class Work {
  public:
   enum class Slice : bool { kProgressed, kPolling };
 
+  static constexpr unsigned kAnyCrew = ~0U;
+
   virtual ~Work() = default;
 
   /// How many more threads it could use now. It is over when this is 0 with no thread in `run`,
   /// which may be before it has run at all. The scheduler then lets go of it without its lock, and
   /// before the task is done.
   [[nodiscard]] virtual std::uint64_t demand() const = 0;
+  /// The most threads that are likely to pay for their coming and going. If the work turns out to
+  /// last, it gets all that it demands. Asked once, when it starts.
+  virtual unsigned plan_crew() { return kAnyCrew; }
   /// Does a part, of about a millisecond if it can be divided so.
   virtual Slice run(Multiprocessor& multiprocessor, const TaskPtr& task) noexcept = 0;
   /// Whether it might need more stack than a thread of the program has.
@@ -92,6 +97,8 @@ struct Task {
   unsigned blockers = 0;
   std::vector<TaskPtr> dependents;
   unsigned threads_inside = 0;
+  unsigned crew = Work::kAnyCrew;  ///< the most threads inside
+  Clock::time_point started_at;    ///< if its crew is limited
   bool awaited = false;
   bool is_polling = false;
 

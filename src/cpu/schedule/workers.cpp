@@ -15,14 +15,19 @@
 // Whoever changes what is ready calls `recruit`, which compares the work's demand with the threads
 // that are spinning or waking already, and wakes only the difference. Spinning is allowed only
 // while it leaves a core for every thread that has something to do.
+//
+// Even a spinning thread costs about 2 us to bring in and out, under the one lock. Sixteen of them
+// would make a kernel of 4 us take 30. So work may name a smaller *crew*, from what its like took
+// before. In case that is wrong, a spare thread spins on and lifts the limit if the work lasts.
 #include <algorithm>
-#include <cfenv>
+#include <ranges>
 #include <thread>
 
 #include "cpu/observed.h"
 #include "cpu/observer.h"
 #include "cpu/schedule/scheduler.h"
 #include "support/brief_lock.h"
+#include "support/float_environment.h"
 #include "support/internal_error.h"
 #include "support/os.h"
 
@@ -35,31 +40,40 @@ constexpr auto kSpinTime = 200us;
 constexpr auto kSpinTimeBetweenYields = 20us;
 /// How long after a launch the last multiprocessor is kept for the thread that made it.
 constexpr auto kHostGrace = 4us;
+/// How long work may last with a limited crew.
+constexpr auto kTimeForSmallCrew = 100us;
 constexpr std::size_t kHelperStackBytes = std::size_t{4} << 20;
 /// How far a waiting thread looks for its own stream's work.
 constexpr int kSearchLimit = 64;
 
 thread_local bool calling_host_functions = false;
 
-/// Kernels round to nearest, keep subnormals and never trap, whatever the program has set.
-class DefaultFloatEnvironment {
- public:
-  DefaultFloatEnvironment() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
-  DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
-  ~DefaultFloatEnvironment() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_{};
-};
-
 /// How many more threads a ready task could use. Work can lose its demand while it waits, as when
 /// another kernel makes its device fail. It then still needs one thread, to end it.
 std::uint64_t threads_wanted(const Task& task) {
-  return std::max<std::uint64_t>(task.work->demand(), task.threads_inside == 0 ? 1 : 0);
+  const unsigned room = task.crew - std::min(task.crew, task.threads_inside);
+  return std::max<std::uint64_t>(room == 0 ? 0 : std::min<std::uint64_t>(task.work->demand(), room),
+                                 task.threads_inside == 0 ? 1 : 0);
+}
+
+bool is_short_of_crew(const TaskPtr& task) {
+  return task->crew != Work::kAnyCrew && task->work->demand() > 0;
+}
+
+/// Lets go of the lock until `is_over` holds or the deadline has passed.
+template <class Test>
+void spin(std::unique_lock<std::mutex>& lock, Clock::time_point deadline, Test is_over) {
+  lock.unlock();
+  Clock::time_point next_yield = Clock::now() + kSpinTimeBetweenYields;
+  while (!is_over()) {
+    os::relax();
+    const Clock::time_point now = Clock::now();
+    if (now >= deadline) break;
+    if (now < next_yield) continue;
+    std::this_thread::yield();  // the thread that we wait for may need this very core
+    next_yield = now + kSpinTimeBetweenYields;
+  }
+  support::acquire(lock);
 }
 
 const Stream* root_stream(const Task& task) {
@@ -121,31 +135,58 @@ unsigned Scheduler::shortage(unsigned held_back) const {
 
 void Scheduler::recruit(unsigned held_back) {
   const unsigned wanted = shortage(held_back);
-  if (wanted == 0) return;
-  announce();
-  while (spinning_ + waking_ < wanted && sleeping_ > 0) {
+  if (wanted > 0) announce();
+  if (const unsigned calls = std::min(uncalled_, wanted - std::min(wanted, called_ + waking_))) {
+    uncalled_ -= calls;
+    called_ += calls;
+    calls_.fetch_add(calls, std::memory_order_relaxed);
+  }
+  const bool needs_watcher =
+      spinning_ + waking_ <= wanted && sleeping_ > 0 &&
+      occupied_ + held_back + wanted < multiprocessors() &&
+      std::ranges::any_of(ready_ | std::views::take(kSearchLimit), is_short_of_crew);
+  while (spinning_ + waking_ < wanted + (needs_watcher ? 1 : 0) && sleeping_ > 0) {
     --sleeping_;
     ++waking_;
     work_arrived_.notify_one();
   }
 }
 
-/// Waits for news without the lock. False if none came by the deadline.
-bool Scheduler::spin(Lock& lock, Clock::time_point deadline) {
+/// Lifts the limits that have proved wrong. True if any work had one.
+bool Scheduler::watch_small_crews() {
+  const Clock::time_point now = Clock::now();
+  bool found = false;
+  for (const TaskPtr& task :
+       ready_ | std::views::take(kSearchLimit) | std::views::filter(is_short_of_crew)) {
+    found = true;
+    if (now - task->started_at > kTimeForSmallCrew) task->crew = Work::kAnyCrew;
+  }
+  return found;
+}
+
+/// False if none came by the deadline.
+bool Scheduler::spin_for_news(Lock& lock, Clock::time_point deadline) {
   const std::uint64_t seen = news_.load(std::memory_order_relaxed);
   const auto has_news = [&] { return news_.load(std::memory_order_relaxed) != seen; };
-  lock.unlock();
-  Clock::time_point next_yield = Clock::now() + kSpinTimeBetweenYields;
-  while (!has_news()) {
-    os::relax();
-    const Clock::time_point now = Clock::now();
-    if (now >= deadline) break;
-    if (now < next_yield) continue;
-    std::this_thread::yield();  // the thread that we wait for may need this very core
-    next_yield = now + kSpinTimeBetweenYields;
-  }
-  support::acquire(lock);
+  spin(lock, deadline, has_news);
   return has_news();
+}
+
+/// False if none came in time.
+bool Scheduler::spin_for_call(Lock& lock) {
+  bool is_called = false;
+  const auto take_call = [&] {
+    unsigned calls = calls_.load(std::memory_order_relaxed);
+    while (!is_called && calls > 0)
+      is_called = calls_.compare_exchange_weak(calls, calls - 1, std::memory_order_relaxed);
+    return is_called;
+  };
+  ++spinning_;
+  ++uncalled_;
+  spin(lock, Clock::now() + kSpinTime, take_call);
+  --(take_call() ? called_ : uncalled_);
+  --spinning_;
+  return is_called;
 }
 
 void Scheduler::run_slice(Lock& lock, Ready::iterator place, bool on_host) {
@@ -162,7 +203,7 @@ void Scheduler::run_slice(Lock& lock, Ready::iterator place, bool on_host) {
   } else if (occupied_ + spinning_ + waking_ + 1 == multiprocessors() &&
              shortage(0) > spinning_ + waking_) {
     const Clock::time_point deadline = last_submission_ + kHostGrace;
-    if (Clock::now() < deadline) spin(lock, deadline);
+    if (Clock::now() < deadline) spin_for_news(lock, deadline);
   }
   recruit();
   --starting_;
@@ -170,13 +211,14 @@ void Scheduler::run_slice(Lock& lock, Ready::iterator place, bool on_host) {
   lock.unlock();
   Work::Slice slice{};
   if (has_demand && on_host) {
-    const DefaultFloatEnvironment environment;
+    const support::DefaultFloatEnvironment environment;
     slice = work.run(multiprocessor, task);
   } else if (has_demand) {
     slice = work.run(multiprocessor, task);
   }
   support::acquire(lock);
 
+  if (work.demand() > 0) task->crew = Work::kAnyCrew;  // it has outlasted a whole slice
   task->is_polling = slice == Work::Slice::kPolling;
   if (--task->threads_inside == 0 && work.demand() == 0) {
     ready_.erase(place);
@@ -195,10 +237,10 @@ void Scheduler::run_slice(Lock& lock, Ready::iterator place, bool on_host) {
 }
 
 void Scheduler::work_forever() {
-  const DefaultFloatEnvironment environment;
+  const support::DefaultFloatEnvironment environment;
   os::use_signal_stack();
   Lock held = lock();
-  bool may_spin = false;
+  bool may_spin = true;
   for (;;) {
     if (const auto place = find_work(nullptr); place != ready_.end()) {
       run_slice(held, place, false);
@@ -208,9 +250,7 @@ void Scheduler::work_forever() {
     // With the device idle, the host is running.
     const unsigned running = occupied_ + spinning_ + (busy_streams_.empty() ? 1 : 0);
     if (may_spin && running < cores_ && occupied_ + spinning_ < multiprocessors()) {
-      ++spinning_;
-      may_spin = spin(held, Clock::now() + kSpinTime);
-      --spinning_;
+      may_spin = spin_for_call(held) || watch_small_crews();
       continue;
     }
     ++sleeping_;
@@ -238,7 +278,7 @@ void Scheduler::wait_locked(Lock& lock, const TaskPtr& task, Interest interest) 
     if (may_spin && occupied_ + waking_ < cores_) {
       // While it could take the next task, no worker need be woken for that.
       spinning_ += can_help ? 1 : 0;
-      may_spin = spin(lock, Clock::now() + kSpinTime);
+      may_spin = spin_for_news(lock, Clock::now() + kSpinTime) || watch_small_crews();
       spinning_ -= can_help ? 1 : 0;
       continue;
     }

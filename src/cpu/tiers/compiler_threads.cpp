@@ -80,7 +80,7 @@ class CompilerThreads {
     --running_;
   }
 
-  const unsigned most_running_ = 1 + (os::usable_cores() / kCoresForEachCompiler);
+  const std::size_t most_running_ = most_compiler_threads();
   std::mutex mutex_;
   std::condition_variable finished_;
   std::deque<Job> jobs_;
@@ -89,6 +89,8 @@ class CompilerThreads {
 };
 
 }  // namespace
+
+std::size_t most_compiler_threads() { return 1 + (os::usable_cores() / kCoresForEachCompiler); }
 
 void compile_in_background(std::function<void()> job, std::string_view kernel,
                            std::chrono::nanoseconds patience) {

@@ -50,8 +50,9 @@ std::shared_ptr<WantedCode> Tiers::want(jit::Tier tier, abi::LaunchFacts facts, 
   specialization.facts = std::move(facts);
   specialization.width = width;
   const unsigned size = first_.instructions + kFixedCost;
-  return std::make_shared<WantedCode>(cache_, kernel_, std::move(specialization),
-                                      price_of_instruction * size, kTimeToOptimise * size);
+  const CompilePolicy policy{.price = price_of_instruction * size,
+                             .compile_time = kTimeToOptimise * size};
+  return std::make_shared<WantedCode>(cache_, kernel_, std::move(specialization), policy);
 }
 
 const jit::KernelCode& Tiers::general() const {

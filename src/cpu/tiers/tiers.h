@@ -55,6 +55,13 @@ class Tiers {
   Turn next_turn(Launch& launch);
   void report(Launch& launch, const Turn& turn, Duration time, std::uint64_t blocks);
 
+  using FineDuration = std::chrono::duration<double, std::nano>;
+  /// In a recent launch; zero if there has been none.
+  [[nodiscard]] FineDuration time_of_block() const { return time_of_block_; }
+  void note_time_of_block(Duration time, std::uint64_t blocks) {
+    time_of_block_.store(FineDuration(time) / blocks, std::memory_order_relaxed);
+  }
+
  private:
   struct Version {
     abi::LaunchFacts facts;
@@ -86,6 +93,7 @@ class Tiers {
   const bool is_fixed_;
   const std::shared_ptr<WantedCode> plain_;  ///< null unless the first code is quick
   std::atomic<Duration::rep> warmth_ = 0;
+  std::atomic<FineDuration> time_of_block_{};
 
   std::mutex mutex_;
   std::deque<Version> versions_;

@@ -9,22 +9,15 @@
 #include "support/internal_error.h"
 
 namespace anywarp::cpu {
-namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration kShortCompile = 500ms;
-constexpr Duration kLongestCompileToAwait = 5s;
-
-}  // namespace
-
 WantedCode::WantedCode(std::shared_ptr<jit::KernelCache> cache, const ptx::Function& kernel,
-                       jit::Specialization specialization, Duration price, Duration compile_time)
+                       jit::Specialization specialization, CompilePolicy policy)
     : cache_(std::move(cache)),
       kernel_(kernel),
       specialization_(std::move(specialization)),
-      price_(price),
-      compile_time_(compile_time) {}
+      policy_(policy) {}
 
 void WantedCode::miss(Duration time) {
   const Duration::rep missed = missed_ += time.count();
@@ -45,30 +38,18 @@ void WantedCode::review(Duration missed) {
     missed_earlier_ = cache_->time_without(kernel_, specialization_);
   }
   const Duration total = *missed_earlier_ + missed;
-  if (total >= 1ms) cache_->store_time_without(kernel_, specialization_, total);
-  const Duration left_to_wait = price_of_waiting() - total;
-  const Duration left = std::min(price_ - missed, left_to_wait);
+  // Where nothing can be kept, each run is on its own.
+  if (total >= 1ms && !cache_->store_time_without(kernel_, specialization_, total))
+    missed_earlier_ = 0ns;
+  const auto [left, patience] = policy_.judge(missed, *missed_earlier_);
   if (left > 0ns) {
     next_review_ = (missed + std::min<Duration>(missed + 1ms, left)).count();
     return;
   }
-  if (!std::exchange(is_ordered_, true)) {
-    // A wait that is cut short gains nothing, and would come again in every run.
-    const Duration patience = 4 * std::max(compile_time_, kShortCompile);
-    compile_in_background([self = shared_from_this()] { self->compile(); }, kernel_.name,
-                          left_to_wait > 0ns ? 0ns : patience);
-  }
+  if (!std::exchange(is_ordered_, true))
+    compile_in_background([self = shared_from_this()] { self->compile(); }, kernel_.name, patience);
   // The program may end before the compile does, and the next run should know what this one lost.
   next_review_ = ((2 * missed) + 1ms).count();
-}
-
-// A program that has been run before will be run again, so its exit waits for the compile, which
-// would otherwise be begun and lost in every run. A long compile must first have been earned: the
-// runs must have taken about as long as it will, which is often a fifth of the estimate.
-Duration WantedCode::price_of_waiting() const {
-  if (missed_earlier_.value_or(0ns) == 0ns || compile_time_ > kLongestCompileToAwait)
-    return Duration::max();
-  return compile_time_ <= kShortCompile ? price_ : std::max(price_, compile_time_ / 5);
 }
 
 void WantedCode::compile() noexcept {
