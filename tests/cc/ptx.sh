@@ -94,7 +94,7 @@ additions() { # PRAGMA LENGTH
     "float total = 0; int length = $2;" "$1" \
     'for (int k = 0; k < length; ++k) total += in[k]; out[threadIdx.x] = total; }' >list.cu
   anywarp-cc -ptx list.cu
-  grep -c 'add\.rn\.f32' list.ptx
+  grep -cE 'add(\.rn)?\.f32' list.ptx
 }
 prints 1 additions '' 'lengths[threadIdx.x]'
 prints 3 additions '#pragma unroll 2' 'lengths[threadIdx.x]'

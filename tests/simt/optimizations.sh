@@ -9,6 +9,11 @@ extern "C" {
 __global__ void grid_stride(float* x, int n) {
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) x[i] += 1;
 }
+__global__ void block_stride(float* x, int n) {
+  for (int base = blockIdx.x * blockDim.x; base < n; base += gridDim.x * blockDim.x)
+    x[base + threadIdx.x] += 1;
+}
+__global__ void odd_span(float* x, int n) { x[4096 + threadIdx.x] = x[3 * threadIdx.x]; }
 __global__ void own_loop(float* x, int n) {
   float value = x[threadIdx.x];
   for (int i = 0; i < n; ++i) value = value * value + 1;
@@ -32,7 +37,7 @@ __global__ void records(float* x, int n) {
 int main() {
   float* x;
   cudaMalloc(&x, 1 << 16);
-  for (auto kernel : {list, grid_stride, own_loop, by_block, records}) {
+  for (auto kernel : {list, grid_stride, block_stride, odd_span, own_loop, by_block, records}) {
     cudaMemset(x, 0, 1 << 16);
     kernel<<<2, 128>>>(x, 256);
   }
@@ -48,7 +53,11 @@ after() { echo dump/"$1".*/*[0-9]-"$2".ll; }
 
 # Each region has a loop over the gangs. A grid-stride loop is a region, and other loops are not.
 has '^gang[0-9]+:' "$(after grid_stride widen)"
+has '^gang[0-9]+:' "$(after block_stride widen)"
 lacks '^gang[0-9]+:' "$(after own_loop widen)"
+
+# LLVM handles vectors badly whose length is no power of two.
+has 'load <(8|16|32|64) x [if]' "$(after odd_span widen)"
 
 has 'llvm\.prefetch' "$(after by_block widen)"
 lacks 'llvm\.prefetch' "$(after own_loop widen)"

@@ -3,6 +3,8 @@
 #include <llvm/Analysis/VectorUtils.h>
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 #include "simt/ir/data_flow.h"
 #include "simt/ir/operations.h"
@@ -128,9 +130,26 @@ class SpanAccess {
     if (span.is_single())
       return builder_.CreateVectorSplat(span.element_of_lane.size(),
                                         gang_.load(type, start, memory_));
+    if (!std::has_single_bit(span.elements)) return load_in_pieces(type, span, start);
     Value* elements = gang_.load(FixedVectorType::get(type, span.elements), start, memory_);
     return span.is_in_order() ? elements
                               : builder_.CreateShuffleVector(elements, span.element_of_lane);
+  }
+
+  /// LLVM would load the end of an uneven vector element by element. Here the last piece overlaps
+  /// the one before it.
+  Value* load_in_pieces(Type* type, const Span& span, Value* start) {
+    const unsigned piece = std::bit_floor(span.elements);
+    const unsigned second = span.elements - piece;
+    Type* piece_type = FixedVectorType::get(type, piece);
+    Value* front = gang_.load(piece_type, start, memory_);
+    Value* back = gang_.load(
+        piece_type, builder_.CreatePtrAdd(start, builder_.getInt64(second * size_)), memory_);
+    SmallVector<int, abi::kWarpSize> places(span.element_of_lane);
+    for (int& place : places) {
+      if (std::cmp_greater_equal(place, piece)) place += static_cast<int>(piece - second);
+    }
+    return builder_.CreateShuffleVector(front, back, places);
   }
 
   Value* load_masked(Type* type, unsigned row) {
