@@ -166,6 +166,9 @@ bool if_quick_and_wide(const Job& job) { return job.target.is_quick && job.targe
 bool unless_quick(const Job& job) { return !if_quick(job); }
 bool if_verifying(const Job& job) { return job.target.verify; }
 bool if_analysing(const Job& job) { return job.target.analyses; }
+bool if_optimising_gangs(const Job& job) {
+  return job.mode.purpose == Purpose::kPlain && !if_quick(job) && job.target.width > 1;
+}
 bool if_width_is_open(const Job& job) { return job.target.width == 0; }
 bool if_huge(const Job& job) { return !if_debug(job) && !if_quick(job) && job.shares_callees; }
 bool if_usual(const Job& job) { return !if_debug(job) && !if_quick(job) && !if_huge(job); }
@@ -274,6 +277,8 @@ constexpr Step kSteps[] = {
     {"deferred-atomics", if_tuned, [](Job& job) { simt::mark_deferred_atomics(job.thread(), job.mode.flushes); }},
     // Neighbouring accesses have one base now.
     {"records", if_tuned, [](Job& job) { simt::assemble_records(job.thread(), job.target, job.launch); }},
+    // Addresses have their final form, of which this makes scalar copies.
+    {"pin", if_optimising_gangs, [](Job& job) { simt::pin_indices(job.thread()); }},
     // Prefetches look ahead by a loop's counter, so the counters are split first.
     {"counters", always, [](Job& job) { simt::split_counters(job.thread()); }},
     // This reads plain loads and stores, some of which the next step turns into calls.

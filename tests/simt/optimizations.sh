@@ -14,6 +14,11 @@ __global__ void block_stride(float* x, int n) {
     x[base + threadIdx.x] += 1;
 }
 __global__ void odd_span(float* x, int n) { x[4096 + threadIdx.x] = x[3 * threadIdx.x]; }
+__global__ void halo(float* x, int n) {
+  const int i = threadIdx.y * n + threadIdx.x;
+  if (threadIdx.x == 0) x[i] = x[i + n - 1];
+  x[4096 + i] = 1;
+}
 __global__ void own_loop(float* x, int n) {
   float value = x[threadIdx.x];
   for (int i = 0; i < n; ++i) value = value * value + 1;
@@ -42,6 +47,7 @@ int main() {
     kernel<<<2, 128>>>(x, 256);
   }
   for (auto kernel : {tile, tile_by_warp}) kernel<<<1, dim3(14, 8)>>>(x, 20);
+  halo<<<1, dim3(16, 8)>>>(x, 20);
   return cudaDeviceSynchronize() != cudaSuccess || cudaGetLastError() != cudaSuccess;
 }
 END
@@ -55,6 +61,9 @@ after() { echo dump/"$1".*/*[0-9]-"$2".ll; }
 has '^gang[0-9]+:' "$(after grid_stride widen)"
 has '^gang[0-9]+:' "$(after block_stride widen)"
 lacks '^gang[0-9]+:' "$(after own_loop widen)"
+
+# One thread of each row copies a word, and needs no vector for that.
+lacks 'load <|masked\.(load|gather)' "$(after halo widen)"
 
 # LLVM handles vectors badly whose length is no power of two.
 has 'load <(8|16|32|64) x [if]' "$(after odd_span widen)"

@@ -12,6 +12,12 @@ cat >kernels.cu <<'END'
 
 KERNEL(guarded, int) { if (I < n) out[I] = in[I]; }
 KERNEL(by_data, int) { if (in[I] < n) out[I] = 1; }
+KERNEL(clamped_early, int) {
+  const int left = max(I - 1, 0);
+  out[I] = in[left];
+  __syncthreads();
+  out[I] += in[left];
+}
 KERNEL(rows, int) { out[I] = in[I / width * 2 * width + I % width]; }
 KERNEL(short_rows, int) { out[I] = in[I / 5 * width + I % 5]; }
 KERNEL(stencil, int) { out[I] = in[I * n] + in[I * n + 1]; }
@@ -63,7 +69,7 @@ void launch(void (*kernel)(const T*, T*, int, int), int distance = 1 << 23) {
 int main() {
   cudaMalloc(&memory, 1 << 24);
   cudaMemset(memory, 0, 1 << 24);
-  for (auto kernel : {guarded, by_data, rows, short_rows, stencil, loaded_index,
+  for (auto kernel : {guarded, by_data, clamped_early, rows, short_rows, stencil, loaded_index,
                       short_window, long_window, doubling, doubling_by_data, apart})
     launch(kernel);
   launch(sharpen), launch(gain), launch(half_sum), launch(half_bits), launch(overlapping, 4);
@@ -85,6 +91,7 @@ has 'icmp .*, 234[45],' "$(after long_window comparisons)"
 
 has 'call .*simt\.whole_gang' "$(after guarded waits)"
 lacks 'call .*simt\.whole_gang' "$(after by_data waits)"
+prints 2 grep -c 'call .*simt\.whole_gang' "$(after clamped_early waits)"
 
 has 'call .*simt\.first_lane' "$(after rows waits)"
 lacks 'call .*simt\.first_lane' "$(after short_rows waits)"

@@ -40,6 +40,9 @@ void normalize(llvm::Function& function);
 /// Lets halves stay floats from one operation to the next, also around loops.
 void keep_halves_expanded(llvm::Function& function);
 
+/// Makes an index a constant behind a test such as `threadIdx.x == 0`.
+void pin_indices(llvm::Function& kernel);
+
 /// Separates what the threads have in common from the indices that step through barrier loops.
 void split_counters(llvm::Function& kernel);
 

@@ -25,6 +25,9 @@ struct Extent {
   SmallSetVector<BasicBlock*, 16> blocks;  ///< the entry comes first
   BasicBlock* end = nullptr;               ///< the first block after them
   bool may_be_masked = false;
+  /// Indices from before it, each after its operands. It is to compute them again, so that its
+  /// gate can rid them of clamps as well.
+  SmallSetVector<Instruction*, 8> imports{};
 };
 
 /// Threads meet here by the instruction's place, so it cannot have two.
@@ -73,7 +76,8 @@ class ExtentFinder {
       Extent extent = longest_from(&flow_.block(node));
       covered.insert_range(extent.blocks);
       extent.may_be_masked = may_be_masked(node);
-      std::size_t size = 0;
+      find_imports(extent);
+      std::size_t size = extent.imports.size();
       for (const BasicBlock* block : extent.blocks) size += block->size();
       if (size > budget || !is_promising(extent)) continue;
       budget -= size;
@@ -131,9 +135,37 @@ class ExtentFinder {
     });
   }
 
+  void find_imports(Extent& extent) const {
+    for (BasicBlock* block : extent.blocks) {
+      for (Instruction& user : make_range(block->getFirstNonPHIIt(), block->end())) {
+        if (warp_op(user)) continue;  // which lane a shuffle reads is a constant anyway
+        for (Value* operand : user.operand_values()) {
+          auto* earlier = dyn_cast<Instruction>(operand);
+          if (earlier == nullptr || extent.blocks.contains(earlier->getParent())) continue;
+          const std::size_t before = extent.imports.size();
+          if (import_index(*earlier, extent, 0)) continue;
+          while (extent.imports.size() > before) extent.imports.pop_back();
+        }
+      }
+    }
+  }
+
+  /// Whether it follows, in a few steps, from values that have shapes.
+  bool import_index(Value& value, Extent& extent, unsigned depth) const {
+    constexpr unsigned kMaxDepth = 8;
+    constexpr std::size_t kMostImports = 64;
+    auto* step = dyn_cast<Instruction>(&value);
+    if (!plan_.shape(&value).is_varying() || extent.imports.contains(step)) return true;
+    if (step == nullptr || !is_pure(*step) || !step->getType()->isIntOrPtrTy() ||
+        depth == kMaxDepth || extent.imports.size() >= kMostImports)
+      return false;
+    const auto is_index = [&](Value* operand) { return import_index(*operand, extent, depth + 1); };
+    return all_of(step->operand_values(), is_index) && extent.imports.insert(step);
+  }
+
   [[nodiscard]] bool is_promising(const Extent& extent) const {
     bool reaches_memory = false;
-    bool loses_shape = false;
+    bool loses_shape = !extent.imports.empty();
     for (const BasicBlock* block : extent.blocks) {
       for (const Instruction& value : *block) {
         reaches_memory |= address_of(value) != nullptr && !is_block_constant(value) &&
@@ -167,6 +199,18 @@ CallInst* new_gate(IRBuilderBase& builder) {
   test->setWillReturn();
   test->setConvergent();
   return builder.CreateCall(test);
+}
+
+void compute_imports_inside(const Extent& extent) {
+  const auto is_inside = [&](const Use& use) {
+    auto* user = cast<Instruction>(use.getUser());
+    return !isa<PHINode>(user) && extent.blocks.contains(user->getParent());
+  };
+  for (Instruction* import : reverse(extent.imports)) {
+    Instruction* again = import->clone();
+    again->insertBefore(extent.blocks.front()->getFirstNonPHIIt());
+    import->replaceUsesWithIf(again, is_inside);
+  }
 }
 
 Piece copy_piece(Extent extent) {
@@ -248,9 +292,10 @@ Value* Piece::hoisted(Value* value, unsigned depth) {
 
 std::vector<Piece> copy_pieces(Function& kernel, const Target& target) {
   split_at_boundaries(kernel, target);
+  std::vector<Extent> extents = ExtentFinder(kernel, target).find();
+  for (const Extent& extent : reverse(extents)) compute_imports_inside(extent);
   std::vector<Piece> pieces;
-  for (Extent& extent : ExtentFinder(kernel, target).find())
-    pieces.push_back(copy_piece(std::move(extent)));
+  for (Extent& extent : extents) pieces.push_back(copy_piece(std::move(extent)));
   return pieces;
 }
 

@@ -272,6 +272,18 @@ Parts load_rows(Gang& gang, const LoadInst& load, unsigned rows) {
   return values;
 }
 
+/// The lanes of each row write one value to one place.
+void store_rows(Gang& gang, const StoreInst& store, unsigned rows) {
+  remark(gang, store, Form::kOncePerRow);
+  const Value* value = store.getValueOperand();
+  const Parts values = gang.parts(value, gang.shape(value).refined(rows));
+  const Parts addresses = gang.parts(store.getPointerOperand());
+  for (unsigned row = 0; row < rows; ++row) {
+    gang.when(gang.builder().CreateIsNotNull(gang.row_mask(gang.mask(), row, rows)), Odds::kUnknown,
+              [&] { store_one(gang, store, values[row], to_pointer(gang, addresses[row])); });
+  }
+}
+
 Value* gather(Gang& gang, const LoadInst& load, const ScatteredAddresses& addresses) {
   IRBuilder<>& builder = gang.builder();
   // With constant distances or small elements, a load for each lane beats any gather.
@@ -456,6 +468,10 @@ void widen_store(Gang& gang, const StoreInst& store) {
             ? gang.scalar(value)
             : gang.builder().CreateExtractElement(gang.vector(value), gang.first_lane(gang.mask()));
     store_one(gang, store, one, to_pointer(gang, gang.scalar(address)));
+    return;
+  }
+  if (shape.is_flat() && gang.shape(value).is_flat() && gang.shape(value).rows <= shape.rows) {
+    store_rows(gang, store, shape.rows);
     return;
   }
   if (fits_vectors(store)) {

@@ -54,7 +54,8 @@ Value* compare_rows(Gang& gang, ICmpInst::Predicate predicate, const Parts& base
 
 Value* compare_by_scalars(Gang& gang, const ICmpInst& compare) {
   const bool only_masks = all_of(compare.users(), [](const User* user) {
-    return isa<BranchInst>(user) || user->getType()->isIntegerTy(1);
+    return isa<BranchInst>(user) || user->getType()->isIntegerTy(1) ||
+           (isa<CastInst>(user) && user->hasOneUse() && is_call_to(*user->user_back(), kWholeGang));
   });
   const Value* lanes = compare.getOperand(0);
   const Value* bound = compare.getOperand(1);

@@ -1,15 +1,22 @@
 // The operations by which a gang chooses a copy of some code (see tune/whole_gangs.cpp).
+#include <llvm/IR/PatternMatch.h>
+
 #include "simt/widen/widen.h"
 
 namespace anywarp::simt {
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace {
 
 /// Where the value has a shape, it is enough to look at the lowest and highest lane of each row.
 Value* all_below(Gang& gang, const Value* value, const Value* bound) {
   IRBuilder<>& builder = gang.builder();
+  const Value* failure = nullptr;
+  if (match(bound, m_One()) && match(value, m_ZExtOrSExt(m_Value(failure))) &&
+      failure->getType()->isIntegerTy(1) && gang.is_defined_here(value))
+    return builder.CreateIsNull(gang.bits(failure));
   const Shape shape = gang.shape(value);
   if (shape.is_varying() || shape.wrap || !gang.shape(bound).is_uniform()) {
     return builder.CreateIsNull(
