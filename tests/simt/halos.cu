@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "buffers.h"
+#include "../harness/buffers.h"
 
 template <int kWidth, int kHeight>
 __global__ void neighbours(const unsigned* in, unsigned* out, int width, int height) {

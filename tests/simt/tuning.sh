@@ -91,7 +91,7 @@ has 'icmp .*, 234[45],' "$(after long_window comparisons)"
 
 has 'call .*simt\.whole_gang' "$(after guarded waits)"
 lacks 'call .*simt\.whole_gang' "$(after by_data waits)"
-prints 2 grep -c 'call .*simt\.whole_gang' "$(after clamped_early waits)"
+prints 2 grep -c 'call .*simt\.whole_gang' "$(after clamped_early whole-gangs)"
 
 has 'call .*simt\.first_lane' "$(after rows waits)"
 lacks 'call .*simt\.first_lane' "$(after short_rows waits)"
