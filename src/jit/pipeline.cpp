@@ -172,6 +172,7 @@ bool if_optimising_gangs(const Job& job) {
 bool if_width_is_open(const Job& job) { return job.target.width == 0; }
 bool if_huge(const Job& job) { return !if_debug(job) && !if_quick(job) && job.shares_callees; }
 bool if_usual(const Job& job) { return !if_debug(job) && !if_quick(job) && !if_huge(job); }
+bool if_usual_and_scalar(const Job& job) { return if_usual(job) && job.target.width == 1; }
 
 struct Step {
   const char* name;  ///< of its dump
@@ -297,6 +298,8 @@ constexpr Step kSteps[] = {
     {"widen", always, widen},
     // The widened functions are new, and LLVM is about to see them.
     {"assume-flush-wide", if_flushing, on_each_function<assume_flush_mode>},
+    // LLVM 22's instcombine can make invalid IR of a loop over vectors of one lane.
+    {"scalars", if_usual_and_scalar, "function(sroa<preserve-cfg>,scalarizer)"},
     // The widener leaves its variables in allocas, and repeats itself. One of these tidies up.
     {"simplify-block", if_usual, kSimplifyBlock},
     {"simplify-block", if_huge, kSimplifyHugeBlock},
