@@ -31,17 +31,22 @@ std::size_t round_up(std::size_t value, std::size_t unit) {
 
 }  // namespace
 
-Mapping::Mapping(std::size_t bytes, Pages pages) {
+Mapping::Mapping(std::size_t bytes, Pages pages, Placement placement) : placement_(placement) {
   if (bytes > std::numeric_limits<std::size_t>::max() / 2) throw std::bad_alloc();
   const std::size_t unit = pages == Pages::kHuge ? kHugePageBytes : page_bytes();
   size_ = round_up(bytes, unit);
   reserved_size_ = size_ + unit + 2 * kGuardBytes;
-  reserved_ = mmap(nullptr, reserved_size_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  reserved_ = placement.addresses != nullptr
+                  ? placement.addresses->take(reserved_size_)
+                  : static_cast<std::byte*>(mmap(nullptr, reserved_size_, PROT_NONE,
+                                                 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   if (reserved_ == MAP_FAILED) throw std::bad_alloc();
   const auto start = reinterpret_cast<std::uintptr_t>(reserved_);
-  data_ = static_cast<std::byte*>(reserved_) + (round_up(start + kGuardBytes, unit) - start);
-  if (mprotect(data_, size_, PROT_READ | PROT_WRITE) != 0) {
-    munmap(reserved_, reserved_size_);
+  data_ = reserved_ + (round_up(start + kGuardBytes, unit) - start);
+  try {
+    key().protect(data_, size_);
+  } catch (const std::system_error&) {
+    release();
     throw std::bad_alloc();
   }
   // A kernel without huge pages refuses, which only costs speed.
@@ -49,6 +54,7 @@ Mapping::Mapping(std::size_t bytes, Pages pages) {
 }
 
 Mapping& Mapping::operator=(Mapping&& other) noexcept {
+  std::swap(placement_, other.placement_);
   std::swap(reserved_, other.reserved_);
   std::swap(reserved_size_, other.reserved_size_);
   std::swap(data_, other.data_);
@@ -57,7 +63,15 @@ Mapping& Mapping::operator=(Mapping&& other) noexcept {
 }
 
 Mapping::~Mapping() {
-  if (reserved_ != nullptr) munmap(reserved_, reserved_size_);
+  if (reserved_ != nullptr) release();
+}
+
+void Mapping::release() {
+  if (placement_.addresses != nullptr) {
+    placement_.addresses->give(reserved_, reserved_size_);
+  } else {
+    munmap(reserved_, reserved_size_);
+  }
 }
 
 void discard_pages(std::byte* start, std::size_t bytes) {

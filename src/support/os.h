@@ -26,9 +26,62 @@ std::size_t address_room();
 std::string processor_name();
 std::size_t level2_cache_bytes();
 
+// Memory that only some threads may touch, and only at times (os_keys.cpp)
+
+/// The union of keys' `set()`.
+using KeySet = std::uint32_t;
+
+/// Pages that have a key fault, also in system calls, except in a thread that has opened it. A new
+/// thread starts with its parent's open keys, and a signal handler with none.
+class Key {
+ public:
+  /// For good. It does not exist if the CPU or the system has no keys, or none left, and then
+  /// protects nothing.
+  static Key allocate();
+
+  [[nodiscard]] bool exists() const { return number_ != 0; }
+  [[nodiscard]] KeySet set() const { return exists() ? KeySet{3} << (2 * number_) : 0; }
+  /// Gives whole pages this key, and these rights for those who open it. Throws std::system_error.
+  void protect(std::byte* start, std::size_t bytes, bool readable = true,
+               bool writable = true) const;
+
+ private:
+  int number_ = 0;
+};
+
+/// Opens keys for the calling thread while it lives. It must enclose `guarded`, since a fault
+/// leaves all keys closed.
+class OpenKeys {
+ public:
+  explicit OpenKeys(KeySet keys);
+  OpenKeys(const OpenKeys&) = delete;
+  OpenKeys& operator=(const OpenKeys&) = delete;
+  ~OpenKeys();
+
+ private:
+  KeySet keys_;
+  std::uint32_t saved_ = 0;
+};
+
 // Memory, libraries and threads (os.cpp)
 
 constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
+
+/// Hands out inaccessible addresses.
+class AddressSource {
+ public:
+  virtual ~AddressSource() = default;
+  /// Throws std::bad_alloc.
+  virtual std::byte* take(std::size_t bytes) = 0;
+  /// Drops the pages that have been put there.
+  virtual void give(std::byte* start, std::size_t bytes) = 0;
+};
+
+/// Where a Mapping goes, and who may touch it. By default that is anywhere, and anyone.
+struct Placement {
+  AddressSource* addresses = nullptr;
+  Key key;
+};
 
 /// Zeroed memory with inaccessible pages on both sides.
 class Mapping {
@@ -37,16 +90,20 @@ class Mapping {
 
   Mapping() = default;
   /// Throws std::bad_alloc.
-  Mapping(std::size_t bytes, Pages pages);
+  Mapping(std::size_t bytes, Pages pages, Placement placement = {});
   Mapping(Mapping&& other) noexcept { *this = std::move(other); }
   Mapping& operator=(Mapping&& other) noexcept;
   ~Mapping();
 
   [[nodiscard]] std::byte* data() const { return data_; }
   [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] Key key() const { return placement_.key; }
 
  private:
-  void* reserved_ = nullptr;
+  void release();
+
+  Placement placement_;
+  std::byte* reserved_ = nullptr;
   std::size_t reserved_size_ = 0;
   std::byte* data_ = nullptr;
   std::size_t size_ = 0;
@@ -71,7 +128,7 @@ class SharedPages {
   [[nodiscard]] const Name& name() const { return name_; }
   static bool is_own(const Name& name);
   /// Nothing if they are gone, or out of this process's reach.
-  static std::optional<Mapping> open(const Name& name);
+  static std::optional<Mapping> open(const Name& name, Placement placement = {});
 
  private:
   Name name_{};
@@ -120,7 +177,6 @@ std::byte* reserve_addresses(std::byte* wanted, std::size_t bytes, std::size_t a
 void free_addresses(std::byte* start, std::size_t bytes);
 /// The addresses stay reserved.
 void unmap_pages(std::byte* start, std::size_t bytes);
-void protect_pages(std::byte* start, std::size_t bytes, bool readable, bool writable);
 
 /// Memory with no address, which lasts while any process has it open or mapped.
 class PageFile {
@@ -197,6 +253,8 @@ void watch_faults();
 /// The filter sees each bad access first. If it gives true, the access is tried again.
 using FaultFilter = bool (*)(const void* address, const void* instruction, bool is_guarded);
 void filter_faults(FaultFilter filter);
+/// This hears of a bad access outside `guarded`, in the signal handler, before the program does.
+void announce_faults(void (*announcer)(const void* address));
 /// Lets the calling thread, which must never end, survive the overflow of its stack.
 void use_signal_stack();
 /// Whether the calling thread had fault signals unblocked when first asked.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <csetjmp>
 #include <csignal>
 #include <mutex>
@@ -38,6 +39,8 @@ pthread_key_t guard_key() {
 Guard* innermost_guard() { return static_cast<Guard*>(pthread_getspecific(guard_key())); }
 
 FaultFilter fault_filter = nullptr;
+std::atomic<void (*)(const void*)> fault_announcer = nullptr;
+std::atomic<const void*> last_announced = nullptr;  ///< the instruction
 
 // The program may put a handler in front of ours that passes faults back to ours. If we then went
 // in front again with the same function, the two would call each other for ever. So each handler
@@ -107,10 +110,17 @@ void pass_on(Action& action, int signal, siginfo_t* info, void* context) {
 template <std::size_t kLayer>
 void on_fault(int signal, siginfo_t* info, void* context) {
   Guard* guard = innermost_guard();
-  if (fault_filter != nullptr && signal == SIGSEGV && info->si_code == SEGV_ACCERR &&
+  const bool is_forbidden =
+      signal == SIGSEGV && (info->si_code == SEGV_ACCERR || info->si_code == SEGV_PKUERR);
+  if (fault_filter != nullptr && is_forbidden &&
       fault_filter(info->si_addr, instruction_of(context), guard != nullptr))
     return;
   if (guard == nullptr || info->si_code <= 0) {
+    // The same fault comes again if the program's handler returns, or passes it back to ours.
+    if (const auto announce = fault_announcer.load();
+        announce != nullptr && is_forbidden &&
+        last_announced.exchange(instruction_of(context)) != instruction_of(context))
+      announce(info->si_addr);
     pass_on(layers_of(signal).displaced[kLayer], signal, info, context);
     return;
   }
@@ -165,6 +175,11 @@ void watch_faults() {
 
 void filter_faults(FaultFilter filter) {
   fault_filter = filter;
+  watch_faults();
+}
+
+void announce_faults(void (*announcer)(const void* address)) {
+  fault_announcer = announcer;
   watch_faults();
 }
 

@@ -44,11 +44,6 @@ void unmap_pages(std::byte* start, std::size_t bytes) {
          "cannot unmap memory");
 }
 
-void protect_pages(std::byte* start, std::size_t bytes, bool readable, bool writable) {
-  expect(mprotect(start, bytes, (readable ? PROT_READ : 0) | (writable ? PROT_WRITE : 0)) == 0,
-         "cannot protect memory");
-}
-
 PageFile PageFile::create(std::size_t bytes) {
   PageFile file(memfd_create("anywarp", MFD_CLOEXEC), bytes);
   expect(file.descriptor_ >= 0 && ftruncate(file.descriptor_, static_cast<off_t>(bytes)) == 0,

@@ -15,13 +15,17 @@ namespace anywarp::os {
 namespace {
 
 bool map_over(const Mapping& mapping, int file) {
-  return mmap(mapping.data(), mapping.size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file,
-              0) != MAP_FAILED;
+  if (mmap(mapping.data(), mapping.size(), PROT_NONE, MAP_SHARED | MAP_FIXED, file, 0) ==
+      MAP_FAILED)
+    return false;
+  mapping.key().protect(mapping.data(), mapping.size());
+  return true;
 }
 
 /// Pages of zeros stay holes, and take no memory.
 bool save(const Mapping& mapping, int file) {
   constexpr std::size_t kStep = 4096;
+  const OpenKeys open(mapping.key().set());
   for (std::size_t offset = 0; offset < mapping.size(); offset += kStep) {
     const std::byte* page = mapping.data() + offset;
     if (*page == std::byte{0} && std::memcmp(page, page + 1, kStep - 1) == 0) continue;
@@ -48,7 +52,7 @@ SharedPages::~SharedPages() { close(name_.descriptor); }
 
 bool SharedPages::is_own(const Name& name) { return name.process == getpid(); }
 
-std::optional<Mapping> SharedPages::open(const Name& name) {
+std::optional<Mapping> SharedPages::open(const Name& name, Placement placement) {
   const std::string path =
       "/proc/" + std::to_string(name.process) + "/fd/" + std::to_string(name.descriptor);
   // The descriptor may have been closed, and used again for anything.
@@ -58,7 +62,7 @@ std::optional<Mapping> SharedPages::open(const Name& name) {
   };
   struct stat status{};
   if (stat(path.c_str(), &status) != 0 || !is_named(status)) return std::nullopt;
-  Mapping mapping(name.bytes, Mapping::Pages::kNormal);
+  Mapping mapping(name.bytes, Mapping::Pages::kNormal, placement);
   const int file = ::open(path.c_str(), O_RDWR | O_CLOEXEC);
   if (file < 0) return std::nullopt;
   const bool is_mapped = fstat(file, &status) == 0 && is_named(status) && map_over(mapping, file);

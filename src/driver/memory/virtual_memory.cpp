@@ -240,7 +240,7 @@ CUresult cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAccessDesc
     }
     const bool widens_only = device_count() > 1 && range.front().second.is_accessible;
     if (most == CU_MEM_ACCESS_FLAGS_PROT_READWRITE || !widens_only) {
-      os::protect_pages(to_pointer(address), bytes, reads,
+      os::Key().protect(to_pointer(address), bytes, reads,
                         most == CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
       for (auto& [start, mapping] : range) mapping.is_accessible = reads;
     }
