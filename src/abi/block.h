@@ -45,6 +45,10 @@ struct BlockContext {
   std::uint32_t running_thread = kUnknownThread;
   void* deferred_atomics = nullptr;  ///< see deferred_atomics.h
   void* observer = nullptr;          ///< hears the block's events, under a tool
+  /// Where nearly all the memory lies that the devices have allocated.
+  const std::byte* own_addresses = nullptr;
+  std::uint64_t own_address_bytes = 0;
+  std::uint64_t state_bytes = 0;
 };
 
 enum class BlockStatus : std::uint32_t {
@@ -76,5 +80,7 @@ enum class Trap : std::uint32_t { kInstruction, kStackOverflow, kBadFunctionPoin
 /// __assertfail) is a call to the service of that name. Scalars pass as integers of their size, and
 /// arrays as pointers to their bytes. There is also `void trap(Trap)`, which does not return.
 constexpr const char* kServicePrefix = "anywarp_service_";
+/// `void (std::uint64_t address)`: ends the kernel if the address is in plain host memory.
+constexpr const char* kCheckAddressService = "check_address";
 
 }  // namespace anywarp::abi

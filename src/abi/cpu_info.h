@@ -9,6 +9,10 @@ struct CpuInfo {
   const char* llvm_version;
   unsigned simd_lanes;  ///< of 32 bits, in one register
   unsigned threads;
+  // Which mistakes with pointers fault, as on a GPU.
+  bool guards_against_host;
+  bool guards_against_peers;
+  bool guards_against_overruns;
 };
 
 }  // namespace anywarp::abi

@@ -32,6 +32,17 @@ bool show_device_in_use() {
   return true;
 }
 
+void show_guards(const abi::CpuInfo& cpu) {
+  if (cpu.guards_against_host && cpu.guards_against_peers && cpu.guards_against_overruns)
+    row("Guards", "all");
+  if (!cpu.guards_against_host)
+    row("Unguarded", "the host's use of device memory: the system has no protection keys");
+  if (!cpu.guards_against_peers)
+    row("Unguarded", "a kernel's use of another device's memory: too few protection keys");
+  if (!cpu.guards_against_overruns)
+    row("Unguarded", "overruns into the host's memory: the address space is limited");
+}
+
 }  // namespace
 
 int info() {
@@ -48,6 +59,7 @@ int info() {
     row("SIMD", fmt::format("{} lanes of 32 bits", cpu->simd_lanes));
     row("Threads", fmt::format("{}", cpu->threads));
     row("LLVM", cpu->llvm_version);
+    show_guards(*cpu);
   }
 
   const std::string cache = support::cache_folder();

@@ -21,8 +21,13 @@ Device::Device(Machine& machine, int ordinal, const Stream& legacy_stream)
       ordinal_(ordinal),
       legacy_stream_(legacy_stream),
       scheduler_(machine.scheduler),
-      memory_(machine.budget, slot()),
-      lasting_memory_(machine.budget, slot()) {
+      memory_(machine.budget, slot(),
+              machine.addresses.on_device(slot(), AddressSpace::Owner::kContext),
+              machine.addresses.on_host()),
+      lasting_memory_(machine.budget, slot(),
+                      machine.addresses.on_device(slot(), AddressSpace::Owner::kPool),
+                      machine.addresses.on_host()),
+      heap_(memory_.on_device()) {
   reset_limits();
 }
 
@@ -88,6 +93,7 @@ void Device::reset() {
   console_.flush();
   memory_.release_all();
   heap_.reset();
+  peers_ = 0;
   reset_limits();
   failure_ = CUDA_SUCCESS;
 }

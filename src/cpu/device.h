@@ -13,6 +13,7 @@
 
 #include "cpu/kernel/console.h"
 #include "cpu/kernel/heap.h"
+#include "cpu/memory/address_space.h"
 #include "cpu/memory/block_storage.h"
 #include "cpu/memory/memory.h"
 #include "cpu/schedule/scheduler.h"
@@ -34,6 +35,7 @@ struct Machine {
   const bool launches_block;                     ///< a launch returns only when it is done
   std::atomic<Device*> newest_device = nullptr;  ///< heads a list of them all
   MemoryBudget budget;
+  AddressSpace addresses;
 
  private:
   [[nodiscard]] std::size_t shed_and_count() const;
@@ -55,6 +57,10 @@ class Device {
   Memory& memory() { return memory_; }
   /// For pools and mappings, which belong to no context, and so outlast a reset.
   Memory& lasting_memory() { return lasting_memory_; }
+  /// The memory that its kernels may use.
+  [[nodiscard]] os::KeySet keys() const { return machine_.addresses.keys_of(slot(), peers_); }
+  /// `peers` has a bit for the slot of each device whose own memory it may use.
+  void set_peers(std::uint64_t peers) { peers_ = peers; }
   Heap& heap() { return heap_; }
   Console& console() { return console_; }
   StoragePool& spare_storage() { return spare_storage_; }
@@ -91,6 +97,7 @@ class Device {
   Memory lasting_memory_;
   Heap heap_;
   Console console_;
+  std::atomic<std::uint64_t> peers_ = 0;
   StoragePool spare_storage_;
   std::array<std::atomic<std::size_t>, CU_LIMIT_PERSISTING_L2_CACHE_SIZE + 1> limits_;
   std::mutex failure_mutex_;

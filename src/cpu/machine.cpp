@@ -9,6 +9,7 @@
 
 #include "cpu/device.h"
 #include "cpu/error.h"
+#include "cpu/memory/bad_addresses.h"
 #include "cpu/observed.h"
 #include "cpu/observer.h"
 #include "support/os.h"
@@ -17,7 +18,6 @@ namespace anywarp::cpu {
 namespace {
 
 constexpr unsigned kMaxThreads = 4096;
-constexpr unsigned kMaxDevices = 64;
 
 std::optional<unsigned> number_in(std::string_view text) {
   unsigned number = 0;
@@ -95,7 +95,10 @@ Machine::Machine()
       visible_devices(visible_among(installed_devices)),
       launches_block(is_switched_on("CUDA_LAUNCH_BLOCKING")),
       budget(installed_devices,
-             {os::total_memory(), os::available_memory, [this] { return shed_and_count(); }}) {}
+             {os::total_memory(), os::available_memory, [this] { return shed_and_count(); }}),
+      addresses(installed_devices) {
+  explain_host_faults(*this);
+}
 
 std::size_t Machine::shed_and_count() const {
   std::size_t bytes = 0;

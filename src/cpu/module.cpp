@@ -60,7 +60,8 @@ Function::Function(Module& module, const ptx::Function& kernel)
       syntax_(kernel),
       name_(kernel.name),
       layout_(ptx::kernel_layout(module.syntax(), kernel)),
-      texture_uses_(lower::find_texture_uses(module.syntax(), kernel)) {
+      texture_uses_(lower::find_texture_uses(module.syntax(), kernel)),
+      argument_words_(ptx::argument_words(kernel, layout_)) {
   const std::string owner = "kernel " + readable_name();
   const abi::DeviceModel& model = abi::device_model();
   check_size(owner, "static shared memory", layout_.static_shared_bytes,
@@ -106,6 +107,7 @@ Module::Arena::Arena(Memory& memory, std::size_t bytes, bool is_managed) : memor
                                 is_managed ? kHasManagedVariables : 0);
   const auto address = reinterpret_cast<std::uintptr_t>(allocation_);
   start_ = allocation_ + (round_up(address, abi::kArenaAlignment) - address);
+  const os::OpenKeys open(memory.key().set());
   if (observer == nullptr || observer->needs.variable_gap == 0) std::memset(start_, 0, bytes);
 }
 
@@ -124,6 +126,7 @@ Module::Module(Device& device, std::string_view text)
   check_size("the module", "__constant__ variables", constant_bytes(),
              abi::device_model().constant_bytes);
   const support::DefaultFloatEnvironment environment;
+  const os::OpenKeys open(device.memory().key().set());
   ptx::write_initial_values(*syntax_, layout_, globals(), constants());
   if (observer == nullptr) return;
   for (const ptx::Variable& variable : syntax_->variables) {

@@ -14,6 +14,7 @@
 #include "cpu/tiers/tiers.h"
 #include "jit/kernel_cache.h"
 #include "lower/texture_uses.h"
+#include "ptx/argument_words.h"
 #include "ptx/layout.h"
 
 namespace anywarp::cpu {
@@ -34,6 +35,9 @@ class Function {
   [[nodiscard]] std::string readable_name() const { return demangle(name_); }
   [[nodiscard]] const ptx::KernelLayout& layout() const { return layout_; }
   [[nodiscard]] const lower::TextureUses& texture_uses() const { return texture_uses_; }
+  [[nodiscard]] std::span<const ptx::ArgumentWord> argument_words() const {
+    return argument_words_;
+  }
 
   /// Compiles their first code if need be, or waits for the thread that does. Throws ptx::Error or
   /// Error.
@@ -57,6 +61,7 @@ class Function {
   const std::string name_;
   const ptx::KernelLayout layout_;
   const lower::TextureUses texture_uses_;
+  const std::vector<ptx::ArgumentWord> argument_words_;
   std::mutex mutex_;
   std::map<jit::Specialization, Tiers> tiers_;
 };

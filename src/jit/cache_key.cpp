@@ -70,9 +70,9 @@ support::Hash module_key(const ptx::Module& module, const Options& options) {
 
 support::Hash kernel_key(const support::Hash& module, std::string_view kernel,
                          const Specialization& specialization) {
-  const auto& [block, stack_bytes, textures, tier, facts, width] = specialization;
+  const auto& [block, stack_bytes, textures, has_host_pointer, tier, facts, width] = specialization;
   return module.with(kernel)
-      .with(fmt::format("{} {} {} {}", block.x, block.y, block.z, stack_bytes))
+      .with(fmt::format("{} {} {} {} {}", block.x, block.y, block.z, stack_bytes, has_host_pointer))
       .with(describe_textures(textures))
       .with(fmt::format("{} {} {}", static_cast<int>(tier), width, describe_facts(facts)));
 }

@@ -31,6 +31,7 @@ struct Specialization {
   /// cudaLimitStackSize. Only kernels that recurse depend on it.
   std::size_t stack_bytes = 1024;
   abi::TextureKinds textures;
+  bool has_host_pointer = false;  ///< among its arguments, and so must test each address
 
   Tier tier = Tier::kPlain;
   abi::LaunchFacts facts;  ///< of tuned code

@@ -67,6 +67,7 @@ enum class Purpose : std::uint8_t { kPlain, kDebug, kWatched };
 /// Chosen once, before the first step.
 struct Mode {
   Purpose purpose = Purpose::kPlain;
+  bool guards_addresses = false;
   bool flushes = false;  ///< the CPU flushes subnormals while the kernel runs; see flush_mode.h
 };
 
@@ -158,6 +159,7 @@ void widen(Job& job) {
 bool always(const Job& /*job*/) { return true; }
 bool if_debug(const Job& job) { return job.mode.purpose == Purpose::kDebug; }
 bool if_watched(const Job& job) { return job.mode.purpose == Purpose::kWatched; }
+bool if_guarding(const Job& job) { return job.mode.guards_addresses; }
 bool if_flushing(const Job& job) { return job.mode.flushes; }
 bool if_tuned(const Job& job) { return job.target.is_tuned; }
 bool if_tuned_and_flushing(const Job& job) { return if_tuned(job) && if_flushing(job); }
@@ -234,6 +236,8 @@ constexpr Step kSteps[] = {
     // The allocas that have survived promotion are the real arrays.
     {"locals", always, [](Job& job) {
        simt::place_locals(job.module, job.target, job.frame, job.state); }},
+    // A test of a variable's address would have kept the variable in memory.
+    {"guard-addresses", if_guarding, on_each_function<simt::guard_addresses>},
     // `max(x, y) < n` has to be taken apart before the ranges turn it into something else.
     {"normalize", if_tuned, on_each_function<simt::normalize>},
     // This folds the locals' new addresses, and the arguments.
@@ -385,7 +389,9 @@ Code compile(const ptx::Module& module, const std::string& kernel,
 
   const Purpose purpose = purpose_of(compilation.module(), options);
   Job job{
-      .mode = {.purpose = purpose, .flushes = flushes},
+      .mode = {.purpose = purpose,
+               .guards_addresses = specialization.has_host_pointer,
+               .flushes = flushes},
       .tool = options.tool,
       .tier = specialization.tier,
       .launch = specialization.facts,

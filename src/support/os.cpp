@@ -195,6 +195,10 @@ void at_exit(void (*handler)()) {
   on_exit(run, new Registration(handler, getpid()));
 }
 
+void write_to_stderr(std::string_view text) {
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
+}
+
 void on_fork_in_child(void (*handler)()) { pthread_atfork(nullptr, nullptr, handler); }
 
 }  // namespace anywarp::os

@@ -45,6 +45,8 @@ class Key {
   void protect(std::byte* start, std::size_t bytes, bool readable = true,
                bool writable = true) const;
 
+  bool operator==(const Key&) const = default;
+
  private:
   int number_ = 0;
 };
@@ -81,6 +83,8 @@ class AddressSource {
 struct Placement {
   AddressSource* addresses = nullptr;
   Key key;
+
+  bool operator==(const Placement&) const = default;
 };
 
 /// Zeroed memory with inaccessible pages on both sides.
@@ -97,6 +101,7 @@ class Mapping {
 
   [[nodiscard]] std::byte* data() const { return data_; }
   [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] Placement placement() const { return placement_; }
   [[nodiscard]] Key key() const { return placement_.key; }
 
  private:
@@ -157,6 +162,8 @@ std::string_view linked_names(const void* address);
 void start_thread(const char* name, std::size_t stack_bytes, std::function<void()> body);
 /// How much deeper the calling thread's stack may grow; 0 if unknown.
 std::size_t stack_room();
+/// This takes no lock, so a signal handler may use it.
+void write_to_stderr(std::string_view text);
 void on_fork_in_child(void (*handler)());
 /// Runs the handler when this process exits, but not when a forked child does.
 void at_exit(void (*handler)());

@@ -9,7 +9,7 @@ endforeach()
 anywarp_cuda_test(runtime_api
   SOURCES harness.cpp device.cpp memory.cpp streams.cu launches.cu progress.cu faults.cu
           driver.cpp libraries.cpp graphs.cu owners.cu textures.cu layouts.cpp grid_barrier.cu
-          frees.cu blocking.cu kernel_handles.cu
+          frees.cu blocking.cu kernel_handles.cu pointers.cu
   FLAGS ${flags})
 anywarp_cuda_program(runtime_plugin SOURCES plugin.cu FLAGS ${flags} -shared)
 add_dependencies(runtime_api runtime_plugin)

@@ -54,6 +54,11 @@ void only_on_cpu() {
   if (!on_cpu()) std::exit(kSkipped);
 }
 
+void skip(const char* reason) {
+  std::puts(reason);
+  std::exit(kSkipped);
+}
+
 Capture::Capture(std::FILE* stream)
     : stream_(stream), file_(std::tmpfile()), saved_(dup(fileno(stream))) {
   if (file_ == nullptr || saved_ < 0) std::abort();

@@ -16,6 +16,7 @@ bool add_test(const char* name, void (*body)());
 bool on_cpu();
 /// Ends the test as skipped on a GPU, where what follows is undefined or different.
 void only_on_cpu();
+[[noreturn]] void skip(const char* reason);
 
 #define TEST(name)                                           \
   static void name();                                        \

@@ -17,7 +17,7 @@ void* Heap::allocate(std::size_t bytes) try {
   std::unique_lock lock(mutex_);
   if (bytes > capacity_) return nullptr;
   if (memory_.data() == nullptr) {
-    memory_ = os::Mapping(capacity_, os::Mapping::Pages::kHuge);
+    memory_ = os::Mapping(capacity_, os::Mapping::Pages::kHuge, placement_);
     free_.give(memory_.data(), capacity_);
   }
   const std::size_t wanted = bytes;

@@ -14,6 +14,8 @@ namespace anywarp::cpu {
 /// Safe to use from several threads.
 class Heap {
  public:
+  explicit Heap(os::Placement placement = {}) : placement_(placement) {}
+
   /// Null when the heap is full.
   void* allocate(std::size_t bytes);
   /// False if `pointer` is not a live allocation.
@@ -27,6 +29,7 @@ class Heap {
  private:
   static constexpr std::size_t kDefaultCapacity = std::size_t{8} << 20;
 
+  const os::Placement placement_;
   mutable std::mutex mutex_;
   std::size_t capacity_ = kDefaultCapacity;
   os::Mapping memory_;

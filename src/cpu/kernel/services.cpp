@@ -8,8 +8,11 @@
 
 #include <string>
 
+#include "abi/device_model.h"
 #include "cpu/kernel/waiting.h"
+#include "cpu/memory/bad_addresses.h"
 #include "cpu/observer.h"
+#include "cpu/private_memory.h"
 #include "cpu/schedule/grid.h"
 
 namespace anywarp::cpu {
@@ -90,6 +93,21 @@ int print(BlockContext* block, std::uint32_t /*thread*/, const char* format,
   os::leave_guarded();
 }
 
+void check_address(BlockContext* block, std::uint32_t thread, const std::byte* address) noexcept {
+  Grid& grid = Grid::of(*block);
+  const auto number = reinterpret_cast<std::uintptr_t>(address);
+  if (PrivateMemory{block->state_bytes, grid.parameters().size()}.holds(*block, number) ||
+      lies_within(number, block->shared, abi::device_model().shared_bytes) ||
+      !is_plain_host_memory(grid.device(), address))
+    return;
+  grid.fail(
+      CUDA_ERROR_ILLEGAL_ADDRESS, {*block, thread, call_site(__builtin_return_address(0))},
+      fmt::format("illegal memory access at {}, which is plain host memory; copy it to memory "
+                  "from cudaMalloc, or allocate it with cudaMallocManaged",
+                  static_cast<const void*>(address)));
+  os::leave_guarded();
+}
+
 void* allocate_on_heap(BlockContext* block, std::uint32_t /*thread*/,
                        std::uint64_t bytes) noexcept {
   return Grid::of(*block).device().heap().allocate(bytes);
@@ -136,6 +154,7 @@ const jit::Services& services() {
         {"clock", as_service(nanoseconds)},
     };
     table->emplace("cudaGraphSetConditional", as_service(set_condition));
+    table->emplace(abi::kCheckAddressService, as_service(check_address));
     table->emplace("object_fault", as_service(object_fault));
     table->emplace(abi::kEventService, as_service(raise_event));
     table->emplace(abi::kDeferAtomicService, as_service(defer_atomic));

@@ -49,9 +49,9 @@ std::byte* Memory::place(Entry entry) {
   if (entry.allocation.start != nullptr) {
     entry.is_observers = true;
   } else if (bytes < kLargeBytes) {
-    entry.allocation.start = take_small(footprint_in_chunk(bytes), kind);
+    entry.allocation.start = take_small(footprint_in_chunk(bytes), entry.allocation);
   } else {
-    entry.own = take_large(bytes + kColours * kColourStep + 2 * kMarginBytes);
+    entry.own = take_large(bytes + kColours * kColourStep + 2 * kMarginBytes, entry.allocation);
     entry.allocation.start =
         entry.own.data() + kMarginBytes + next_colour_++ % kColours * kColourStep;
   }
@@ -70,25 +70,29 @@ void Memory::resize(const void* start, std::size_t bytes) {
   entry.allocation.size = bytes;
 }
 
-RangeAllocator& Memory::free_in_chunks(MemoryKind kind) {
-  return free_in_chunks_[kind == MemoryKind::kDevice ? 0 : 1];
+RangeAllocator& Memory::free_in_chunks(const Allocation& allocation) {
+  if (!allocation.is_device_only()) return free_in_chunks_[0];
+  return free_in_chunks_[allocation.kind == MemoryKind::kDevice ? 1 : 2];
 }
 
-std::byte* Memory::take_small(std::size_t bytes, MemoryKind kind) {
-  RangeAllocator& ranges = free_in_chunks(kind);
+std::byte* Memory::take_small(std::size_t bytes, const Allocation& allocation) {
+  RangeAllocator& ranges = free_in_chunks(allocation);
   if (std::byte* start = ranges.take(bytes)) return start;
-  const os::Mapping& chunk = chunks_.emplace_back(kChunkBytes, os::Mapping::Pages::kHuge);
+  const os::Mapping& chunk =
+      chunks_.emplace_back(kChunkBytes, os::Mapping::Pages::kHuge, placement_of(allocation));
   ranges.give(chunk.data() + kMarginBytes, chunk.size() - 2 * kMarginBytes);
   std::byte* start = ranges.take(bytes);
   support::ensure(start != nullptr, "a small allocation fits a new chunk");
   return start;
 }
 
-os::Mapping Memory::take_large(std::size_t bytes) {
+os::Mapping Memory::take_large(std::size_t bytes, const Allocation& allocation) {
+  const os::Placement placement = placement_of(allocation);
   const auto spare = std::ranges::find_if(spares_, [&](const os::Mapping& mapping) {
-    return mapping.size() >= bytes && mapping.size() - bytes <= bytes / 4 + os::kHugePageBytes;
+    return mapping.placement() == placement && mapping.size() >= bytes &&
+           mapping.size() - bytes <= bytes / 4 + os::kHugePageBytes;
   });
-  if (spare == spares_.end()) return {bytes, os::Mapping::Pages::kHuge};
+  if (spare == spares_.end()) return {bytes, os::Mapping::Pages::kHuge, placement};
   os::Mapping mapping = std::move(*spare);
   spares_.erase(spare);
   spare_bytes_ -= mapping.size();
@@ -129,8 +133,7 @@ void Memory::release(const void* start) {
   if (entry.own.data() != nullptr) {
     if (shared_.erase(entry.own.data()) == 0) keep_for_reuse(std::move(entry.own));
   } else if (!entry.is_observers) {
-    free_in_chunks(entry.allocation.kind)
-        .give(entry.allocation.start, footprint_in_chunk(entry.room));
+    free_in_chunks(entry.allocation).give(entry.allocation.start, footprint_in_chunk(entry.room));
   }
   lock.unlock();
   budget_.give_back(slot_, entry.room);

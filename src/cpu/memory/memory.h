@@ -59,7 +59,12 @@ struct Allocation {
 /// Safe to use from several threads.
 class Memory {
  public:
-  Memory(MemoryBudget& budget, int slot) : budget_(budget), slot_(slot) {}
+  Memory(MemoryBudget& budget, int slot, os::Placement on_device = {}, os::Placement on_host = {})
+      : budget_(budget), slot_(slot), on_device_(on_device), on_host_(on_host) {}
+
+  /// For other memory that only this one's device may use.
+  [[nodiscard]] os::Placement on_device() const { return on_device_; }
+  [[nodiscard]] os::Key key() const { return on_device_.key; }
 
   /// Throws Error.
   std::byte* allocate(std::size_t bytes, MemoryKind kind, unsigned flags = 0);
@@ -101,20 +106,26 @@ class Memory {
   };
 
   std::byte* place(Entry entry);
-  std::byte* take_small(std::size_t bytes, MemoryKind kind);
-  RangeAllocator& free_in_chunks(MemoryKind kind);
-  os::Mapping take_large(std::size_t bytes);
+  std::byte* take_small(std::size_t bytes, const Allocation& allocation);
+  RangeAllocator& free_in_chunks(const Allocation& allocation);
+  os::Mapping take_large(std::size_t bytes, const Allocation& allocation);
+  [[nodiscard]] os::Placement placement_of(const Allocation& allocation) const {
+    return allocation.is_device_only() ? on_device_ : on_host_;
+  }
   void keep_for_reuse(os::Mapping mapping);
 
   MemoryBudget& budget_;  ///< may call back, so never used under the lock
   const int slot_;
+  const os::Placement on_device_;
+  const os::Placement on_host_;
   mutable std::mutex mutex_;
   std::map<const std::byte*, Entry> entries_;
   std::size_t used_ = 0;
 
   std::vector<os::Mapping> chunks_;
-  /// Sharing a chunk moves its pages, so what the host may write at any time lies in others.
-  std::array<RangeAllocator, 2> free_in_chunks_;
+  /// Sharing a chunk moves its pages. So the variables that a module's loader may be writing lie in
+  /// others, as does all that the host can reach.
+  std::array<RangeAllocator, 3> free_in_chunks_;
   std::map<const std::byte*, os::SharedPages> shared_;  ///< by the start of the mapping
   /// Freed large allocations, oldest first: new pages cost a fault and a clearing each.
   std::deque<os::Mapping> spares_;

@@ -37,6 +37,18 @@ std::byte* RangeAllocator::take(std::size_t bytes) {
   return start;
 }
 
+bool RangeAllocator::take_at(std::byte* start, std::size_t bytes) {
+  const auto after = by_address_.upper_bound(start);
+  if (after == by_address_.begin()) return false;
+  const auto [first, size] = *std::prev(after);
+  const auto before = static_cast<std::size_t>(start - first);
+  if (before > size || bytes > size - before) return false;
+  erase(std::prev(after));
+  if (before > 0) insert(first, before);
+  if (size > before + bytes) insert(start + bytes, size - before - bytes);
+  return true;
+}
+
 void RangeAllocator::insert(std::byte* start, std::size_t bytes) {
   by_address_.emplace(start, bytes);
   by_size_.emplace(bytes, start);

@@ -16,6 +16,8 @@ class RangeAllocator {
   void give(std::byte* start, std::size_t bytes);
   /// The front of the smallest range that is large enough, or null.
   std::byte* take(std::size_t bytes);
+  /// False unless all of it is unused.
+  bool take_at(std::byte* start, std::size_t bytes);
   [[nodiscard]] const Ranges& unused() const { return by_address_; }
 
  private:

@@ -85,6 +85,7 @@ class Transfer final : public Work {
   }
 
   void move_guarded(std::size_t begin, std::size_t end) {
+    const os::OpenKeys open(device_.machine().addresses.all_keys());
     if (os::guarded([&] { move(begin, end); })) faulted_ = true;
   }
 

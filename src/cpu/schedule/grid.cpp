@@ -14,6 +14,7 @@
 #include "cpu/error.h"
 #include "cpu/kernel/textures.h"
 #include "cpu/kernel/waiting.h"
+#include "cpu/memory/bad_addresses.h"
 #include "cpu/observed.h"
 #include "cpu/observer.h"
 #include "support/internal_error.h"
@@ -36,6 +37,20 @@ std::byte* new_grid_workspace(Memory& memory) {
   new (workspace) abi::GridWorkspace;
   if (observer != nullptr) observer->keep(workspace);
   return workspace;
+}
+
+/// A wrong guess only gives the launch slower code, with the same results.
+bool may_have_host_pointer(const Function& function, std::span<const std::byte> parameters) {
+  // A program that is not position-independent has its heap where ordinary sizes lie too.
+  constexpr std::uint64_t kLargestSize = std::uint64_t{1} << 32;
+  if (parameters.size() < function.layout().parameter_bytes || is_in_step_with_host()) return false;
+  return std::ranges::any_of(function.argument_words(), [&](const ptx::ArgumentWord word) {
+    const std::byte* address = nullptr;
+    std::memcpy(static_cast<void*>(&address), &parameters[word.offset], sizeof address);
+    return address != nullptr &&
+           (word.is_surely_pointer || reinterpret_cast<std::uintptr_t>(address) >= kLargestSize) &&
+           is_plain_host_memory(function.module().device(), address);
+  });
 }
 
 /// No call of the program's is there to return an error to, and the grid is half run.
@@ -62,6 +77,7 @@ Tiers& tiers_for(Function& function, const LaunchShape& shape,
   if (function.texture_uses().has_objects) {
     specialization.textures = ObjectTable::get().kinds_for(function.texture_uses(), parameters);
   }
+  specialization.has_host_pointer = may_have_host_pointer(function, parameters);
   return function.tiers(specialization);
 }
 
@@ -96,6 +112,8 @@ Grid::Grid(Function& function, const LaunchShape& shape, Tiers& tiers)
   launch_.globals = module_->globals();
   launch_.constants = module_->constants();
   launch_.device = this;
+  launch_.own_addresses = device_.machine().addresses.reserved().data();
+  launch_.own_address_bytes = device_.machine().addresses.reserved().size();
   if (function.texture_uses().has_objects) {
     const void* table = ObjectTable::get().entries();
     std::memcpy(parameters().data() + abi::table_offset(parameters().size()),
@@ -131,6 +149,7 @@ bool Grid::needs_large_stack() const {
 
 Work::Slice Grid::run(Multiprocessor& multiprocessor, const TaskPtr& task) noexcept {
   const support::KernelInHand in_hand(function_.name());
+  const os::OpenKeys open(keys_at_launch_ | device_.keys());
   running_task = &task;
   try {
     const Slice slice = run_blocks(multiprocessor);
@@ -158,6 +177,7 @@ abi::BlockContext& Grid::prepare(Multiprocessor& multiprocessor, const jit::Kern
       (function_.layout().shared_offsets.size() + 2) * module_->syntax().variable_gap;
   abi::BlockContext& block = multiprocessor.storage->prepare(launch_, code.state_bytes, gaps);
   multiprocessor.storage->run = code.run;
+  block.state_bytes = code.state_bytes;
   block.multiprocessor = multiprocessor.index;
   block.deferred_atomics = &multiprocessor.deferred_atomics;
   return block;
@@ -199,7 +219,7 @@ void Grid::report_fault(const abi::BlockContext& block, const os::Fault& fault) 
   switch (fault.kind) {
     case os::Fault::Kind::kBadAddress:
       fail(CUDA_ERROR_ILLEGAL_ADDRESS, place,
-           fault.address ? fmt::format("illegal memory access at {}", *fault.address)
+           fault.address ? describe_illegal_access(device_, *fault.address)
                          : "illegal or misaligned memory access");
       break;
     case os::Fault::Kind::kBadInstruction:

@@ -95,6 +95,8 @@ class Grid : public Work {
   const std::shared_ptr<Module> module_;
   Function& function_;
   const abi::BlockShape block_shape_;
+  const os::KeySet keys_at_launch_ =
+      device_.keys();  ///< access to a peer may be ended before it runs
   std::vector<ParameterLine> parameters_;
   abi::BlockContext launch_{};
 };

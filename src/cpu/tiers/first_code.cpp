@@ -34,6 +34,7 @@ void compile_by_guess(jit::KernelCache& cache, const ptx::Function& kernel,
   if (layout.max_threads < abi::kMaxBlockThreads)
     specialization.block = layout.required_shape.value_or(abi::BlockShape{layout.max_threads});
   specialization.textures = {};
+  specialization.has_host_pointer = false;
   if (stored_code(cache, kernel, specialization) == nullptr) cache.kernel(kernel, specialization);
 }
 

@@ -241,6 +241,12 @@ void wait_for_users(const cpu::Allocation& allocation) {
   }
 }
 
+void grant_access(const CUmemLocation& location, os::Key key) {
+  if (location.type != CU_MEM_LOCATION_TYPE_DEVICE) return;
+  const cpu::Device& device = primary_context(location.id).device;
+  device.machine().addresses.grant(device.slot(), key);
+}
+
 void call_after(cpu::Scheduler& scheduler, const cpu::TaskPtr& task,
                 std::function<void()> function) {
   const cpu::TaskPtr call = cpu::make_task();

@@ -65,7 +65,9 @@ HandleTable<CUstream, Stream>& streams();
 HandleTable<CUevent, Event>& events();
 
 /// One context's permission to use the memory of another.
-struct PeerAccess {};
+struct PeerAccess {
+  int slot;  ///< of the other's device
+};
 
 /// Destroying or resetting a context destroys its resources. The object itself stays, and serves
 /// again: threads may still have it current, and static destructors may still call us.
@@ -119,6 +121,9 @@ int device_count();
 /// Waits for the devices that could still be using an allocation, and for no other. Another
 /// device's kernel may be waiting for this very thread.
 void wait_for_users(const cpu::Allocation& allocation);
+
+/// Lets the kernels of a device use the memory that has this key. Other locations need no leave.
+void grant_access(const CUmemLocation& location, os::Key key);
 
 /// Calls `function` on the thread of host functions once `task`, if there is one, is done.
 void call_after(cpu::Scheduler& scheduler, const cpu::TaskPtr& task,

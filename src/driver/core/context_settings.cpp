@@ -3,6 +3,19 @@
 #include "driver/core/context.h"
 
 namespace anywarp::driver {
+namespace {
+
+void tell_device_of_peers(Context& context) {
+  static std::mutex mutex;  // or an older list might be told last
+  const std::scoped_lock lock(mutex);
+  std::uint64_t slots = 0;
+  for (const auto& [id, peer] : context.peers.find_all([](const PeerAccess&) { return true; }))
+    slots |= std::uint64_t{1} << peer->slot;
+  context.device.set_peers(slots);
+}
+
+}  // namespace
+
 extern "C" {
 
 CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
@@ -41,8 +54,10 @@ CUresult cuCtxEnablePeerAccess(CUcontext handle, unsigned flags) {
     require(flags == 0);
     Context& peer = find_context(handle);
     require(peer.device.ordinal() != context.device.ordinal(), CUDA_ERROR_PEER_ACCESS_UNSUPPORTED);
-    require(context.peers.add(context.resources, peer.id, std::make_shared<PeerAccess>()),
+    require(context.peers.add(context.resources, peer.id,
+                              std::make_shared<PeerAccess>(peer.device.slot())),
             CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED);
+    tell_device_of_peers(context);
   });
 }
 
@@ -50,6 +65,7 @@ CUresult cuCtxDisablePeerAccess(CUcontext handle) {
   return with_context([&](Context& context) {
     require(context.peers.take(find_context(handle).id) != nullptr,
             CUDA_ERROR_PEER_ACCESS_NOT_ENABLED);
+    tell_device_of_peers(context);
   });
 }
 

@@ -127,8 +127,14 @@ bool anywarp_cpu_info(anywarp::abi::CpuInfo* info) {
   using namespace anywarp;
   const auto describe = [&](driver::Context& context) {
     const jit::Host& host = jit::host();
-    *info = {host.cpu.c_str(), host.llvm_version.c_str(), host.simd_lanes,
-             context.device.multiprocessors()};
+    const cpu::AddressSpace& addresses = context.device.machine().addresses;
+    *info = {host.cpu.c_str(),
+             host.llvm_version.c_str(),
+             host.simd_lanes,
+             context.device.multiprocessors(),
+             addresses.all_keys() != 0,
+             addresses.tells_devices_apart(),
+             !addresses.reserved().empty()};
   };
   return cuInit(0) == CUDA_SUCCESS && driver::with_device(0, describe) == CUDA_SUCCESS;
 }

@@ -142,6 +142,9 @@ MemoryOperation make_allocation(Graph& graph, std::span<Node* const> after,
     allocation = std::make_shared<GraphAllocation>(home, parameters.bytesize);
     home.by_address[allocation->address] = allocation.get();
   }
+  for (const CUmemAccessDesc& access :
+       std::span(parameters.accessDescs, parameters.accessDescCount))
+    grant_access(access.location, home.context.device.memory().key());
   parameters.dptr = allocation->address;
   return {allocation,
           parameters,

@@ -480,6 +480,7 @@ CUresult cuMemPoolSetAccess(CUmemoryPool handle, const CUmemAccessDesc* access, 
       require(is_full || !is_on_device(pool) || device != pool.properties.location.id,
               CUDA_ERROR_INVALID_DEVICE);
       pool.access[device] = flags;
+      if (is_full) grant_access(location, pool.context.device.lasting_memory().key());
     }
   });
 }

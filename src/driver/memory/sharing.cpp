@@ -58,8 +58,8 @@ Handle unpack(const Public& packed, const Handle::Tag& tag) {
   return handle;
 }
 
-os::Mapping open(const Handle& handle) {
-  std::optional<os::Mapping> mapping = os::SharedPages::open(handle.pages);
+os::Mapping open(const Handle& handle, os::Placement placement = {}) {
+  std::optional<os::Mapping> mapping = os::SharedPages::open(handle.pages, placement);
   if (mapping) return std::move(*mapping);
   throw cpu::Error(
       CUDA_ERROR_INVALID_HANDLE,
@@ -167,7 +167,7 @@ CUresult cuIpcOpenMemHandle(CUdeviceptr* address, CUipcMemHandle packed, unsigne
       ++known.front().second->opened;
       return;
     }
-    os::Mapping mapping = open(handle);
+    os::Mapping mapping = open(handle, context.device.memory().on_device());
     std::byte* start = mapping.data() + handle.offset;
     context.device.memory().enter(
         {.start = start, .size = handle.bytes, .kind = cpu::MemoryKind::kImported});

@@ -39,6 +39,7 @@ struct VirtualMemory {
   struct Mapped {
     std::size_t bytes;
     std::shared_ptr<Charge> charge;
+    os::Key key;
     bool is_accessible = false;
     std::set<int> devices;  ///< its own, and all that have ever been given access
   };
@@ -96,6 +97,7 @@ struct VirtualMemory {
 
   std::mutex mutex;
   cpu::Memory& table = primary_context(0).device.lasting_memory();
+  cpu::AddressSpace& addresses = primary_context(0).device.machine().addresses;
   std::map<CUdeviceptr, std::size_t> reservations;
   std::map<CUdeviceptr, Mapped> mappings;
   Runs entered;
@@ -157,7 +159,7 @@ CUresult cuMemAddressReserve(CUdeviceptr* address, size_t bytes, size_t alignmen
     require(address != nullptr && flags == 0 && bytes > 0 && bytes % kGranularity == 0);
     require(std::popcount(alignment) <= 1);
     *address = address_of(
-        os::reserve_addresses(to_pointer(wanted), bytes, std::max(alignment, kGranularity)));
+        all.addresses.reserve(to_pointer(wanted), bytes, std::max(alignment, kGranularity)));
     all.reservations.emplace(*address, bytes);
   });
 }
@@ -167,7 +169,7 @@ CUresult cuMemAddressFree(CUdeviceptr address, size_t bytes) {
     const auto found = all.reservations.find(address);
     require(found != all.reservations.end() && found->second == bytes);
     require(all.is_unmapped(address, bytes));
-    os::free_addresses(to_pointer(address), bytes);
+    all.addresses.free(to_pointer(address), bytes);
     all.reservations.erase(found);
   });
 }
@@ -210,7 +212,10 @@ CUresult cuMemMap(CUdeviceptr address, size_t bytes, size_t offset,
     all.mappings.emplace(
         address,
         VirtualMemory::Mapped{
-            .bytes = bytes, .charge = memory->charge, .devices = {memory->properties.location.id}});
+            .bytes = bytes,
+            .charge = memory->charge,
+            .key = primary_context(memory->properties.location.id).device.lasting_memory().key(),
+            .devices = {memory->properties.location.id}});
   });
 }
 
@@ -236,13 +241,18 @@ CUresult cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAccessDesc
         std::ranges::max(std::span(access, count), {}, &CUmemAccessDesc::flags).flags;
     const bool reads = most != CU_MEM_ACCESS_FLAGS_PROT_NONE;
     for (const CUmemAccessDesc& each : std::span(access, count)) {
-      for (auto& [start, mapping] : range) mapping.devices.insert(each.location.id);
+      for (auto& [start, mapping] : range) {
+        mapping.devices.insert(each.location.id);
+        if (each.flags != CU_MEM_ACCESS_FLAGS_PROT_NONE) grant_access(each.location, mapping.key);
+      }
     }
     const bool widens_only = device_count() > 1 && range.front().second.is_accessible;
     if (most == CU_MEM_ACCESS_FLAGS_PROT_READWRITE || !widens_only) {
-      os::Key().protect(to_pointer(address), bytes, reads,
-                        most == CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
-      for (auto& [start, mapping] : range) mapping.is_accessible = reads;
+      for (auto& [start, mapping] : range) {
+        mapping.key.protect(to_pointer(start), mapping.bytes, reads,
+                            most == CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+        mapping.is_accessible = reads;
+      }
     }
     all.update_allocations();
   });

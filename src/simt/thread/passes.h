@@ -34,6 +34,9 @@ Widths choose_width(llvm::Function& kernel, const CpuCosts& cpu);
 /// has been promised so far.
 void place_locals(llvm::Module& module, const Target& target, Arena frame, Arena& state);
 
+/// Makes each access fault that goes to plain host memory.
+void guard_addresses(llvm::Function& function);
+
 /// Leaves few kinds of instruction and one return. Loops are made canonical after this.
 void normalize(llvm::Function& function);
 
