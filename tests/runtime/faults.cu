@@ -54,9 +54,8 @@ __global__ void free_twice() {
   free(block);
 }
 
-int* wild_pointer() {
-  return static_cast<int*>(mmap(nullptr, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-}
+/// Linux maps nothing so low.
+int* wild_pointer() { return reinterpret_cast<int*>(0x800); }
 
 /// Gives what was written to stderr.
 std::string expect_sticky(cudaError_t error) {
