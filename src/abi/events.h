@@ -15,7 +15,7 @@ enum class Tool : std::uint8_t { kNone, kCheck, kProfile };
 
 /// With the operands that each lane gives. An access is announced just before it is made.
 enum class EventKind : std::uint8_t {
-  kLoad,    ///< address
+  kLoad,    ///< address; with `has_condition`, 0 if the lane is certain to drop the value
   kStore,   ///< address; for `check`, the low and the high 8 bytes of the value
   kAtomic,  ///< address; for `check`, the operand, and the new value of a compare-and-swap
   kArrive,  ///< at a barrier: its number, its thread count or 0; `detail` is the BarrierOp
@@ -24,8 +24,11 @@ enum class EventKind : std::uint8_t {
   kDepart,  ///< from a barrier, likewise
   kFence,
   kCollective,     ///< just after it: the member mask; `detail` is the WarpOp
-  kStrayValue,     ///< used here: the index of a shuffle's site, whose source lane took no part
+  kStrayValue,     ///< used here: the index of the shuffle or load that gave an undefined value
   kBadLocalIndex,  ///< the offset from a local array of `detail` bytes
+  kLocalArray,     ///< the address of one with `detail` bytes; a `detail` of 0 ends its life
+  kSpin,           ///< a loop goes round again, which only another thread's plain write could end
+  kRegisters,      ///< the kernel starts, and a GPU would give a thread about `detail` registers
 
   kCommitCopies,  ///< the thread's cp.async so far form a group
   kAwaitCopies,   ///< all but the last `detail` groups are complete
@@ -68,14 +71,27 @@ struct Site {
   bool reads_ahead = false;     ///< it may read shared memory that has no value, and drop that
   bool is_trusted = false;      ///< in a runtime that does its own synchronising
   bool in_whole_frame = false;  ///< the local array holds all of a function's own arrays
+  bool is_local = false;        ///< it goes to a local array of `detail` bytes, or is stopped
+  bool is_matrix = false;       ///< a piece of a matrix that the warp moves together
+  bool has_condition = false;   ///< see kLoad
+  /// A load whose value may never be used. If it finds no value, that is reported only once a
+  /// kStrayValue names it.
+  bool is_followed = false;
   const char* file = "";
+  /// The calls that it was inlined through, innermost first, each as "LINE COLUMN FILE\n".
+  const char* callers = "";
 };
+
+/// The unused bytes on each side of an array that kLocalArray announces.
+constexpr std::uint32_t kLocalArrayGap = 512;
 
 using LaneValues = std::array<std::uint64_t, kWarpSize>;
 /// Those of idle lanes are arbitrary.
 using Operands = std::array<LaneValues, 3>;
 
-/// `void (BlockContext*, std::uint32_t warp, const Site*, std::uint32_t lanes, const Operands*)`
+/// It takes `(BlockContext*, std::uint32_t warp, const Site*, std::uint32_t lanes, const
+/// Operands*)`. After a load that `is_followed`, its std::uint32_t result has the lanes that found
+/// no value.
 constexpr const char* kEventService = "event";
 
 }  // namespace anywarp::abi

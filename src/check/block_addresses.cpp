@@ -201,7 +201,9 @@ std::uint32_t BlockChecker::settle_usual(const abi::Site& site, SiteId id, unsig
                                          Region& region) {
   using enum abi::EventKind;
   const bool is_shared = region.kind == Region::Kind::kShared;
-  if ((site.writes && site.size < 4) || meets_copies(site, region)) return lanes;
+  if ((site.writes && site.size < 4) || meets_copies(site, region) ||
+      (site.writes && region.kind == Region::Kind::kConstant))
+    return lanes;
   const auto by = [&](auto settler) {
     return (this->*settler)(site, id, warp, lanes, addresses, region);
   };
@@ -235,19 +237,31 @@ void BlockChecker::access(const abi::Site& site, unsigned warp, std::uint32_t la
   };
 
   Region* usual = region_at(addresses[std::countr_zero(lanes)]);
+  answer = 0;
+  std::uint32_t dropping = 0;
+  if (site.has_condition) {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane)
+      dropping |= std::uint32_t{operands[1][lane] == 0} << lane;
+    dropping &= lanes;
+  }
   const std::uint32_t unsettled =
-      usual != nullptr ? settle_usual(site, id, warp, lanes, addresses, *usual) : lanes;
+      usual != nullptr && dropping != lanes
+          ? settle_usual(site, id, warp, lanes & ~dropping, addresses, *usual) | dropping
+          : lanes;
   for_each_bit(unsettled, [&](unsigned lane) {
     const std::uint64_t address = addresses[lane];
     const unsigned thread = (warp * kWarpSize) + lane;
     Region* region = region_at(address);
-    if (region == nullptr && (is_private(address) || cpu::is_launch_buffer(*context_, address)))
-      return;
+    if (region == nullptr && is_private(address)) return access_local(site, id, thread, address);
+    if (site.is_local || (region == nullptr && cpu::is_launch_buffer(*context_, address))) return;
     if (region == nullptr || !region->holds(address, site.size)) {
       reject(actor(id, thread), address, region);
     } else if (address % site.size != 0) {
       state_.reports.misaligned(actor(id, thread), address, *region);
-    } else {
+      launch_.has_bad_address = true;
+    } else if (site.writes && region->kind == Region::Kind::kConstant) {
+      state_.reports.write_to_constant(actor(id, thread), *region);
+    } else if ((dropping >> lane & 1) == 0) {
       examine({site, id, thread, *region, address - region->start, lanes, operands});
     }
   });
@@ -266,6 +280,7 @@ void BlockChecker::reject(const Actor& actor, std::uint64_t address, const Regio
   for (std::uint64_t bytes = 1; region == nullptr && bytes <= kMaxElementBytes; ++bytes)
     region = find_region(address - (bytes << 32));
   state_.reports.bad_address(actor, address, region);
+  launch_.has_bad_address = true;
   if (++bad_accesses_ < kMaxBadAccesses) return;
   cpu::Grid::of(*context_).fail(CUDA_ERROR_ILLEGAL_ADDRESS, {*context_, actor.thread},
                                 "stopped after millions of illegal memory accesses");

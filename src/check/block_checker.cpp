@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "abi/device_model.h"
 #include "abi/thread_ir.h"
 #include "support/internal_error.h"
 
@@ -53,6 +54,8 @@ void BlockChecker::enter(const abi::BlockContext& context) {
       array.shadow.clear();
     }
     shared_channels_.clear();
+    lent_arrays_.clear();
+    empty_reads_.clear();
     polls_.clear();
     observed_.clear();
     copy_groups_.clear();
@@ -108,13 +111,21 @@ void BlockChecker::hear(const abi::Site& site, unsigned warp, std::uint32_t lane
       return for_each_bit(
           lanes, [&](unsigned lane) { await_copies((warp * kWarpSize) + lane, site.detail); });
     case EventKind::kStrayValue:
-      return each_thread([&](const Actor& user, std::uint64_t shuffle) {
-        state_.reports.stray_value(user, identify(*(&site - site.index + shuffle)));
+      return each_thread([&](const Actor& user, std::uint64_t origin) {
+        use_stray_value(site, user.thread, *(&site - site.index + origin));
       });
     case EventKind::kBadLocalIndex:
       return each_thread([&](const Actor& thread, std::uint64_t offset) {
-        state_.reports.bad_local_index(thread, static_cast<std::int64_t>(offset));
+        state_.reports.bad_local_index(thread, static_cast<std::int64_t>(offset), site.detail);
       });
+    case EventKind::kLocalArray:
+      return each_thread([&](const Actor& owner, std::uint64_t start) {
+        declare_array(owner.thread, start, site.detail);
+      });
+    case EventKind::kSpin:
+      return note_poll(identify(site), first_thread(warp, lanes));
+    case EventKind::kRegisters:
+      return check_registers(site);
     default:
       return;
   }
@@ -203,12 +214,30 @@ void BlockChecker::meet(const abi::Site& site, unsigned warp, std::uint32_t lane
         absence = {absence.lanes | absent, identify(site), first_thread(warp, group)};
       settle_absence(warp, arrived_[warp]);
     }
-    if (static_cast<abi::WarpOp>(site.detail) == abi::WarpOp::kSync) {
+    if (static_cast<abi::WarpOp>(site.detail) == abi::WarpOp::kSync && !site.is_matrix) {
       order_.sync_lanes(warp, members);
     } else {
       order_.meet_lanes(warp, members);
     }
   }
+}
+
+/// A GPU gives registers to whole warps, eight to each thread at a time.
+void BlockChecker::check_registers(const abi::Site& site) {
+  constexpr unsigned kStep = 8;
+  // Each quarter of a multiprocessor has a quarter of the registers.
+  constexpr unsigned kQuarters = 4;
+  if (std::exchange(launch_.has_judged_registers, true)) return;
+  const unsigned for_warp = (site.detail + kStep - 1) / kStep * kStep * kWarpSize;
+  const unsigned most =
+      abi::device_model().registers / kQuarters / for_warp * kQuarters * kWarpSize;
+  if (launch_.job->block.threads() > most)
+    state_.reports.too_many_registers(actor(identify(site), 0), site.detail, most);
+}
+
+void BlockChecker::note_poll(SiteId site, unsigned thread) {
+  polls_.resize(launch_.job->block.threads());
+  polls_[thread] = {state_.timeline.now(), site};
 }
 
 void BlockChecker::list_polls(std::vector<Actor>& pollers) const {

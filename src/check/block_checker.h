@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -26,7 +27,9 @@ struct Launch {
   cpu::PrivateMemory private_memory;
   /// Where a warp is one thread, the offsets of the arrays that ptx::Variable::Role describes.
   std::optional<std::size_t> warp_modes, warp_stacks;
-  std::vector<SiteId> site_ids;  ///< by Site::index; 0 until first needed
+  bool has_judged_registers = false;  ///< or need not, as the kernel limits them
+  bool has_bad_address = false;       ///< a finding explains why the kernel may fault
+  std::vector<SiteId> site_ids;       ///< by Site::index; 0 until first needed
 };
 
 class BlockChecker final : public cpu::BlockObserver {
@@ -86,6 +89,14 @@ class BlockChecker final : public cpu::BlockObserver {
   }
   void reject(const Actor& actor, std::uint64_t address, const Region* region);
 
+  // Local arrays, and values that were read from nowhere (block_locals.cpp)
+  void declare_array(unsigned thread, std::uint64_t start, std::uint32_t size);
+  void access_local(const abi::Site& site, SiteId id, unsigned thread, std::uint64_t address);
+  /// `region` is null for a local array.
+  void read_nothing(const abi::Site& site, SiteId id, unsigned thread, const Region* region,
+                    std::uint64_t offset);
+  void use_stray_value(const abi::Site& use, unsigned thread, const abi::Site& origin);
+
   // What they meet there (block_races.cpp)
   void examine(const Access& access);
   void check_initialized(const Access& access);
@@ -95,6 +106,7 @@ class BlockChecker final : public cpu::BlockObserver {
                                             const Turn& turn) const;
   void remember(Cell& cell, Record access, const Access& source, std::array<bool, 2> ordered) const;
   [[nodiscard]] bool changes_memory(const Access& access) const;
+  void note_poll(SiteId site, unsigned thread);
   void receive(const Access& access);
   void send(const Access& access);
   Channels& channels_of(const Region& region);
@@ -115,6 +127,8 @@ class BlockChecker final : public cpu::BlockObserver {
   void meet(const abi::Site& site, unsigned warp, std::uint32_t lanes,
             const abi::LaneValues& masks);
 
+  void check_registers(const abi::Site& site);
+
   SharedState& state_;
   Launch& launch_;
   const abi::BlockContext* context_ = nullptr;
@@ -125,6 +139,14 @@ class BlockChecker final : public cpu::BlockObserver {
   /// Where each site went last, by its index.
   std::array<Region*, 64> recent_{};
   std::uint64_t bad_accesses_ = 0;
+
+  struct LocalArray {
+    std::uint64_t start;
+    std::vector<bool> is_written;  ///< by byte
+  };
+  std::vector<std::vector<LocalArray>> lent_arrays_;  ///< by thread; empty if there is none
+  /// Where each followed load last found no value, by site and thread.
+  std::map<std::pair<SiteId, unsigned>, std::uint64_t> empty_reads_;
 
   struct Poll {
     Tick tick = 0;

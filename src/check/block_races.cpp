@@ -92,8 +92,7 @@ void BlockChecker::check_initialized(const Access& access) {
       continue;
     // Code with a stack for each warp copies private variables that have no value yet.
     if (holds_warp_stacks(region)) return;
-    state_.reports.uninitialized(actor(access.id, access.thread), offset, region);
-    return;
+    return read_nothing(site, access.id, access.thread, &region, offset);
   }
 }
 
@@ -245,8 +244,7 @@ void BlockChecker::receive(const Access& access) {
   const std::uint64_t word = access.operand(0) / 4;
   const Cell& cell = access.region.shadow.cell(access.offset);
   if (site.polls) {
-    polls_.resize(launch_.job->block.threads());
-    polls_[access.thread] = {state_.timeline.now(), access.id};
+    note_poll(access.id, access.thread);
     if (access.region.kind == Region::Kind::kHost || access.region.kind == Region::Kind::kManaged)
       state_.has_progressed.store(true,
                                   std::memory_order_relaxed);  // the host may write at any time

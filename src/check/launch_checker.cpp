@@ -32,6 +32,9 @@ class LaunchChecker final : public cpu::GridObserver {
     }
     launch_.shared_arrays.push_back({layout.dynamic_shared_offset, shape.dynamic_shared_bytes, ""});
     launch_.private_memory = {code.state_bytes, layout.parameter_bytes};
+    const ptx::Function& syntax = *function.module().syntax().find_kernel(function.name());
+    launch_.has_judged_registers =
+        syntax.limits_registers || syntax.max_shape || syntax.required_shape;
     support::ensure(std::ranges::is_sorted(launch_.shared_arrays, {}, &Launch::SharedArray::offset),
                     "a layout lists shared variables in ascending order, before dynamic memory");
   }
@@ -71,6 +74,13 @@ class LaunchChecker final : public cpu::GridObserver {
     state_.live_blocks.erase(block.number());
     blocks_.give_back(block);
     return status != BlockStatus::kYielded;
+  }
+
+  void dies(const cpu::Death& death) override {
+    const std::scoped_lock lock(state_.mutex);
+    const bool is_fault = !death.is_overrun && (death.code == CUDA_ERROR_ILLEGAL_ADDRESS ||
+                                                death.code == CUDA_ERROR_MISALIGNED_ADDRESS);
+    if (!is_fault || !launch_.has_bad_address) state_.reports.death(*launch_.job, death);
   }
 
  private:

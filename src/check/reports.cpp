@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <sstream>
 #include <utility>
 
 #include "check/wording.h"
@@ -21,19 +22,26 @@ void Reports::flush() {
   }
 }
 
-Location Reports::locate(const Actor& actor, const std::string& verb) const {
+void Reports::blame(Finding& finding, const Actor& actor, const std::string& verb,
+                    Role role) const {
   const abi::Site& place = site(actor.site);
-  Location location{.label = fmt::format("{} by {}", verb, name_of(actor)),
+  Location location{.role = role,
+                    .label = fmt::format("{} by {}", verb, name_of(actor)),
                     .file = place.file,
                     .line = place.line,
                     .column = place.column};
   if (actor.job->kernel == nullptr && actor.job->submitted_at != nullptr)
     location.host = *actor.job->submitted_at;
-  return location;
+  finding.locations.push_back(std::move(location));
+  std::istringstream callers(place.callers);
+  Location call{.role = role, .label = "called from here"};
+  while (callers >> call.line >> call.column && std::getline(callers.ignore(), call.file))
+    finding.locations.push_back(call);
 }
 
 Finding Reports::about(const Actor& actor, const std::string& verb, const Region* region) const {
-  Finding finding{.locations = {locate(actor, verb)}};
+  Finding finding;
+  blame(finding, actor, verb);
   add_launch(finding, *actor.job, Role::kLaunch);
   add_history(finding, region);
   return finding;

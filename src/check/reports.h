@@ -14,6 +14,7 @@
 #include "check/regions.h"
 #include "check/site_table.h"
 #include "check/timeline.h"
+#include "cpu/observer.h"
 #include "findings/log.h"
 
 namespace anywarp::check {
@@ -51,8 +52,17 @@ class Reports {
   /// `region` is the one that the address is in or near, or null.
   void bad_address(const Actor& actor, std::uint64_t address, const Region* region);
   void misaligned(const Actor& actor, std::uint64_t address, const Region& region);
-  void bad_local_index(const Actor& actor, std::int64_t offset);
-  void uninitialized(const Actor& actor, std::uint64_t offset, const Region& region);
+  void bad_local_index(const Actor& actor, std::int64_t offset, std::uint32_t array_bytes);
+  /// An atomic or a matrix access.
+  void not_for_local_memory(const Actor& actor);
+  void write_to_constant(const Actor& actor, const Region& region);
+  /// `region` is null for a local array. `user` is where a followed value was used, or null.
+  void uninitialized(const Actor& actor, std::uint64_t offset, const Region* region,
+                     const Actor* user = nullptr);
+
+  // reports_of_launches.cpp
+  void death(const Job& job, const cpu::Death& death);
+  void too_many_registers(const Actor& actor, unsigned registers, unsigned most_threads);
 
   // reports_of_races.cpp
   void race(const Actor& later, const Actor& earlier, Gap gap, std::uint64_t offset,
@@ -93,7 +103,9 @@ class Reports {
   /// The `detail` of a finding whose place is in host code.
   static std::uint64_t hash_of(const findings::HostStack& stack);
   [[nodiscard]] const abi::Site& site(SiteId id) const { return sites_.at(id); }
-  [[nodiscard]] findings::Location locate(const Actor& actor, const std::string& verb) const;
+  /// Adds the actor's line, and those of the calls through which it was inlined.
+  void blame(findings::Finding& finding, const Actor& actor, const std::string& verb,
+             findings::Location::Role role = findings::Location::Role::kCulprit) const;
   [[nodiscard]] findings::Finding about(const Actor& actor, const std::string& verb,
                                         const Region* region) const;
 

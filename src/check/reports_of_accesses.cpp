@@ -75,26 +75,60 @@ void Reports::misaligned(const Actor& actor, std::uint64_t address, const Region
   });
 }
 
-void Reports::bad_local_index(const Actor& actor, std::int64_t offset) {
+void Reports::bad_local_index(const Actor& actor, std::int64_t offset, std::uint32_t array_bytes) {
   report(Kind::kOutOfBounds, actor.site, actor.job, [&] {
     const abi::Site& access = site(actor.site);
     Finding finding = about(actor, verb_of(access), nullptr);
     finding.message =
-        fmt::format("{} {} {} {}-byte local {}", sized_noun(access),
-                    relation(offset, access.detail), access.in_whole_frame ? "the thread's" : "a",
-                    access.detail, access.in_whole_frame ? "memory" : "array");
+        fmt::format("{} {} {} {}-byte local {}", sized_noun(access), relation(offset, array_bytes),
+                    access.in_whole_frame ? "the thread's" : "a", array_bytes,
+                    access.in_whole_frame ? "memory" : "array");
     finding.advice = "check the index against the array's length";
     return finding;
   });
 }
 
-void Reports::uninitialized(const Actor& actor, std::uint64_t offset, const Region& region) {
-  report(Kind::kUninitialized, actor.site, actor.job, [&] {
+void Reports::not_for_local_memory(const Actor& actor) {
+  report(Kind::kInvalidPointer, actor.site, actor.job, [&] {
+    const abi::Site& access = site(actor.site);
+    const bool is_atomic = access.kind == abi::EventKind::kAtomic;
+    Finding finding = about(actor, verb_of(access), nullptr);
+    finding.message = fmt::format("{} in a thread's local memory, which a GPU refuses",
+                                  is_atomic ? sized_noun(access) : "a warp's matrix");
+    finding.advice = is_atomic ? "no other thread can reach that memory: use a plain update"
+                               : "keep the tile in shared or global memory";
+    return finding;
+  });
+}
+
+void Reports::write_to_constant(const Actor& actor, const Region& region) {
+  report(Kind::kInvalidPointer, actor.site, actor.job, [&] {
     const abi::Site& access = site(actor.site);
     Finding finding = about(actor, verb_of(access), &region);
+    finding.message =
+        fmt::format("{} to {}, which kernels may only read", sized_noun(access), region.describe());
+    finding.advice = "make it a __device__ variable, or set it with cudaMemcpyToSymbol";
+    return finding;
+  });
+}
+
+void Reports::uninitialized(const Actor& actor, std::uint64_t offset, const Region* region,
+                            const Actor* user) {
+  report(Kind::kUninitialized, actor.site, actor.job, [&] {
+    const abi::Site& access = site(actor.site);
+    Finding finding = about(actor, verb_of(access), region);
+    if (user != nullptr) blame(finding, *user, "the value is used", Role::kContext);
+    if (region == nullptr) {
+      finding.message =
+          fmt::format("{} in a local array, where nothing was written", sized_noun(access));
+      finding.advice =
+          "local arrays are not cleared: declare it with `= {}`, or write every element that is "
+          "read";
+      return finding;
+    }
     finding.message = fmt::format("{} at byte {} of {}, where nothing was written",
-                                  sized_noun(access), offset, region.describe());
-    finding.advice = region.kind == Region::Kind::kShared
+                                  sized_noun(access), offset, region->describe());
+    finding.advice = region->kind == Region::Kind::kShared
                          ? "shared memory is not cleared: write every element that is read, then "
                            "call __syncthreads()"
                          : "new memory is not cleared: fill it with cudaMemset or a copy first";

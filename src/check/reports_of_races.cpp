@@ -44,24 +44,32 @@ Wording wording_of(Gap gap) {
   return {};
 }
 
+/// The same two lines often race within a warp first. The cure for that does nothing between warps,
+/// nor does a barrier between blocks.
+unsigned reach_of(Gap gap) {
+  if (gap == Gap::kInWarp || gap == Gap::kLockstep) return 0;
+  return gap == Gap::kInBlock ? 1 : 2;
+}
+
 }  // namespace
 
 void Reports::race(const Actor& later, const Actor& earlier, Gap gap, std::uint64_t offset,
                    const Region& region) {
   const bool is_note = gap == Gap::kSameValue;
-  std::uint64_t detail =
-      std::uint64_t{later.site} << 17 | std::uint64_t{earlier.site} << 1 | (is_note ? 1 : 0);
+  std::uint64_t detail = std::uint64_t{later.site} << 24 | std::uint64_t{earlier.site} << 8 |
+                         static_cast<unsigned>(gap);
   for (const Actor* side : {&later, &earlier}) {
     if (side->job->kernel == nullptr && side->job->submitted_at != nullptr)
       detail ^= hash_of(*side->job->submitted_at);
   }
   report(Kind::kRace, detail, later.job->kernel != nullptr ? later.job : earlier.job, [&] {
-    Finding finding{.is_note = is_note,
-                    .locations = {locate(later, verb_of(site(later.site))),
-                                  locate(earlier, verb_of(site(earlier.site)))}};
+    Finding finding{.is_note = is_note, .reach = reach_of(gap)};
+    blame(finding, later, verb_of(site(later.site)));
+    const std::size_t second = finding.locations.size();
+    blame(finding, earlier, verb_of(site(earlier.site)));
     if (later.job != earlier.job) {
       if (earlier.job->kernel != nullptr)
-        finding.locations[1].label += " in " + *earlier.job->kernel;
+        finding.locations[second].label += " in " + *earlier.job->kernel;
       add_launch(finding, *earlier.job, Role::kContext);
     }
     add_launch(finding, *later.job, later.job != earlier.job ? Role::kContext : Role::kLaunch);

@@ -16,8 +16,10 @@ constexpr const char* kMaskAdvice =
 
 void Reports::divergent_barriers(const Actor& one, const Actor& other) {
   report(Kind::kBarrierDivergence, std::uint64_t{one.site} << 16 | other.site, one.job, [&] {
-    Finding finding = about(one, "reached", nullptr);
-    finding.locations.insert(finding.locations.begin(), locate(other, "reached"));
+    Finding finding;
+    blame(finding, other, "reached");
+    blame(finding, one, "reached");
+    add_launch(finding, *one.job, Role::kLaunch);
     finding.message = "threads of one block wait at different barriers";
     finding.advice =
         "make the condition or loop bound around __syncthreads() the same for the whole block";
@@ -60,12 +62,9 @@ void Reports::absent_lanes(const Actor& actor, std::uint32_t lanes) {
 
 void Reports::stray_value(const Actor& user, SiteId shuffle) {
   report(Kind::kWarpMask, std::uint64_t{shuffle} << 16, user.job, [&] {
-    Finding finding = about(user, "the value is used", nullptr);
-    finding.locations.front().role = Role::kContext;
-    const abi::Site& place = site(shuffle);
-    finding.locations.insert(
-        finding.locations.begin(),
-        {.label = "shuffled here", .file = place.file, .line = place.line, .column = place.column});
+    Finding finding = about({shuffle, user.job}, "", nullptr);
+    finding.locations.front().label = "shuffled here";
+    blame(finding, user, "the value is used", Role::kContext);
     finding.message = "a shuffle reads from a lane that takes no part in it, and the value is used";
     finding.advice =
         "let the whole warp take part, with a neutral value in the spare lanes, or drop what comes "
@@ -115,7 +114,15 @@ void Reports::endless_polling(std::span<const Actor> pollers) {
                     .advice =
                         "release the lock on every path, take locks in one order, and wait only "
                         "for blocks that have started"};
-    for (const Actor& poller : pollers) finding.locations.push_back(locate(poller, "polled"));
+    for (const Actor& poller : pollers) blame(finding, poller, "polled");
+    const auto spins = [&](const Actor& one) {
+      return site(one.site).kind == abi::EventKind::kSpin;
+    };
+    if (std::ranges::any_of(pollers, spins)) {
+      finding.advice =
+          "a plain variable may be read just once: wait on an atomic or volatile one, and check "
+          "that a running thread sets it";
+    }
     add_launch(finding, *pollers.front().job, Role::kLaunch);
     return finding;
   });

@@ -25,6 +25,18 @@ class BlockObserver {
   /// `lanes` is never zero. The site lives as long as the kernel's module.
   virtual void hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
                     const abi::Operands& operands) noexcept = 0;
+
+  std::uint32_t answer = 0;  ///< to the last event that has one; see abi::kEventService
+};
+
+/// Why a kernel stops before its end.
+struct Death {
+  CUresult code;
+  bool is_overrun = false;  ///< of the stack or a surface
+  const abi::BlockContext& block;
+  std::optional<std::uint32_t> thread;
+  std::optional<jit::SourceLine> line;
+  std::string_view what;
 };
 
 /// Of one launch, and destroyed with it.
@@ -38,6 +50,8 @@ class GridObserver {
   virtual BlockObserver& enter(const abi::BlockContext& block, const Task& task) = 0;
   /// On the same thread. With no status the kernel has failed. False stops it as deadlocked.
   virtual bool leave(const abi::BlockContext& block, std::optional<abi::BlockStatus> status) = 0;
+  /// On the thread that runs the block, before or just after it leaves.
+  virtual void dies(const Death& /*death*/) {}
 };
 
 class Observer {

@@ -19,12 +19,13 @@ enum class Kind : std::uint8_t {
   kWarpMask,
   kLeak,
   kDeadlock,
+  kFailedCall,
 };
 
-constexpr std::array kKindNames{
-    "out-of-bounds", "misaligned", "use-after-free",     "invalid-pointer",
-    "uninitialized", "race",       "barrier-divergence", "warp-mask",
-    "leak",          "deadlock"};
+constexpr std::array kKindNames{"out-of-bounds",      "misaligned",    "use-after-free",
+                                "invalid-pointer",    "uninitialized", "race",
+                                "barrier-divergence", "warp-mask",     "leak",
+                                "deadlock",           "failed-call"};
 
 /// Return addresses, innermost first. The first few are in anywarp's own code.
 using HostStack = std::vector<const void*>;
@@ -52,6 +53,8 @@ struct Finding {
   std::string message;   ///< of the first occurrence
   std::string advice;    ///< the likely fix
   std::vector<Location> locations;
+  /// Of the findings at the same lines, the one that reaches furthest lends the others its words.
+  unsigned reach = 0;
 };
 
 }  // namespace anywarp::findings

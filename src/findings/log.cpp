@@ -34,6 +34,7 @@ std::size_t Log::add(const Finding& finding) {
              {"kernel", finding.kernel},
              {"message", finding.message},
              {"advice", finding.advice},
+             {"reach", finding.reach},
              {"locations", locations}});
   return added_++;
 }

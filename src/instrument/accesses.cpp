@@ -1,4 +1,5 @@
 // One event for each load, store and atomic of the PTX, with what can be told of it beforehand.
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
@@ -26,6 +27,7 @@ struct Element {
 struct Access {
   abi::Site site;
   SmallVector<Element, 4> elements;
+  Value* is_needed = nullptr;  ///< see `condition_of_use`
 };
 
 Value* data_of(Instruction& access) {
@@ -65,13 +67,18 @@ abi::Site site_of(Instruction& access) {
   return site;
 }
 
-std::vector<Access> find_accesses(Function& function, const LocalAccesses& locals) {
+std::vector<Access> find_accesses(Function& function, const Locals& locals) {
   std::vector<Access> accesses;
   for (Instruction& access : instructions(function)) {
     if (simt::address_of(access) == nullptr || simt::is_block_constant(access) ||
-        locals.contains(&access) || access.hasMetadata(abi::kInternal))
+        access.hasMetadata(abi::kInternal))
       continue;
     abi::Site site = site_of(access);
+    if (AllocaInst* array = locals.accesses.lookup(&access)) {
+      if (!locals.followed.contains(array) && !locals.lent.contains(array)) continue;
+      site.is_local = true;
+      site.detail = size_of(*array);
+    }
     unsigned offset = 0;
     if (const MDNode* part = access.getMetadata(abi::kElement)) {
       offset = mdconst::extract<ConstantInt>(part->getOperand(0))->getZExtValue();
@@ -184,7 +191,7 @@ void study_uses(Function& function, std::vector<Access>& accesses) {
   std::vector<const Instruction*> swaps;
   copy_if(make_pointer_range(instructions(function)), std::back_inserter(swaps),
           IsaPred<AtomicCmpXchgInst>);
-  for (auto& [site, elements] : accesses) {
+  for (auto& [site, elements, is_needed] : accesses) {
     if (site.kind == EventKind::kStore) continue;
     for (const auto& [read, offset] : elements) {
       if (site.kind == EventKind::kAtomic ? is_used(*read) : is_computed_with(*read))
@@ -204,6 +211,32 @@ void study_uses(Function& function, std::vector<Access>& accesses) {
     } else {
       site.polls = simt::Polling(loops, dominators).may_end_loop(read);
     }
+  }
+}
+
+/// This adds instructions, so it comes after the study of uses.
+void allow_for_dropping(Function& function, const Locals& locals, bool recurses,
+                        std::vector<Access>& accesses) {
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  for (auto& [site, elements, is_needed] : accesses) {
+    if (site.kind != EventKind::kLoad || site.order != abi::Order::kPlain) continue;
+    const auto loads = map_to_vector(elements, [](const Element& one) { return one.access; });
+    site.is_followed = !recurses && (site.is_local || none_of(loads, [&](Instruction* load) {
+                                       return is_used_at_once(*load, locals);
+                                     }));
+    if (!site.is_local) is_needed = condition_of_use(loads, loops, dominators);
+    site.has_condition = is_needed != nullptr;
+  }
+}
+
+/// Each element is judged alone. One that is only copied, beside others, may be a struct's padding.
+void follow_local_load(const Access& load, Sites& sites, FollowedLoads& followed) {
+  if (load.site.kind != EventKind::kLoad || load.site.is_merged) return;
+  for (const auto& [element, offset] : load.elements) {
+    if ((load.site.computed_elements >> (offset / load.site.element_size) & 1) != 0 &&
+        !element->hasMetadata(abi::kReadsAhead))
+      followed[element] = {.site = sites.add(load.site, *element)};
   }
 }
 
@@ -249,15 +282,24 @@ void announce_copy(MemIntrinsic& copy, Sites& sites) {
 
 }  // namespace
 
-void announce_accesses(Function& function, const LocalAccesses& locals, Sites& sites) {
+FollowedLoads announce_accesses(Function& function, const Locals& locals, bool recurses,
+                                Sites& sites) {
   const bool checks = sites.tool() == abi::Tool::kCheck;
   std::vector<Access> accesses = find_accesses(function, locals);
-  if (checks) study_uses(function, accesses);
+  if (checks) {
+    study_uses(function, accesses);
+    allow_for_dropping(function, locals, recurses, accesses);
+  }
+  FollowedLoads followed;
   for (Instruction& instruction : instructions(function)) {
     if (auto* copy = dyn_cast<MemIntrinsic>(&instruction)) announce_copy(*copy, sites);
   }
   for (const Access& access : accesses) {
     const auto& [first, offset] = access.elements.front();
+    if (locals.is_followed(*first)) {
+      follow_local_load(access, sites, followed);
+      continue;
+    }
     IRBuilder<> builder(first);
     Value* address = builder.CreatePtrToInt(first->getOperand(isa<StoreInst>(first) ? 1 : 0),
                                             builder.getInt64Ty());
@@ -266,8 +308,13 @@ void announce_accesses(Function& function, const LocalAccesses& locals, Sites& s
       add_stored_words(builder, access, operands);
     if (checks && access.site.kind == EventKind::kAtomic)
       append_range(operands, drop_begin(first->operand_values()));
-    Sites::raise(*first, sites.add(access.site, *first), operands);
+    if (access.is_needed != nullptr) operands.push_back(access.is_needed);
+    const std::uint32_t site = sites.add(access.site, *first);
+    Value* answer = Sites::raise(*first, site, operands);
+    if (!access.site.is_followed) continue;
+    for (const Element& element : access.elements) followed[element.access] = {site, answer};
   }
+  return followed;
 }
 
 }  // namespace anywarp::instrument

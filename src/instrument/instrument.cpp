@@ -1,6 +1,8 @@
 // The list of this folder's passes, and the events of barriers, collectives and fences.
 #include "instrument/instrument.h"
 
+#include <llvm/ADT/SCCIterator.h>
+#include <llvm/Analysis/CallGraph.h>
 #include <llvm/IR/InstIterator.h>
 
 #include "instrument/sites.h"
@@ -10,6 +12,21 @@ namespace anywarp::instrument {
 
 using namespace llvm;
 using abi::EventKind;
+
+namespace {
+
+/// Their frames lie on the thread's stack, which must last as long as it does in a normal run.
+DenseSet<const Function*> recursive_functions(Module& module) {
+  DenseSet<const Function*> found;
+  CallGraph graph(module);
+  for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component) {
+    if (!component.hasCycle()) continue;
+    for (const CallGraphNode* node : *component) found.insert(node->getFunction());
+  }
+  return found;
+}
+
+}  // namespace
 
 void announce_waits(Function& function, Sites& sites) {
   const bool checks = sites.tool() == abi::Tool::kCheck;
@@ -26,7 +43,8 @@ void announce_waits(Function& function, Sites& sites) {
     } else if (const auto op = simt::warp_op(wait);
                op && checks && !wait.hasMetadata(kShadowShuffle)) {
       const abi::Site site{.detail = static_cast<std::uint32_t>(*op),
-                           .kind = EventKind::kCollective};
+                           .kind = EventKind::kCollective,
+                           .is_matrix = wait.hasMetadata(kMatrixMeeting)};
       Sites::raise(*wait.getNextNode(), sites.add(site, wait), {wait.getOperand(1)});
     } else if (const bool commits = simt::is_call_to(wait, abi::kCommitCopies);
                commits || simt::is_call_to(wait, abi::kAwaitCopies)) {
@@ -46,15 +64,20 @@ void announce_waits(Function& function, Sites& sites) {
 void add_events(Module& module, abi::Tool tool) {
   const bool checks = tool == abi::Tool::kCheck;
   Sites sites(tool);
+  const DenseSet<const Function*> recursive = recursive_functions(module);
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     if (!checks) count_instructions(function, sites);
-    const LocalAccesses locals = find_local_accesses(function);
-    announce_accesses(function, locals, sites);
+    const bool recurses = recursive.contains(&function);
+    const Locals locals = find_locals(function, !checks || recurses);
+    if (checks && !function.hasLocalLinkage()) announce_registers(function, locals, sites);
+    if (checks) announce_spins(function, sites);
+    const FollowedLoads loads = announce_accesses(function, locals, recurses, sites);
     announce_matrix_accesses(function, sites);
-    if (checks) track_stray_values(function, locals, sites);
+    if (checks) track_stray_values(function, locals, loads, sites);
     announce_waits(function, sites);
     if (checks) guard_local_arrays(locals, sites);
+    announce_lent_arrays(function, locals, sites);
   }
   sites.write_table(module);
 }

@@ -1,9 +1,14 @@
 // Tests each access to a local array against that array's bounds. No other thread can reach the
 // array, so only an access that fails the test raises an event.
+//
+// That needs the array to be known at the access. An array whose address goes to a callee is
+// announced to the checker instead, with a gap on each side, so that an address tells which array
+// was meant.
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 
 #include "instrument/sites.h"
+#include "producers/marks.h"
 #include "producers/nvptx.h"
 #include "simt/ir/operations.h"
 
@@ -49,28 +54,58 @@ Addresses addresses_into(AllocaInst& array) {
   return addresses;
 }
 
+/// A name in PTX has no dot. What follows one was added when the function was inlined.
+StringRef name_of(const AllocaInst& array) { return array.getName().split('.').first; }
+
+/// A whole frame has slots that several arrays use in turn, and that optimised code reads early.
+/// LLVM numbers the arrays that have the same name.
+bool is_one_array(const AllocaInst& array) {
+  return name_of(array).rtrim("0123456789") == StringRef(producers::kSeparateArray);
+}
+
 }  // namespace
 
-LocalAccesses find_local_accesses(Function& function) {
-  LocalAccesses accesses;
+std::uint64_t size_of(const AllocaInst& array) {
+  return array.getAllocationSize(array.getDataLayout()).value_or(TypeSize::getZero());
+}
+
+Locals find_locals(Function& function, bool only_bounds) {
+  // Each thread marks all of a followed array as unwritten, however little of it is used.
+  constexpr std::uint64_t kMaxFollowedElements = 1024;
+  Locals locals;
   for (Instruction& instruction : function.getEntryBlock()) {
     auto* array = dyn_cast<AllocaInst>(&instruction);
     if (array == nullptr) continue;
-    for (Value* address : addresses_into(*array)) {
-      for (User* user : address->users()) {
-        auto* access = cast<Instruction>(user);
-        if (simt::address_of(*access) == address) accesses.insert({access, array});
+    const Addresses addresses = addresses_into(*array);
+    bool is_lent = false;
+    std::uint64_t smallest = size_of(*array);
+    for (Value* address : addresses) {
+      for (const Use& use : address->uses()) {
+        auto* user = cast<Instruction>(use.getUser());
+        if (isa<LoadInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 1)) {
+          locals.accesses.insert({user, array});
+          smallest = std::min(smallest, simt::access_size(*user));
+          is_lent |= simt::access_size(*user) > size_of(*array);
+        } else {
+          is_lent |= !addresses.contains(user) && !isa<ICmpInst>(user);
+        }
       }
     }
+    if (only_bounds || !is_one_array(*array) || smallest == 0) continue;
+    if (is_lent) {
+      locals.lent.insert(array);
+    } else if (size_of(*array) / smallest <= kMaxFollowedElements) {
+      locals.followed.insert(array);
+    }
   }
-  return accesses;
+  return locals;
 }
 
-void guard_local_arrays(const LocalAccesses& locals, Sites& sites) {
-  for (const auto& [access, array] : locals) {
+void guard_local_arrays(const Locals& locals, Sites& sites) {
+  for (const auto& [access, array] : locals.accesses) {
     const DataLayout& layout = access->getDataLayout();
     Use& pointer = access->getOperandUse(isa<StoreInst>(access) ? 1 : 0);
-    const std::uint64_t extent = array->getAllocationSize(layout).value_or(TypeSize::getZero());
+    const std::uint64_t extent = size_of(*array);
     const std::uint64_t size = layout.getTypeStoreSize(
         isa<LoadInst>(access) ? access->getType()
                               : access->getOperand(1 - pointer.getOperandNo())->getType());
@@ -84,14 +119,36 @@ void guard_local_arrays(const LocalAccesses& locals, Sites& sites) {
     // The access goes to the array's start instead, and so damages no other thread.
     pointer.set(
         builder.CreateIntToPtr(builder.CreateSelect(is_bad, start, address), pointer->getType()));
-    // A name in PTX has no dot. What follows one was added when the function was inlined.
-    const StringRef variable = array->getName().split('.').first;
     const abi::Site site{.detail = static_cast<std::uint32_t>(extent),
                          .kind = abi::EventKind::kBadLocalIndex,
                          .size = static_cast<std::uint8_t>(size),
                          .writes = !isa<LoadInst>(access),
-                         .in_whole_frame = producers::nvptx::is_whole_frame(variable)};
+                         .in_whole_frame = producers::nvptx::is_whole_frame(name_of(*array))};
     Sites::raise_if(is_bad, *access, sites.add(site, *access), {offset});
+  }
+}
+
+void announce_lent_arrays(Function& function, const Locals& locals, Sites& sites) {
+  for (AllocaInst* array : locals.lent) {
+    const auto size = static_cast<std::uint32_t>(size_of(*array));
+    const std::uint64_t gap = alignTo(abi::kLocalArrayGap, array->getAlign());
+    IRBuilder<> builder(array);
+    AllocaInst* padded =
+        builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), size + (2 * gap)));
+    padded->setAlignment(array->getAlign());
+    auto* start = cast<Instruction>(builder.CreatePtrAdd(padded, builder.getInt64(gap)));
+    array->replaceAllUsesWith(start);
+    array->eraseFromParent();
+
+    const auto announce = [&](Instruction& place, std::uint32_t bytes) {
+      Sites::raise(place, sites.add({.detail = bytes, .kind = abi::EventKind::kLocalArray}, place),
+                   {start});
+    };
+    announce(*start->getNextNode(), size);
+    for (BasicBlock& block : function) {
+      if (function.hasLocalLinkage() && isa<ReturnInst>(block.getTerminator()))
+        announce(*block.getTerminator(), 0);
+    }
   }
 }
 

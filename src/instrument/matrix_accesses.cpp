@@ -7,6 +7,7 @@
 #include "abi/matrix.h"
 #include "instrument/sites.h"
 #include "simt/ir/operations.h"
+#include "support/internal_error.h"
 
 namespace anywarp::instrument {
 
@@ -25,7 +26,8 @@ void announce(CallInst& call, const abi::MatrixOperand& matrix, bool writes, Sit
   abi::Site site{.kind = writes ? EventKind::kStore : EventKind::kLoad,
                  .writes = writes,
                  .is_generic = true,
-                 .lacks_value = true};
+                 .lacks_value = true,
+                 .is_matrix = true};
   site.size = site.element_size = size;
   const std::uint32_t index = sites.add(site, call);
   const unsigned pieces = matrix.bytes() / size;
@@ -47,9 +49,10 @@ void announce(CallInst& call, const abi::MatrixOperand& matrix, bool writes, Sit
     Sites::raise_if(builder.CreateICmpULT(piece, number(pieces)), call, index, {address});
   }
   if (sites.tool() != abi::Tool::kCheck) return;
-  // The access is the whole warp's, whichever lane was named.
+  // Whichever lane was named for a piece, all have their pieces once any goes on.
   const abi::Site sync{.detail = static_cast<std::uint32_t>(abi::WarpOp::kSync),
-                       .kind = EventKind::kCollective};
+                       .kind = EventKind::kCollective,
+                       .is_matrix = true};
   Sites::raise(call, sites.add(sync, call), {ConstantInt::getAllOnesValue(call.getType())});
 }
 
@@ -57,9 +60,14 @@ void announce(CallInst& call, const abi::MatrixOperand& matrix, bool writes, Sit
 
 void announce_matrix_accesses(Function& function, Sites& sites) {
   SmallVector<CallInst*> calls;
+  Instruction* meeting = nullptr;
   for (Instruction& instruction : instructions(function)) {
+    if (simt::warp_op(instruction)) meeting = &instruction;
     auto* call = dyn_cast<CallInst>(&instruction);
-    if (call != nullptr && call->hasFnAttr(abi::kMatrixAttribute)) calls.push_back(call);
+    if (call == nullptr || !call->hasFnAttr(abi::kMatrixAttribute)) continue;
+    support::ensure(meeting != nullptr, "a warp meets just before a matrix operation");
+    meeting->setMetadata(kMatrixMeeting, MDNode::get(function.getContext(), {}));
+    calls.push_back(call);
   }
   for (CallInst* call : calls) {
     abi::MatrixOp op{};

@@ -23,6 +23,24 @@ Value* as_word(IRBuilderBase& builder, Value* value) {
   return builder.CreateZExt(value, builder.getInt64Ty());
 }
 
+std::string path_of(const DILocation& place) {
+  SmallString<0> path(place.getFilename());
+  if (!place.getDirectory().empty()) sys::path::make_absolute(place.getDirectory(), path);
+  return std::string(path);
+}
+
+std::string callers_of(const DILocation& place) {
+  std::string callers;
+  for (const DILocation* call = place.getInlinedAt(); call != nullptr;
+       call = call->getInlinedAt()) {
+    if (call->getLine() == 0) continue;
+    callers +=
+        (Twine(call->getLine()) + " " + Twine(call->getColumn()) + " " + path_of(*call) + "\n")
+            .str();
+  }
+  return callers;
+}
+
 }  // namespace
 
 const DILocation* place_of(const Instruction& source) {
@@ -41,9 +59,8 @@ const DILocation* place_of(const Instruction& source) {
 std::uint32_t Sites::add(abi::Site site, const Instruction& source) {
   site.index = sites_.size();
   if (const DILocation* place = place_of(source)) {
-    SmallString<0> path(place->getFilename());
-    if (!place->getDirectory().empty()) sys::path::make_absolute(place->getDirectory(), path);
-    site.file = texts_.save(path.str()).data();
+    site.file = texts_.save(path_of(*place)).data();
+    site.callers = texts_.save(callers_of(*place)).data();
     site.line = place->getLine();
     site.column = place->getColumn();
   }
@@ -59,18 +76,20 @@ std::uint32_t Sites::add(abi::Site site, const Instruction& source) {
   return site.index;
 }
 
-void Sites::raise(Instruction& place, std::uint32_t site, ArrayRef<Value*> operands) {
+Value* Sites::raise(Instruction& place, std::uint32_t site, ArrayRef<Value*> operands) {
   support::ensure(operands.size() <= std::tuple_size_v<abi::Operands>,
                   "an event has at most three operands");
   IRBuilder<> builder(&place);
   SmallVector<Value*, 4> arguments{builder.getInt32(site)};
   for (Value* operand : operands) arguments.push_back(as_word(builder, operand));
-  auto* type = FunctionType::get(builder.getVoidTy(), builder.getInt32Ty(), /*isVarArg=*/true);
+  auto* type = FunctionType::get(builder.getInt32Ty(), builder.getInt32Ty(), /*isVarArg=*/true);
   auto* event =
       cast<Function>(place.getModule()->getOrInsertFunction(simt::kEvent, type).getCallee());
   event->setConvergent();
   event->setDoesNotThrow();
-  builder.CreateCall(event, arguments)->setCannotMerge();
+  CallInst* call = builder.CreateCall(event, arguments);
+  call->setCannotMerge();
+  return call;
 }
 
 void Sites::raise_if(Value* condition, Instruction& place, std::uint32_t site,
@@ -80,7 +99,7 @@ void Sites::raise_if(Value* condition, Instruction& place, std::uint32_t site,
 
 void Sites::write_table(Module& module) const {
   constexpr std::size_t kNumberBytes = offsetof(abi::Site, file);
-  static_assert(sizeof(abi::Site) == kNumberBytes + sizeof(const char*));
+  static_assert(sizeof(abi::Site) == kNumberBytes + (2 * sizeof(const char*)));
   if (sites_.empty()) return;
   IRBuilder<> builder(module.getContext());
   StringMap<Constant*> strings;
@@ -92,8 +111,8 @@ void Sites::write_table(Module& module) const {
   std::vector<Constant*> entries;
   for (const abi::Site& site : sites_) {
     const ArrayRef numbers(reinterpret_cast<const std::uint8_t*>(&site), kNumberBytes);
-    entries.push_back(ConstantStruct::getAnon(
-        {ConstantDataArray::get(module.getContext(), numbers), string(site.file)}));
+    entries.push_back(ConstantStruct::getAnon({ConstantDataArray::get(module.getContext(), numbers),
+                                               string(site.file), string(site.callers)}));
   }
   auto* type = ArrayType::get(entries.front()->getType(), entries.size());
   // External, to survive until widening refers to it.

@@ -22,6 +22,15 @@ constexpr std::string_view kWarpStacksMark = "%anywarp_warp_stacks1";
 /// stand beside them, where it would keep the code generator from merging loads.
 constexpr std::string_view kReadsAheadMark = "%anywarp_reads_ahead1";
 
+/// Of the same instructions: they were inlined, and their column was made up to tell them from the
+/// other copies of that code. The mark moves the true column.
+constexpr std::string_view kInlinedMark = "%anywarp_inlined1";
+/// These follow that mark, with the positions of the calls, innermost first.
+constexpr std::string_view kCallerMark = "%anywarp_caller1";
+
+/// The name of each local array that `--for-check` has kept apart from the others.
+constexpr std::string_view kSeparateArray = "array";
+
 /// The mark as a statement, on one line.
 inline std::string mark_text(std::string_view mark, std::string_view operand = "0") {
   const std::string name(mark);

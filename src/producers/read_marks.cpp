@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <optional>
+#include <ranges>
 #include <set>
+#include <utility>
 
 #include "abi/block.h"
 #include "producers/marks.h"
@@ -24,11 +27,46 @@ class MarkReader {
     }
     if (marks.empty()) return;
     remove(marks);
+    restore_inlining();
     flag_reads_ahead();
   }
 
  private:
   using Position = std::array<std::uint32_t, 3>;
+  struct Inlined {
+    std::uint32_t column = 0;
+    std::vector<Position> callers;
+  };
+
+  /// Gives the function the locations that `.loc` with `inlined_at` would have given it.
+  void restore_inlining() {
+    constexpr std::size_t kMaxCallers = 64;
+    std::vector<ptx::Location>& all = function_.locations;
+    const std::vector<ptx::Location> old = std::exchange(all, {});
+    std::vector<std::uint32_t> moved_to;
+    for (ptx::Location location : old) {
+      if (location.inlined_at != ptx::Location::kNone)
+        location.inlined_at = moved_to[location.inlined_at];
+      const auto found = inlined_.find({location.file, location.line, location.column});
+      if (found != inlined_.end()) {
+        location.column = found->second.column;
+        for (const auto [file, line, column] :
+             found->second.callers | std::views::take(kMaxCallers) | std::views::reverse) {
+          all.push_back(
+              {.file = file, .line = line, .column = column, .inlined_at = location.inlined_at});
+          location.inlined_at = all.size() - 1;
+        }
+      }
+      moved_to.push_back(all.size());
+      all.push_back(location);
+    }
+    for (auto* list : {&function_.instructions, &reads_ahead_marks_}) {
+      for (ptx::Instruction& instruction : *list) {
+        if (instruction.location != ptx::Location::kNone)
+          instruction.location = moved_to[instruction.location];
+      }
+    }
+  }
 
   bool read_if_mark(const ptx::Instruction& instruction) {
     const auto operands = function_.operands_of(instruction);
@@ -45,7 +83,16 @@ class MarkReader {
     } else if (name == kWarpStacksMark) {
       array_for_warps(instruction, sizeof(std::uint64_t)).role = Role::kWarpStacks;
     } else if (name == kReadsAheadMark) {
-      if (const auto position = position_of(instruction)) reading_ahead_.insert(*position);
+      reads_ahead_marks_.push_back(instruction);
+    } else if (name == kInlinedMark) {
+      last_inlined_ = nullptr;
+      if (const auto position = position_of(instruction)) {
+        last_inlined_ = &inlined_[*position];
+        *last_inlined_ = {.column = static_cast<std::uint32_t>(operands[1].value)};
+      }
+    } else if (name == kCallerMark) {
+      if (const auto position = position_of(instruction); position && last_inlined_ != nullptr)
+        last_inlined_->callers.push_back(*position);
     } else {
       return false;
     }
@@ -85,6 +132,9 @@ class MarkReader {
 
   /// An instruction that the code generator has merged has no line, and goes with the one before.
   void flag_reads_ahead() {
+    for (const ptx::Instruction& mark : reads_ahead_marks_) {
+      if (const auto position = position_of(mark)) reading_ahead_.insert(*position);
+    }
     bool reads_ahead = false;
     for (ptx::Instruction& instruction : function_.instructions) {
       if (const auto position = position_of(instruction))
@@ -95,7 +145,10 @@ class MarkReader {
 
   ptx::Module& module_;
   ptx::Function& function_;
+  std::vector<ptx::Instruction> reads_ahead_marks_;
   std::set<Position> reading_ahead_;
+  std::map<Position, Inlined> inlined_;
+  Inlined* last_inlined_ = nullptr;
 };
 
 }  // namespace

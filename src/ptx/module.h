@@ -138,6 +138,7 @@ struct Function {
   std::uint32_t line = 0;
   std::optional<Shape> max_shape;       ///< .maxntid
   std::optional<Shape> required_shape;  ///< .reqntid
+  bool limits_registers = false;        ///< .maxnreg
 
   std::uint32_t result_count = 0;
   std::uint32_t parameter_count = 0;

@@ -210,9 +210,11 @@ class ModuleParser {
         function.max_shape = parse_shape();
       } else if (lexer_.accept(".reqntid")) {
         function.required_shape = parse_shape();
-      } else if (lexer_.accept(".minnctapersm") || lexer_.accept(".maxnctapersm") ||
-                 lexer_.accept(".maxnreg")) {
+      } else if (lexer_.accept(".minnctapersm") || lexer_.accept(".maxnctapersm")) {
         parse_count(lexer_);
+      } else if (lexer_.accept(".maxnreg")) {
+        parse_count(lexer_);
+        function.limits_registers = true;
       } else if (lexer_.accept(".pragma")) {
         parse_pragma(lexer_);
       } else if (lexer_.peek().text.find("cluster") != std::string_view::npos) {

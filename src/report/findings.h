@@ -20,6 +20,7 @@ struct Location {
 
 struct Finding {
   std::string kind, kernel, message, advice;
+  unsigned reach = 0;  ///< see findings::Finding
   bool is_note = false;
   std::uint64_t count = 1;
   std::vector<Location> locations;  ///< culprits first

@@ -77,6 +77,7 @@ Finding finding_of(const Json& record, const Symbols& symbols) {
                   .kernel = short_kernel_name(record["kernel"].get<std::string>()),
                   .message = record["message"],
                   .advice = record["advice"],
+                  .reach = record["reach"],
                   .is_note = record["note"]};
   bool blames_user = false;
   for (const Json& place : record["locations"]) {
@@ -140,7 +141,8 @@ std::vector<Finding> gather_findings(const std::string& folder) {
       }
       // A failure takes the place of a note.
       Finding& known = merged[place->second];
-      if (known.is_note && !finding.is_note) std::swap(known, finding);
+      if (std::pair(!known.is_note, known.reach) < std::pair(!finding.is_note, finding.reach))
+        std::swap(known, finding);
       if (known.is_note == finding.is_note) known.count += finding.count;
     }
   }

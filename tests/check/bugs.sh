@@ -16,7 +16,7 @@ lines = open(sys.argv[1], encoding="utf-8").read().splitlines()[1:]
 marked = {(kind, number) for number, line in enumerate(lines, 2)
           for kind in (re.findall(r"// ([a-z -]+)$", line) or [""])[0].split()}
 findings = json.load(open("all.json"))["findings"]
-context = re.compile("(allocated|freed|launched) here|the value is used")
+context = re.compile("(allocated|freed|launched) here|the value is used|called from here")
 found = {(finding["kind"], place["line"]) for finding in findings for place in finding["locations"]
          if not context.match(place["label"]) or finding["kind"] == "leak"}
 assert found == marked, f"missed {sorted(marked - found)}, invented {sorted(found - marked)}"

@@ -5,6 +5,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
 
+#include "producers/marks.h"
+
 namespace anywarp::cc {
 
 using namespace llvm;
@@ -38,8 +40,9 @@ void separate_local_arrays(Function& function) {
         array != nullptr ? array->getAllocationSize(function.getDataLayout()) : std::nullopt;
     if (!size || size->isZero() || array->getAddressSpace() != 0) continue;
     const std::string text =
-        ("{ .local .align " + Twine(array->getAlign().value()) + " .b8 array[" +
-         Twine(size->getFixedValue()) + "]; mov.u64 $0, array; cvta.local.u64 $0, $0; }")
+        ("{ .local .align " + Twine(array->getAlign().value()) + " .b8 " +
+         producers::kSeparateArray + "[" + Twine(size->getFixedValue()) + "]; mov.u64 $0, " +
+         producers::kSeparateArray + "; cvta.local.u64 $0, $0; }")
             .str();
     auto* type = FunctionType::get(array->getType(), false);
     CallInst* address =

@@ -18,4 +18,9 @@ llvm::StringRef function_name_at(const llvm::DILocation& location);
 void attribute_headers_to_callers(llvm::Module& module, llvm::ArrayRef<std::string> folders,
                                   llvm::function_ref<bool(std::string_view)> is_library_function);
 
+/// LLVM's PTX does not say where code was inlined. This says it with marks (producers/marks.h), for
+/// the instructions that a finding may blame. Calls from a library's code are left out.
+void mark_inlined_code(llvm::Module& module, llvm::ArrayRef<std::string> folders,
+                       llvm::function_ref<bool(std::string_view)> is_library_function);
+
 }  // namespace anywarp::cc

@@ -133,6 +133,7 @@ void settle_library_code(llvm::Module& module, const producers::CubFunctions& cu
   for (llvm::Function& function : module) reads[&function] = find_reads_in(function, is_cub);
   if (!library_folders.empty()) attribute_headers_to_callers(module, library_folders, is_cub);
   for (llvm::Function& function : module) mark_reads_ahead(function, reads[&function]);
+  if (for_check) mark_inlined_code(module, library_folders, is_cub);
 }
 
 /// As with nvcc, a function that no kernel reaches is dropped, and one with one caller is inlined.

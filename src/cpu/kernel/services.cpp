@@ -40,6 +40,11 @@ int print(BlockContext* block, std::uint32_t /*thread*/, const char* format,
                                  std::uint64_t /*character_bytes*/) noexcept {
   const auto text = [](const char* string) { return string != nullptr ? string : ""; };
   Grid& grid = Grid::of(*block);
+  grid.tell_observer({.code = CUDA_ERROR_ASSERT,
+                      .block = *block,
+                      .thread = thread,
+                      .line = jit::SourceLine{text(file), line},
+                      .what = fmt::format("the assertion `{}` failed", text(condition))});
   grid.device().fail(
       CUDA_ERROR_ASSERT,
       fmt::format("{}:{}: {}: block: [{}], thread: [{}] Assertion `{}` failed.\n", text(file), line,
@@ -58,7 +63,8 @@ int print(BlockContext* block, std::uint32_t /*thread*/, const char* format,
     case abi::Trap::kStackOverflow:
       grid.fail(CUDA_ERROR_ILLEGAL_ADDRESS, place,
                 fmt::format("stack overflow; cudaLimitStackSize is {} bytes",
-                            grid.device().limit(CU_LIMIT_STACK_SIZE)));
+                            grid.device().limit(CU_LIMIT_STACK_SIZE)),
+                /*is_overrun=*/true);
       break;
     case abi::Trap::kBadFunctionPointer:
       grid.fail(CUDA_ERROR_INVALID_PC, place, "call through an invalid function pointer");
@@ -83,7 +89,7 @@ int print(BlockContext* block, std::uint32_t /*thread*/, const char* format,
                 "use of a texture object that was created after the launch");
       break;
     case abi::ObjectFault::kOutsideSurface:
-      grid.fail(CUDA_ERROR_ILLEGAL_ADDRESS, place, "access outside a surface");
+      grid.fail(CUDA_ERROR_ILLEGAL_ADDRESS, place, "access outside a surface", /*is_overrun=*/true);
       break;
     case abi::ObjectFault::kMisalignedSurface:
       grid.fail(CUDA_ERROR_MISALIGNED_ADDRESS, place,
@@ -127,9 +133,11 @@ void set_condition(BlockContext* /*block*/, std::uint32_t /*thread*/,
   handle->store(value, std::memory_order_relaxed);
 }
 
-void raise_event(BlockContext* block, std::uint32_t warp, const abi::Site* site,
-                 std::uint32_t lanes, const abi::Operands* operands) noexcept {
-  static_cast<BlockObserver*>(block->observer)->hear(*site, warp, lanes, *operands);
+std::uint32_t raise_event(BlockContext* block, std::uint32_t warp, const abi::Site* site,
+                          std::uint32_t lanes, const abi::Operands* operands) noexcept {
+  auto& observer = *static_cast<BlockObserver*>(block->observer);
+  observer.hear(*site, warp, lanes, *operands);
+  return observer.answer;
 }
 
 void defer_atomic(BlockContext* block, std::uint32_t /*thread*/, void* address,

@@ -196,13 +196,17 @@ std::array<unsigned, 3> Grid::thread_index(std::uint32_t thread) const {
   return {thread % width, thread / width % height, thread / width / height};
 }
 
-void Grid::fail(CUresult code, const Place& place, std::string_view what) {
+void Grid::tell_observer(const Death& death) {
+  if (observer_ != nullptr) observer_->dies(death);
+}
+
+void Grid::fail(CUresult code, const Place& place, std::string_view what, bool is_overrun) {
   std::string message = "anywarp: ";
-  if (place.instruction != nullptr) {
-    if (const auto source = module_->kernel_cache()->source_line(place.instruction)) {
-      message += fmt::format("{}:{}: ", source->file, source->line);
-    }
-  }
+  std::optional<jit::SourceLine> source;
+  if (place.instruction != nullptr)
+    source = module_->kernel_cache()->source_line(place.instruction);
+  if (source) message += fmt::format("{}:{}: ", source->file, source->line);
+  tell_observer({code, is_overrun, place.block, place.thread, source, what});
   message += fmt::format("kernel {}, block [{}]", function_.readable_name(),
                          fmt::join(place.block.block_index, ","));
   if (place.thread) {

@@ -34,6 +34,7 @@ Tiers& tiers_for(Function& function, const LaunchShape& shape,
                  std::span<const std::byte> parameters);
 
 class GridObserver;
+struct Death;
 struct Offspring;
 
 class Grid : public Work {
@@ -66,7 +67,8 @@ class Grid : public Work {
     const void* instruction = nullptr;
   };
   /// Makes `code` the device's sticky error, with a message that says where.
-  void fail(CUresult code, const Place& place, std::string_view what);
+  void fail(CUresult code, const Place& place, std::string_view what, bool is_overrun = false);
+  void tell_observer(const Death& death);
   [[nodiscard]] std::array<unsigned, 3> thread_index(std::uint32_t thread) const;
 
   /// What its threads have made through the device-side runtime API.

@@ -23,11 +23,13 @@ void append_bytes(std::string& bytes, const T& value) {
   bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
 }
 
-/// The outermost line, as the innermost is likely to be in a header.
+/// The outermost line, as the innermost is likely to be in a header. Inlined code without a name
+/// comes from our own marks, which leave headers out.
 std::string place_of(const Instruction& instruction) {
   const DILocation* location = instruction.getDebugLoc();
   if (location == nullptr) return "unknown line";
-  while (location->getInlinedAt() != nullptr && location->getInlinedAt()->getLine() != 0)
+  while (location->getInlinedAt() != nullptr && location->getInlinedAt()->getLine() != 0 &&
+         !location->getScope()->getSubprogram()->getName().empty())
     location = location->getInlinedAt();
   return fmt::format("{}:{}", location->getFilename().str(), location->getLine());
 }

@@ -22,7 +22,8 @@ constexpr std::size_t kMaxFields = 4;
 constexpr unsigned kRecordBytes = 16;
 /// Fields of this size together, which are only loaded to be stored, become one memmove.
 constexpr unsigned kCopyBytes = 16;
-/// void (i32 constant site, up to three i64): raises one of abi/events.h, in gangs of 32.
+/// i32 (i32 constant site, up to three i64): raises one of abi/events.h, in gangs of 32. The result
+/// is the lane's bit of the answer.
 constexpr const char* kEvent = "simt.event";
 /// The array of abi::Site that those events index.
 constexpr const char* kSites = "anywarp_sites";

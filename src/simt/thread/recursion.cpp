@@ -163,18 +163,26 @@ class Cycle {
     builder_.SetInsertPoint(block("entry"));
     top_ = builder_.CreateAlloca(builder_.getInt32Ty());
     builder_.CreateStore(builder_.getInt32(0), top_);
-    overflow_ = block("overflow");
+    overflow_ = new_overflow();
     dispatch_ = builder_.CreateSwitch(body_->getArg(0), overflow_);
+  }
 
-    builder_.SetInsertPoint(overflow_);
+  /// Each call has its own, so that the message can name its line.
+  BasicBlock* new_overflow() {
+    const IRBuilderBase::InsertPointGuard guard(builder_);
+    BasicBlock* overflow = block("overflow");
+    builder_.SetInsertPoint(overflow);
     Type* i32 = builder_.getInt32Ty();
     const FunctionCallee trap =
         module_.getOrInsertFunction(std::string(abi::kServicePrefix) + "trap", builder_.getVoidTy(),
                                     builder_.getInt64Ty(), i32, i32);
-    builder_.CreateCall(trap, {call_getter(builder_, abi::kContext, builder_.getInt64Ty()),
-                               call_getter(builder_, abi::kThread, i32),
-                               builder_.getInt32(static_cast<int>(abi::Trap::kStackOverflow))});
+    builder_
+        .CreateCall(trap, {call_getter(builder_, abi::kContext, builder_.getInt64Ty()),
+                           call_getter(builder_, abi::kThread, i32),
+                           builder_.getInt32(static_cast<int>(abi::Trap::kStackOverflow))})
+        ->setCannotMerge();
     builder_.CreateUnreachable();
+    return overflow;
   }
 
   BasicBlock* block(const char* name) {
@@ -281,7 +289,7 @@ class Cycle {
     BasicBlock* push = block("push");
     builder_.CreateCondBr(
         builder_.CreateICmpULE(frame, builder_.getInt32(stack_bytes_ - callee.frame_bytes)), push,
-        overflow_);
+        new_overflow());
     builder_.SetInsertPoint(push);
     const unsigned return_point = callee.return_points->getNumCases() + 1;
     write_frame(frame, callee, return_point, call.args());

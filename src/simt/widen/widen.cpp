@@ -67,11 +67,14 @@ void widen_event(Gang& gang, const CallInst& event) {
                                      builder.getInt64(index * sizeof(abi::Site)));
   Type* pointer = builder.getPtrTy();
   Type* i32 = builder.getInt32Ty();
-  builder.CreateCall(
-      module.getOrInsertFunction(std::string(abi::kServicePrefix) + abi::kEventService,
-                                 builder.getVoidTy(), pointer, i32, pointer, i32, pointer),
+  Value* answer = builder.CreateCall(
+      module.getOrInsertFunction(std::string(abi::kServicePrefix) + abi::kEventService, i32,
+                                 pointer, i32, pointer, i32, pointer),
       {builder.GetInsertBlock()->getParent()->getArg(0), gang.index(), site, gang.mask(),
        operands});
+  if (event.use_empty()) return;
+  answer = builder.CreateBitCast(answer, FixedVectorType::get(builder.getInt1Ty(), abi::kWarpSize));
+  gang.define_whole(&event, builder.CreateZExt(answer, FixedVectorType::get(i32, abi::kWarpSize)));
 }
 
 void widen_call(Gang& gang, const CallInst& call) {
