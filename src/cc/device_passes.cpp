@@ -9,6 +9,7 @@
 #include "cc/device_symbols.h"
 #include "cc/interface.h"
 #include "cc/ptx_header.h"
+#include "cc/refusals.h"
 #include "support/internal_error.h"
 
 namespace anywarp::cc {
@@ -104,6 +105,12 @@ std::vector<CompiledImage> DevicePasses::compile() {
     if (job.image->is_optional && !is_usable_on_turing(result)) continue;
     result.image = job.image;
     result.ptx = with_header_for(result.ptx, result.requirements, job.image->architecture);
+    // A copy has the first image's mistakes, and those are reported.
+    if (job.image->is_optional && job.pass &&
+        !describe_refusals(unit_.options, {*job.image, result.ptx, unit_.input.path}, true)
+             .empty()) {
+      continue;
+    }
     results.push_back(std::move(result));
   }
   return results;

@@ -15,6 +15,8 @@ bool device_supplies(const std::string& name, bool relocatable) {
          name == "free" || name == "__assertfail" || (relocatable && abi::is_device_runtime(name));
 }
 
+}  // namespace
+
 std::string demangle(const std::string& name) {
   if (!name.starts_with("_Z")) return name;
   char* text = __cxxabiv1::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr);
@@ -22,8 +24,6 @@ std::string demangle(const std::string& name) {
   std::free(text);
   return readable;
 }
-
-}  // namespace
 
 DeviceSymbols symbols_to_link(const abi::SideTable& table) {
   DeviceSymbols symbols;

@@ -22,4 +22,7 @@ std::string describe_undefined(const abi::SideTable& table, const std::string& s
 /// then finds device code in static libraries, and reports what is missing or defined twice.
 std::string host_stand_ins(const DeviceSymbols& symbols);
 
+/// As in the source, or unchanged if it is not a name of C++.
+std::string demangle(const std::string& name);
+
 }  // namespace anywarp::cc

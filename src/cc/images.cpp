@@ -17,7 +17,7 @@ class ImagePlan {
     if (name == "all" || name == "all-major") {
       add_default();
       for (const Architecture& architecture : current_architectures()) {
-        if (name == "all" || architecture.number % 10 == 0) add_ptx(architecture);
+        if (name == "all" || architecture.number % 10 == 0) add_assembled(architecture);
       }
       at(kTuring).is_optional = true;
     } else if (name == "native") {
@@ -50,8 +50,8 @@ class ImagePlan {
 
   /// Source may count on sm_80, as the CPU device has it, and a T4 is served where it can be.
   void add_default() {
-    add_ptx(kCpuArchitecture);
-    add_ptx(kTuring);
+    add_assembled(kCpuArchitecture);
+    add_assembled(kTuring);
     at(kTuring).is_optional = true;
   }
 
@@ -62,7 +62,10 @@ class ImagePlan {
     }
     std::vector<Image> images;
     images.reserve(images_.size());
-    for (const auto& [architecture, image] : images_) images.push_back(image);
+    for (auto& [architecture, image] : images_) {
+      image.is_assembled |= !image.machine_codes.empty();
+      images.push_back(image);
+    }
     return images;
   }
 
@@ -76,11 +79,16 @@ class ImagePlan {
     at(architecture).is_optional = false;
   }
 
+  void add_assembled(Architecture architecture) {
+    add_ptx(architecture);
+    at(architecture).is_assembled = true;
+  }
+
   void add_native() {
     const std::vector<Architecture> gpus = architectures_of_gpus();
     if (gpus.empty() || std::ranges::count(gpus, kTuring) != 0) add_default();
     for (const Architecture& architecture : gpus) {
-      if (architecture != kTuring) add_ptx(architecture);
+      if (architecture != kTuring) add_assembled(architecture);
     }
   }
 

@@ -27,6 +27,8 @@ struct Image {
   std::vector<Architecture> machine_codes;
   /// Nobody named this architecture, so source that needs a later one just goes without it.
   bool is_optional = false;
+  /// nvcc would make machine code from it, also where `machine_codes` does not say for which GPU.
+  bool is_assembled = false;
 };
 
 /// In ascending order, with one that the CPU device runs. Throws Error for a name that is unknown.

@@ -49,6 +49,12 @@ bool agree(const CompiledImage& one, const CompiledImage& other) {
   });
 }
 
+std::string_view place_of(std::string_view symbol, std::string_view interface) {
+  const auto symbols = symbols_by_name(interface);
+  const auto found = symbols.find(symbol);
+  return found == symbols.end() ? "" : found->second[abi::kSymbolPlace];
+}
+
 std::string describe_disagreements(std::string_view host,
                                    const std::vector<CompiledImage>& images) {
   std::vector<std::map<std::string_view, SharedSymbol>> devices;

@@ -14,6 +14,9 @@ namespace anywarp::cc {
 /// Whether the symbols that both have are the same in both.
 bool agree(const CompiledImage& one, const CompiledImage& other);
 
+/// Where the source defines a symbol, or empty if `interface` does not have it.
+std::string_view place_of(std::string_view symbol, std::string_view interface);
+
 /// An error message for each disagreement. `host` is a file as in abi/interface_file.h.
 std::string describe_disagreements(std::string_view host, const std::vector<CompiledImage>& images);
 

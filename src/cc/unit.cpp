@@ -16,6 +16,7 @@
 #include "cc/make_rule.h"
 #include "cc/pass.h"
 #include "cc/ptx_header.h"
+#include "cc/refusals.h"
 #include "support/internal_error.h"
 
 namespace anywarp::cc {
@@ -42,6 +43,16 @@ void fail_with(const std::string& errors) {
   if (errors.empty()) return;
   fmt::print(stderr, "{}", errors);
   throw StepFailed();
+}
+
+/// Whether it had anything to report. Throws StepFailed if that was an error.
+bool report_refusals(const SourceUnit& unit, const AssemblerInput& input) {
+  const bool is_assembled = unit.options.goal != Goal::kPtx &&
+                            std::ranges::any_of(unit.options.images, &Image::is_assembled);
+  const std::string report = describe_refusals(unit.options, input, is_assembled);
+  if (is_assembled) fail_with(report);
+  fmt::print(stderr, "{}", report);
+  return !report.empty();
 }
 
 void add_stand_ins(const SourceUnit& unit, const std::string& host_object,
@@ -89,6 +100,12 @@ Words compile_cuda_object(const SourceUnit& unit, const std::string& output) {
   support::ensure(!images.empty(), "a source whose passes all succeed has device code");
 
   if (options.keep_ptx) keep_ptx(unit, images);
+  for (const CompiledImage& compiled : images) {
+    if (compiled.image->is_optional) continue;
+    // The later images would mostly say the same again.
+    if (report_refusals(unit, {*compiled.image, compiled.ptx, unit.input.path, compiled.interface}))
+      break;
+  }
   fail_with(describe_disagreements(unit.steps.read(host_interface), images));
   if (options.relocatable) {
     add_stand_ins(unit, host_object, images, output);
@@ -116,9 +133,14 @@ struct LonePtx {
 LonePtx compile_alone(const SourceUnit& unit, const Image& image) {
   const std::string ptx = unit.steps.temporary("device.ptx");
   const std::string table = unit.steps.temporary("side-table");
-  const Words files = single_pass(
-      unit, device_command(unit.options, unit.input, image.architecture), ptx_goal(ptx, table));
-  return {.text = with_header_for_file(unit.steps.read(ptx), unit.options, image),
+  const std::string interface = unit.steps.temporary("interface");
+  Words goal = {"-mllvm", "-anywarp-interface=" + interface};
+  append(goal, ptx_goal(ptx, table));
+  const Words files =
+      single_pass(unit, device_command(unit.options, unit.input, image.architecture), goal);
+  std::string text = with_header_for_file(unit.steps.read(ptx), unit.options, image);
+  report_refusals(unit, {image, text, unit.input.path, unit.steps.read(interface)});
+  return {.text = std::move(text),
           .side_table = abi::read_side_table(unit.steps.read(table)),
           .files_read = files};
 }

@@ -16,6 +16,7 @@
 #include "cpu/tiers/first_code.h"
 #include "producers/load.h"
 #include "ptx/migration.h"
+#include "ptx/refusals.h"
 #include "support/demangle.h"
 #include "support/float_environment.h"
 
@@ -34,6 +35,7 @@ std::shared_ptr<const ptx::Module> parse_for_device(std::string_view text) {
                 fmt::format("the PTX is for sm_{}, and the CPU device is sm_{}",
                             syntax->architecture, model.architecture));
   }
+  ptx::check_target(*syntax, {.number = model.architecture});
   return syntax;
 }
 

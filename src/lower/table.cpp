@@ -32,17 +32,11 @@ const std::vector<Form>& all_forms() {
   return table;
 }
 
-bool knows(const Syntax& syntax, std::string_view modifier) {
-  return std::ranges::any_of(syntax.groups, [&](const ModifierGroup& group) {
-    return std::ranges::find(group.choices, modifier) != group.choices.end();
-  });
-}
-
 std::string why_unsupported(std::span<const Form* const> candidates,
                             std::span<const std::string_view> modifiers) {
   if (candidates.empty()) return "this instruction is not supported";
   for (const std::string_view modifier : modifiers) {
-    const auto has_it = [&](const Form* form) { return knows(form->syntax, modifier); };
+    const auto has_it = [&](const Form* form) { return form->syntax.knows(modifier); };
     if (std::ranges::none_of(candidates, has_it)) {
       return fmt::format("the modifier .{} is not supported", modifier);
     }

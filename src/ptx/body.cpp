@@ -125,7 +125,8 @@ class BodyParser {
     const bool is_extern = lexer_.accept(".extern");
     Variable type = parse_variable_type(reader_);
     if (is_extern) {
-      if (type.space != Space::kShared) lexer_.fail("only .shared may be .extern in a function");
+      if (type.space != Space::kShared)
+        lexer_.fail_unsupported("only .shared may be .extern in a function");
       type.linkage = Linkage::kExtern;
     }
     do {
@@ -216,7 +217,9 @@ class BodyParser {
   }
 
   void parse_instruction(const Token& word, std::uint32_t guard) {
-    while (lexer_.at(Token::Kind::kDirective)) lexer_.next();
+    // A modifier such as .2d looks like a number if a blank stands before it.
+    const auto at_modifier = [&] { return lexer_.peek().text.starts_with('.'); };
+    while (at_modifier()) lexer_.next();
     const std::string_view opcode = lexer_.since(word);
     const Operand list = parse_parts(Kind::kList, ";", is_call(word.text));
     function_.instructions.push_back({opcode, guard, list.index, list.count, word.line, location_});
@@ -265,6 +268,10 @@ class BodyParser {
       operand.negated = true;
       return operand;
     }
+    if (Lexer ahead = lexer_;
+        ahead.accept("-") && ahead.at(Token::Kind::kWord) && !ahead.at("WARP_SZ")) {
+      lexer_.fail_unsupported("a negated register is not supported");
+    }
     const Constant constant = parse_constant(lexer_);
     Kind kind = Kind::kInteger;
     if (!constant.is_integer()) {
@@ -276,6 +283,7 @@ class BodyParser {
   Operand parse_address() {
     Operand address = parse_parts(Kind::kAddress, "]");
     if (address.count == 0) lexer_.fail("an address is empty");
+    if (lexer_.at(".unified")) lexer_.fail_unsupported("a .unified address is not supported");
     Operand& base = function_.operands[address.index];
     if (base.kind != Kind::kInteger) address.value = std::exchange(base.value, 0);
     return address;
@@ -324,6 +332,9 @@ class BodyParser {
       }
     }
     if (variable == nullptr) lexer_.fail("only an array takes a subscript");
+    if (lexer_.at(Token::Kind::kWord) && !lexer_.at("WARP_SZ")) {
+      lexer_.fail_unsupported("a register as a subscript is not supported");
+    }
     const auto subscript = static_cast<std::uint64_t>(parse_integer(lexer_));
     lexer_.expect("]");
     return static_cast<std::int64_t>(subscript * bytes_of(variable->type) * variable->vector_size);

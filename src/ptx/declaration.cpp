@@ -39,7 +39,7 @@ std::uint64_t element_bits(const Lexer& lexer, Type type, Constant value) {
     return std::bit_cast<std::uint64_t>(value.as_double());
   }
   if (from_float || is_float(type) || type == Type::kB128) {
-    lexer.fail(fmt::format("this value cannot initialise a .{}", name_of(type)));
+    lexer.fail_unsupported(fmt::format("this value cannot initialise a .{}", name_of(type)));
   }
   return value.bits;
 }
@@ -65,7 +65,8 @@ Variable parse_variable_type(Reader& reader) {
       skip_pointer_attribute(lexer);
     } else if (lexer.accept(".attribute")) {
       lexer.expect("(");
-      lexer.expect(".managed");
+      if (!lexer.accept(".managed"))
+        lexer.fail_unsupported("only the attribute .managed is supported");
       lexer.expect(")");
       variable.is_managed = true;
     } else if (!type && type_named(lexer.peek().text.substr(1))) {
@@ -80,7 +81,8 @@ Variable parse_variable_type(Reader& reader) {
   variable.size = std::size_t{bytes_of(*type)} * variable.vector_size;
   variable.alignment = std::max(variable.alignment, variable.size);
   if (variable.alignment > abi::kArenaAlignment) {
-    lexer.fail(fmt::format("an alignment above {} is not supported", abi::kArenaAlignment));
+    lexer.fail_unsupported(
+        fmt::format("an alignment above {} is not supported", abi::kArenaAlignment));
   }
   return variable;
 }
@@ -117,9 +119,10 @@ Declarator::Declarator(Reader& reader, Variable type)
         extents_.empty() && lexer_.at("]") ? 0 : static_cast<std::size_t>(parse_integer(lexer_));
     if (extent == 0 && !extents_.empty()) lexer_.fail("only the first dimension may be empty");
     if (extent > kMaxVariableBytes / known_bytes) {
-      lexer_.fail(fmt::format("'{}' is over {} bytes", variable_.name, kMaxVariableBytes));
+      lexer_.fail_unsupported(
+          fmt::format("'{}' is over {} bytes", variable_.name, kMaxVariableBytes));
     }
-    if (extents_.size() == kMaxNesting) lexer_.fail("an array has too many dimensions");
+    if (extents_.size() == kMaxNesting) lexer_.fail_unsupported("an array has too many dimensions");
     lexer_.expect("]");
     extents_.push_back(extent);
     known_bytes *= std::max<std::size_t>(extent, 1);
@@ -133,7 +136,7 @@ Variable Declarator::finish() {
   if (lexer_.accept("=")) {
     const bool in_memory = variable_.space == Space::kGlobal || variable_.space == Space::kConst;
     if (!in_memory || variable_.linkage == Linkage::kExtern || is_opaque(variable_.type)) {
-      lexer_.fail(fmt::format("'{}' cannot have an initial value", variable_.name));
+      lexer_.fail_unsupported(fmt::format("'{}' cannot have an initial value", variable_.name));
     }
     parse_initializer(0, 0);
   }
@@ -169,7 +172,7 @@ void Declarator::parse_element(std::size_t offset) {
     write(offset, 0);
   };
   if (at_address()) {
-    if (bits_of(variable_.type) != 64) lexer_.fail("an address needs a 64-bit element");
+    if (bits_of(variable_.type) != 64) lexer_.fail_unsupported("an address needs a 64-bit element");
     relocate(8, 0);
     return;
   }
@@ -178,7 +181,7 @@ void Declarator::parse_element(std::size_t offset) {
     // 0xFF00(x) is one byte of x.
     const unsigned shift = std::countr_zero(value.bits);
     if (shift % 8 != 0 || shift == 64 || value.bits >> shift != 0xff) {
-      lexer_.fail("a mask must select one whole byte");
+      lexer_.fail_unsupported("a mask must select one whole byte");
     }
     if (at_address()) {
       relocate(1, shift / 8);
@@ -199,7 +202,8 @@ Relocation Declarator::parse_address() {
     lexer_.expect(")");
   }
   const auto found = reader_.module.symbols.find(name);
-  if (found == reader_.module.symbols.end()) lexer_.fail(fmt::format("'{}' is not declared", name));
+  if (found == reader_.module.symbols.end())
+    lexer_.fail_unsupported(fmt::format("'{}' is not declared", name));
   reader_.mention(Outline::Mention::Kind::kSymbol, name);
   if (found->second.is_function) reader_.module.functions[found->second.index].address_taken = true;
   return {.target = found->second, .addend = parse_offset(lexer_)};
@@ -209,7 +213,7 @@ void Declarator::write(std::size_t offset, std::uint64_t bits) {
   const std::size_t size = bytes_of(variable_.type);
   reader_.initializer_bytes += offset + size - variable_.initial_bytes.size();
   if (reader_.initializer_bytes > kMaxInitializerBytes) {
-    lexer_.fail(fmt::format("initial values are over {} bytes", kMaxInitializerBytes));
+    lexer_.fail_unsupported(fmt::format("initial values are over {} bytes", kMaxInitializerBytes));
   }
   variable_.initial_bytes.resize(offset + size);
   std::memcpy(&variable_.initial_bytes[offset], &bits, std::min(size, sizeof bits));

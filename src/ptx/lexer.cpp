@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "ptx/parser.h"
+#include "ptx/text_error.h"
 
 namespace anywarp::ptx {
 namespace {
@@ -34,11 +35,16 @@ Lexer::Lexer(const Module& module)
 }
 
 Lexer::Nested::Nested(Lexer& lexer) : lexer_(lexer) {
-  if (lexer.depth_ == kMaxNesting) lexer.fail(fmt::format("nested more than {} deep", kMaxNesting));
+  if (lexer.depth_ == kMaxNesting)
+    lexer.fail_unsupported(fmt::format("nested more than {} deep", kMaxNesting));
   ++lexer.depth_;
 }
 
 void Lexer::fail(std::string_view message) const { module_.fail(token_.line, message); }
+
+void Lexer::fail_unsupported(std::string_view message) const {
+  fail_as_unsupported(module_, token_.line, message);
+}
 
 void Lexer::fail_expected(std::string_view what) const {
   if (at(Token::Kind::kEnd)) fail(fmt::format("expected {}, but the text ends", what));
@@ -90,7 +96,7 @@ void Lexer::advance() {
     skip_word();
   } else if (*start == '.' && is_name_character(start[1])) {
     token_.kind = Token::Kind::kDirective;
-    skip_name();
+    skip_modifier();
   } else if (*start == '"') {
     token_.kind = Token::Kind::kString;
     skip_string();
@@ -128,15 +134,17 @@ void Lexer::skip_name() {
   next_ = end;
 }
 
+void Lexer::skip_modifier() {
+  skip_name();
+  while (next_[0] == ':' && next_[1] == ':') {
+    ++next_;
+    skip_name();
+  }
+}
+
 void Lexer::skip_word() {
   skip_name();
-  while (*next_ == '.' && is_name_character(next_[1])) {
-    skip_name();
-    while (next_[0] == ':' && next_[1] == ':') {
-      ++next_;
-      skip_name();
-    }
-  }
+  while (*next_ == '.' && is_name_character(next_[1])) skip_modifier();
 }
 
 void Lexer::skip_number() {

@@ -53,6 +53,8 @@ class Lexer {
   }
 
   [[noreturn]] void fail(std::string_view message) const;
+  /// For what may be valid PTX.
+  [[noreturn]] void fail_unsupported(std::string_view message) const;
   [[noreturn]] void fail_expected(std::string_view what) const;
 
   /// Counts one level of nesting while it lives.
@@ -71,6 +73,7 @@ class Lexer {
   void advance();
   void skip_blanks();
   void skip_name();
+  void skip_modifier();
   void skip_word();
   void skip_number();
   void skip_string();

@@ -4,18 +4,26 @@
 #include <fmt/format.h>
 
 #include "abi/ptx_lines.h"
-#include "ptx/error.h"
+#include "ptx/text_error.h"
 
 namespace anywarp::ptx {
 namespace {
 
 [[noreturn]] void fail_at(const Module& module, std::uint32_t line, std::string_view message,
-                          const std::string& source) {
-  throw Error(fmt::format("{}, PTX line {}: {}{}", module.name, line, message,
-                          source.empty() ? "" : " (at " + source + ")"));
+                          const std::string& source, bool is_mistake = true) {
+  TextError error(fmt::format("{}, PTX line {}: {}{}", module.name, line, message,
+                              source.empty() ? "" : " (at " + source + ")"));
+  error.line = line;
+  error.reason = message;
+  error.is_mistake = is_mistake;
+  throw TextError(std::move(error));
 }
 
 }  // namespace
+
+void fail_as_unsupported(const Module& module, std::uint32_t line, std::string_view message) {
+  fail_at(module, line, message, abi::source_of_ptx_line(*module.text, line), false);
+}
 
 const Function* Module::find_kernel(std::string_view kernel) const {
   const auto found = symbols.find(kernel);

@@ -55,7 +55,7 @@ class ModuleParser {
       } else if (target == "map_f64_to_f32" && module_.text->find(".f64") == std::string::npos) {
         // It has nothing to map.
       } else if (target != "debug" && !target.starts_with("texmode_")) {
-        lexer_.fail(fmt::format("the target '{}' is not supported", target));
+        lexer_.fail_unsupported(fmt::format("the target '{}' is not supported", target));
       }
     } while (lexer_.accept(","));
   }
@@ -64,7 +64,7 @@ class ModuleParser {
     if (lexer_.accept(".target")) {
       parse_target();
     } else if (lexer_.accept(".address_size")) {
-      if (!lexer_.accept("64")) lexer_.fail("only '.address_size 64' is supported");
+      if (!lexer_.accept("64")) lexer_.fail_unsupported("only '.address_size 64' is supported");
     } else if (lexer_.accept(".file")) {
       parse_file(reader_);
     } else if (lexer_.accept(".section")) {
@@ -132,7 +132,8 @@ class ModuleParser {
     type.linkage = linkage;
     if (type.space != Space::kGlobal && type.space != Space::kConst &&
         type.space != Space::kShared) {
-      lexer_.fail(fmt::format("a .{} variable must be inside a function", name_of(type.space)));
+      lexer_.fail_unsupported(
+          fmt::format("a .{} variable must be inside a function", name_of(type.space)));
     }
     const std::string_view head = lexer_.since(first);
     do {

@@ -1,10 +1,9 @@
 // NVIDIA's assembler refuses an instruction that is newer than the module's `.version` or
 // `.target`, and Clang does not look into inline PTX when it writes those. For example,
 // `ld.mmio.relaxed.sys` needs version 8.2. One walk over the tokens compares each distinct opcode
-// with the tables below.
+// with the table below, and with that of targets.cpp.
 //
-// The facts are from the "PTX ISA Notes" and "Target ISA Notes" of each instruction in NVIDIA's
-// manual.
+// The facts are from the "PTX ISA Notes" of each instruction in NVIDIA's manual.
 #include "ptx/requirements.h"
 
 #include <algorithm>
@@ -15,29 +14,14 @@
 
 #include "ptx/error.h"
 #include "ptx/lexer.h"
+#include "ptx/opcodes.h"
+#include "ptx/targets.h"
 #include "ptx/types.h"
 
 namespace anywarp::ptx {
 namespace {
 
-// A form is written like an opcode. An instruction has that form if it has the same first part, and
-// each of the other parts in that order, with any between them. A first part of * stands for any,
-// and a later part that ends in * for all that start like it.
-
 // clang-format off
-constexpr auto kBeyondSm75 = std::to_array<std::string_view>({
-    // Whole instructions
-    "applypriority", "createpolicy", "discard", "mbarrier", "redux", "cp.async", "cp.reduce",
-    // Types
-    "*.bf16*", "*.tf32", "*.e4m3*", "*.e5m2*", "cvt.f16x2.f32",
-    // Arithmetic
-    "min.f16*", "max.f16*", "*.NaN", "*.xorsign", "*.relu",
-    // Caches
-    "*.L2::cache_hint", "*.L2::256B", "prefetch.L2::evict_*",
-    // Matrices
-    "mma.sp*", "mma.m16n8k4", "mma.m16n8k16", "mma.m16n8k32", "mma.m16n8k64", "mma.m16n8k128",
-    "mma.m16n8k256", "mma.f64", "mma.and", "wmma.f64", "wmma.and", "wmma.m16n16k8"});
-
 struct Introduced {
   unsigned version;
   std::string_view form;
@@ -84,28 +68,6 @@ constexpr unsigned kThreeWayExtremeVersion = 88;
 constexpr auto kPragmas = std::to_array<Introduced>(
     {{83, "\"used_bytes_mask"}, {90, "\"enable_smem_spilling"}, {90, "\"frequency"}});
 
-std::string_view take_part(std::string_view& dotted) {
-  const std::string_view part = dotted.substr(0, dotted.find('.'));
-  dotted.remove_prefix(std::min(part.size() + 1, dotted.size()));
-  return part;
-}
-
-bool part_matches(std::string_view part, std::string_view wanted) {
-  return wanted.ends_with('*') ? part.starts_with(wanted.substr(0, wanted.size() - 1))
-                               : part == wanted;
-}
-
-bool has_form(std::string_view opcode, std::string_view form) {
-  if (!part_matches(take_part(opcode), take_part(form))) return false;
-  while (!form.empty()) {
-    const std::string_view wanted = take_part(form);
-    do {
-      if (opcode.empty()) return false;
-    } while (!part_matches(take_part(opcode), wanted));
-  }
-  return true;
-}
-
 class RequirementScan {
  public:
   explicit RequirementScan(const Module& module, Requirements& found)
@@ -138,8 +100,7 @@ class RequirementScan {
     if (word.find('.') == std::string_view::npos && !word.starts_with('%')) return;
     if (!seen_.insert(word).second) return;
     const auto has = [&](std::string_view form) { return has_form(word, form); };
-    found_.needs_sm80 |=
-        word.starts_with("%reserved_smem_offset") || std::ranges::any_of(kBeyondSm75, has);
+    found_.needs_sm80 |= unmet_target(word, {.number = 75}).has_value();
     found_.has_bfloat16_fma |= has("fma.bf16*");
     for (const auto& [version, form] : kIntroduced) {
       if (has(form)) need(version);

@@ -16,6 +16,7 @@
 #include "cc/installation.h"
 #include "cc/make_rule.h"
 #include "cc/ptx_header.h"
+#include "cc/refusals.h"
 #include "rtc/nvrtc_options.h"
 #include "rtc/results.h"
 #include "support/files.h"
@@ -150,6 +151,13 @@ nvrtcResult compile_program(_nvrtcProgram& program, const cc::Words& arguments) 
       options.relocatable ? "" : cc::describe_undefined(table, program.name);
   program.log += undefined;
   if (!undefined.empty()) return NVRTC_ERROR_COMPILATION;
+  // NVIDIA's NVRTC runs the assembler only for an architecture that is written as sm_NN.
+  const cc::Image& target = cc::image_for_file(options.images);
+  const bool is_assembled = !target.machine_codes.empty();
+  const std::string refusals =
+      cc::describe_refusals(options, {target, ptx, program.name}, is_assembled);
+  program.log += refusals;
+  if (is_assembled && !refusals.empty()) return NVRTC_ERROR_COMPILATION;
   program.ptx = std::move(ptx);
   return NVRTC_SUCCESS;
 }

@@ -124,7 +124,8 @@ gets 90 sm_90a
 gets 100 sm_90
 falls_back 86
 
-anywarp-cc '-DASSEMBLY="no.such;"' main.cu
+# A build that asks only for PTX leaves the last word to the driver.
+anywarp-cc -arch=compute_80 -w '-DASSEMBLY="no.such;"' main.cu
 prints cudaErrorInvalidPtx on 80 2>errors
 has 'unknown instruction \(at .*main\.cu:7\)' errors
 no_temporary_files

@@ -48,16 +48,6 @@ refuses 'deep.cu:2:.*nests too deeply: the limit is' anywarp-cc -c deep.cu
 nested 3000 '('
 refuses 'deep.cu:2:.*maximum of 2048' anywarp-cc -c deep.cu
 
-cat >slip.cu <<'END'
-__global__ void kernel(int* x) {
-  asm("add.s32 %0, %1 1;" : "=r"(*x) : "r"(x[1]));
-}
-int main() {
-  kernel<<<1, 1>>>(nullptr);
-  return cudaGetLastError() == cudaErrorInvalidPtx;
-}
-END
-refuses "expected ';'.*slip.cu:2" anywarp run slip.cu
 echo @loop >loop
 refuses 'nest 16 deep' anywarp-cc @loop
 no_temporary_files

@@ -141,6 +141,18 @@ TEST(Driver, MadNeedsNoRoundingInTheFirstPtx) {
   EXPECT_EQ(loaded.run("k")[0], 17);
 }
 
+TEST(Nvrtc, RefusesWhatTheAssemblerWouldOnlyForARealArchitecture) {
+  const char* source = "__global__ void k() {\n asm volatile(\"cp.async.wait_all;\"); }";
+  const Compiled real = compile_cuda(source, {"-arch=sm_75"});
+  EXPECT_EQ(real.status, NVRTC_ERROR_COMPILATION);
+  EXPECT_NE(real.log.find(".cu:2: error: 'cp.async.wait_all'"), string::npos) << real.log;
+  const Compiled portable = compile_cuda(source, {"-arch=compute_75"});
+  EXPECT_EQ(portable.status, NVRTC_SUCCESS);
+  CUmodule module = nullptr;
+  const Loaded context(compile_cuda(source, {"-arch=sm_80"}).code);
+  EXPECT_EQ(cuModuleLoadData(&module, portable.code.c_str()), CUDA_ERROR_INVALID_PTX);
+}
+
 TEST(Nvrtc, ErrorsNameTheirCause) {
   const Compiled broken = compile_cuda("\nint x = y;");
   EXPECT_EQ(broken.status, NVRTC_ERROR_COMPILATION);

@@ -1,9 +1,11 @@
 #include "cc/plugin/shared_symbols.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
@@ -41,16 +43,37 @@ std::string with_suffix_of(llvm::StringRef name, llvm::StringRef old_name) {
   return (name + old_name.substr(start_of_suffix(old_name))).str();
 }
 
+/// A name in PTX has only ASCII, so any other byte is written as $ and two digits.
+std::string in_ascii(llvm::StringRef name) {
+  std::string spelled;
+  for (const char byte : name) {
+    spelled +=
+        llvm::isASCII(byte) ? std::string(1, byte) : "$" + llvm::toHex(llvm::StringRef(&byte, 1));
+  }
+  return spelled;
+}
+
+/// As nvcc does. `description` has the symbol's place, a tab, and then its name in quotes.
+void refuse_name_beyond_ascii(llvm::Module& module, llvm::StringRef description) {
+  const auto [place, rest] = description.split('\t');
+  const llvm::StringRef name = rest.drop_front().split('\'').first;
+  if (llvm::isASCII(name)) return;
+  module.getContext().emitError(
+      place + ": the name of a kernel or device variable must be ASCII, and '" + name + "' is not");
+}
+
 std::string rename_on_device(llvm::GlobalValue& symbol, llvm::StringRef agreed_name) {
   if (!agreed_name.empty()) symbol.setName(with_suffix_of(agreed_name, symbol.getName()));
+  symbol.setName(in_ascii(symbol.getName()));
   return symbol.getName().str();
 }
 
 std::string rename_on_host(llvm::CallInst& registration, llvm::StringRef agreed_name) {
   llvm::StringRef old_name;
   llvm::getConstantStringInfo(registration.getArgOperand(kRegisteredNames[0]), old_name);
-  if (agreed_name.empty()) return old_name.str();
-  const std::string name = with_suffix_of(agreed_name, old_name);
+  const std::string name =
+      in_ascii(agreed_name.empty() ? old_name.str() : with_suffix_of(agreed_name, old_name));
+  if (name == old_name) return name;
   llvm::Constant* text = llvm::IRBuilder<>(&registration).CreateGlobalString(name);
   for (const unsigned argument : kRegisteredNames) registration.setArgOperand(argument, text);
   return name;
@@ -85,6 +108,17 @@ llvm::Constant* without_missing_functions(llvm::Constant* value) {
   return llvm::ConstantStruct::get(llvm::cast<llvm::StructType>(value->getType()), parts);
 }
 
+void check_register_limit(const llvm::Function& kernel, std::int64_t count) {
+  if (count > 0 && !kernel.hasFnAttribute("nvvm.maxntid")) return;
+  const llvm::DISubprogram* source = kernel.getSubprogram();
+  const std::string place =
+      source == nullptr ? kernel.getName().str()
+                        : (source->getFilename() + ":" + llvm::Twine(source->getLine())).str();
+  kernel.getContext().emitError(
+      place + (count > 0 ? ": a kernel cannot have both __launch_bounds__ and __maxnreg__"
+                         : ": __maxnreg__ takes a positive number"));
+}
+
 }  // namespace
 
 void settle_shared_names(llvm::Module& module, llvm::StringRef path) {
@@ -99,6 +133,7 @@ void settle_shared_names(llvm::Module& module, llvm::StringRef path) {
     std::string name;
     bool is_used = true;
     if (module.getTargetTriple().isNVPTX()) {
+      refuse_name_beyond_ascii(module, description);
       name = rename_on_device(symbol, agreed_name);
     } else if (llvm::CallInst* registration = registration_of(symbol)) {
       name = rename_on_host(*registration, agreed_name);
@@ -115,6 +150,10 @@ void settle_shared_names(llvm::Module& module, llvm::StringRef path) {
         llvm::join_items('\t', kind, name, is_used ? abi::kUsedSymbol : "", description) + '\n';
   }
   if (!path.empty()) write_output_file(module, path, lines);
+  if (!module.getTargetTriple().isNVPTX()) return;
+  for (llvm::GlobalValue& symbol : module.global_values()) {
+    if (!llvm::isASCII(symbol.getName())) symbol.setName(in_ascii(symbol.getName()));
+  }
 }
 
 void join_renamed_statics(llvm::Module& module) {
@@ -158,6 +197,7 @@ void limit_registers(llvm::Module& module, unsigned limit) {
     auto* kernel = llvm::dyn_cast<llvm::Function>(annotation.target);
     const auto* count = llvm::dyn_cast<llvm::ConstantInt>(annotation.arguments.front());
     if (kernel != nullptr && count != nullptr) {
+      check_register_limit(*kernel, count->getSExtValue());
       kernel->addFnAttr(kLimit, std::to_string(count->getZExtValue()));
     } else {
       module.getContext().emitError("__maxnreg__ takes an integer, and belongs on a kernel: " +

@@ -9,8 +9,8 @@ class Module;
 
 namespace anywarp::cc {
 
-/// Gives each the name that both passes agree on. Unless `path` is empty, writes the file of
-/// abi/interface_file.h there.
+/// Gives each the name that both passes agree on, and every device symbol one that PTX can spell.
+/// Unless `path` is empty, writes the file of abi/interface_file.h there.
 void settle_shared_names(llvm::Module& module, llvm::StringRef path);
 
 /// For device code. Under -rdc, Clang renames a static symbol once host code uses it, but device

@@ -1,5 +1,5 @@
-// Reads the table's patterns, and matches modifiers against them.
-#include "lower/syntax.h"
+// Reads the tables' patterns, and matches modifiers against them.
+#include "ptx/syntax.h"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 
 #include "support/internal_error.h"
 
-namespace anywarp::lower {
+namespace anywarp::ptx {
 namespace {
 
 constexpr auto kAbbreviations = std::to_array<Abbreviation>({
@@ -41,7 +41,7 @@ void add_choices(std::string_view text, ModifierGroup& group) {
   for (const std::string_view choice : split(text, '|')) {
     if (choice.starts_with('.')) {
       group.choices.emplace_back(choice.substr(1));
-      group.is_type |= ptx::type_named(choice.substr(1)).has_value();
+      group.is_type |= type_named(choice.substr(1)).has_value();
     } else {
       const auto* abbreviation = std::ranges::find(kAbbreviations, choice, &Abbreviation::name);
       support::ensure(abbreviation != kAbbreviations.end(), "a form uses known abbreviations");
@@ -106,21 +106,27 @@ bool Syntax::matches(std::span<const std::string_view> modifiers) const {
   return true;
 }
 
-std::vector<ptx::Type> types_among(std::span<const std::string_view> modifiers) {
-  std::vector<ptx::Type> types;
+bool Syntax::knows(std::string_view modifier) const {
+  return std::ranges::any_of(groups, [&](const ModifierGroup& group) {
+    return std::ranges::find(group.choices, modifier) != group.choices.end();
+  });
+}
+
+std::vector<Type> types_among(std::span<const std::string_view> modifiers) {
+  std::vector<Type> types;
   for (const std::string_view modifier : modifiers) {
-    if (const auto type = ptx::type_named(modifier)) types.push_back(*type);
+    if (const auto type = type_named(modifier)) types.push_back(*type);
   }
   return types;
 }
 
-std::optional<ptx::Type> operand_type(std::string_view operand, std::span<const ptx::Type> types) {
+std::optional<Type> operand_type(std::string_view operand, std::span<const Type> types) {
   operand = operand.substr(0, operand.find_first_of("|?"));
   if (operand == "T") return types[0];
   if (operand == "U") return types[1];
-  // ptx::Type lists each kind of integer by width.
-  if (operand == "W") return static_cast<ptx::Type>(static_cast<int>(types[0]) + 1);
-  return ptx::type_named(operand);
+  // Type lists each kind of integer by width.
+  if (operand == "W") return static_cast<Type>(static_cast<int>(types[0]) + 1);
+  return type_named(operand);
 }
 
-}  // namespace anywarp::lower
+}  // namespace anywarp::ptx
