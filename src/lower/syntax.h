@@ -9,6 +9,7 @@
 
 namespace anywarp::lower {
 
+using ptx::Abbreviation;
 using ptx::abbreviations;
 using ptx::ModifierGroup;
 using ptx::operand_type;

@@ -36,13 +36,12 @@ constexpr auto kConstantRules = std::to_array<ConstantRule>({
     {"bar.red barrier.red", 1, 0, 15, 1, kBarrierNumber},
     {"cp.async.cg", 2, 16, 16, 1, "the size of this copy is 16"},
     {"cp.async.ca", 2, 4, 16, 4, "the size of this copy is 4, 8 or 16"},
-    {"cp.async.wait_group", 0, 0, kAnyCount, 1, "a number of groups cannot be negative"},
     {"lop3", 4, 0, 255, 1, "a truth table is from 0 to 255"},
     {"bfe", 2, 0, 255, 1, "a bit's position is from 0 to 255"},
     {"bfe", 3, 0, 255, 1, "a field's length is from 0 to 255"},
     {"bfi", 3, 0, 255, 1, "a bit's position is from 0 to 255"},
     {"bfi", 4, 0, 255, 1, "a field's length is from 0 to 255"},
-    {"mbarrier.init", 1, 1, (1 << 20) - 1, 1, "a barrier's count is from 1 to 1048575"},
+    {"mbarrier.init", 1, 1, kAnyCount, 1, "a barrier's count is positive"},
     {"mbarrier.parity", 2, 0, 1, 1, "a parity is 0 or 1"},
     {"applypriority discard", 1, 128, 128, 1, "the size is 128"},
     {"setmaxnreg", 0, 24, 256, 8, "a number of registers is a multiple of 8 from 24 to 256"},
@@ -238,10 +237,11 @@ class OperandCheck {
   void check_constants() {
     for (const auto& [forms, index, least, most, step, message] : kConstantRules) {
       if (index >= operands_.size() || operands_[index].kind != Kind::kInteger) continue;
-      const std::int64_t value = operands_[index].value;
+      const auto value = static_cast<std::uint32_t>(operands_[index].value);
       const bool is_odd_size = value == 12 && is("cp.async.ca");
       if (value >= least && value <= most && value % step == 0 && !is_odd_size) continue;
-      if (is(forms) && !is("bar.warp")) refuse(fmt::format("{}, not {}", message, value));
+      if (is(forms) && !is("bar.warp"))
+        refuse(fmt::format("{}, not {}", message, operands_[index].value));
     }
   }
 
