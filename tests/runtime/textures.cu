@@ -299,7 +299,7 @@ TEST(textures_that_are_gone_give_an_error) {
     auto* out = device_zeros<float>();
     Capture errors(stderr);
     if (way == 3) {
-      fetch_each<<<1, 1>>>(upload(std::vector{texture}), out);
+      fetch_each<<<1, 1>>>(::upload(std::vector{texture}), out);
     } else {
       fetch_many<<<1, 1>>>(texture, out);
     }
