@@ -42,7 +42,7 @@ Job child_of(const std::shared_ptr<Job>& parent, std::uint64_t serial) {
 
 Past Job::after() const {
   return {before.knowledge | Knowledge(actor::queue(queue), position | kAllTails),
-          before.complete_until};
+          before.complete_until, before.lessons};
 }
 
 bool Job::is_done_for(const Knowledge& knowledge) const {
@@ -56,15 +56,15 @@ bool Job::is_done_for(const Knowledge& knowledge) const {
 Past Timeline::past_of(const cpu::Stream& stream) const {
   Past past;
   const auto follow = [&](std::uint64_t id) {
-    if (const auto queue = queues_.find(id); queue != queues_.end())
+    const auto queue = queues_.find(id);
+    if (queue != queues_.end() && !queue->second.last->is_done_for(past.knowledge))
       past |= queue->second.last->after();
   };
-  follow(stream.id);
   if (stream.kind == StreamKind::kBlocking && stream.legacy != nullptr) follow(stream.legacy->id);
-  if (stream.kind != StreamKind::kLegacy) return past;
-  for (const auto& [id, queue] : queues_) {
-    if (queue.kind == StreamKind::kBlocking && queue.legacy == &stream) past |= queue.last->after();
+  if (const auto ahead = ahead_of_legacy_.find(&stream); ahead != ahead_of_legacy_.end()) {
+    for (const std::uint64_t id : ahead->second) follow(id);
   }
+  follow(stream.id);
   return past;
 }
 
@@ -73,11 +73,20 @@ void Timeline::submit(cpu::Task& task, const cpu::Stream& stream, const cpu::Tas
                            .position = ++submitted_ << kTailBits,
                            .before = past_of(stream),
                            .stream = stream.id});
-  job.before |= host_;
+  // Once for the host, so that the jobs of many new streams do not each walk the same turns.
+  if (!turns_.empty()) {
+    const Turn* turn = first_turn_outside(host_);
+    host_.complete_until =
+        std::max(host_.complete_until, (turn != nullptr ? *turn : turns_.back()).start);
+  }
+  if (job.before.lessons < host_.lessons) job.before |= host_;
   job.before |= after(event);
   if (task.work != nullptr || !task.parts.empty())
     job.submitted_at = std::make_shared<findings::HostStack>(os::call_stack());
-  queues_[stream.id] = {stream.kind, stream.legacy, job_of(task)};
+  queues_[stream.id] = {stream.legacy, job_of(task)};
+  if (stream.kind == StreamKind::kLegacy) ahead_of_legacy_.erase(&stream);
+  if (stream.kind == StreamKind::kBlocking && stream.legacy != nullptr)
+    ahead_of_legacy_[stream.legacy].insert(stream.id);
   place_parts(task);
 }
 
@@ -137,29 +146,53 @@ void Timeline::place_parts(const cpu::Task& whole) {
 }
 
 void Timeline::host_learns(const Past& past) {
+  constexpr std::size_t kQueuesPerLesson = 8;
   host_ |= past;
+  ++host_.lessons;
+  if (++lessons_since_drop_ * kQueuesPerLesson >= queues_.size()) drop_idle_queues();
+}
+
+void Timeline::drop_idle_queues() {
+  lessons_since_drop_ = 0;
   std::erase_if(queues_,
                 [&](const auto& entry) { return entry.second.last->is_done_for(host_.knowledge); });
+  for (auto& [legacy, ahead] : ahead_of_legacy_)
+    std::erase_if(ahead, [&](std::uint64_t id) { return !queues_.contains(id); });
 }
 
 void Timeline::host_saw(const cpu::Task& task) { host_learns(after(&task)); }
 
-void Timeline::host_saw(const cpu::Stream& stream) { host_learns(past_of(stream)); }
+void Timeline::host_saw(const cpu::Stream& stream) {
+  host_learns(past_of(stream));
+  ahead_of_legacy_.erase(&stream);
+}
 
 void Timeline::host_saw_all(const cpu::Stream* legacy) {
-  Past past;
+  // Newest first, since a job's past often holds the older ones.
+  std::vector<const Job*> jobs;
   for (const auto& [id, queue] : queues_) {
-    if (legacy == nullptr || queue.legacy == legacy) past |= queue.last->after();
+    if (legacy == nullptr || queue.legacy == legacy) jobs.push_back(queue.last.get());
+  }
+  std::ranges::sort(jobs, std::greater(), &Job::position);
+  Past past;
+  for (const Job* job : jobs) {
+    if (!job->is_done_for(past.knowledge)) past |= job->after();
   }
   host_learns(past);
+  drop_idle_queues();
+}
+
+const Turn* Timeline::first_turn_outside(const Past& past) const {
+  auto turn = std::ranges::lower_bound(turns_, past.complete_until, {}, &Turn::start);
+  for (const Job* known = nullptr; turn != turns_.end(); known = turn++->job.get()) {
+    if (turn->job.get() != known && !turn->job->is_done_for(past.knowledge)) return &*turn;
+  }
+  return nullptr;
 }
 
 void Timeline::complete_past(Job& job) {
-  auto turn = std::ranges::lower_bound(turns_, job.before.complete_until, {}, &Turn::start);
-  for (const Job* known = nullptr; turn != turns_.end(); known = turn++->job.get()) {
-    if (turn->job.get() != known && !turn->job->is_done_for(job.before.knowledge)) break;
-  }
-  job.before.complete_until = turn != turns_.end() ? turn->start : tick();
+  const Turn* turn = first_turn_outside(job.before);
+  job.before.complete_until = turn != nullptr ? turn->start : tick();
 }
 
 void Timeline::start_turn(Turn turn, Tick oldest_block) {

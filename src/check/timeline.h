@@ -16,6 +16,10 @@
 // job and the block that were running, and the Past says whether that job is done. To save this
 // search, a Past also has the first tick that it does not cover. In a program with one stream, all
 // earlier jobs lie below that tick, and one comparison settles the matter.
+//
+// A program may have thousands of streams, so no step visits them all. The legacy stream joins only
+// the blocking streams that have had work since its own last job, and a past that is already
+// contained in another is not joined to it again.
 #pragma once
 
 #include <array>
@@ -25,6 +29,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "abi/block.h"
 #include "check/knowledge.h"
@@ -37,11 +42,13 @@ namespace anywarp::check {
 /// What a job follows, or leaves for those that follow it.
 struct Past {
   Knowledge knowledge;
-  Tick complete_until = 0;  ///< all that ran before this tick is in that past
+  Tick complete_until = 0;    ///< all that ran before this tick is in that past
+  std::uint64_t lessons = 0;  ///< it holds the first so many things that the host has learnt
 
   Past& operator|=(const Past& other) {
     knowledge |= other.knowledge;
     complete_until = std::max(complete_until, other.complete_until);
+    lessons = std::max(lessons, other.lessons);
     return *this;
   }
 };
@@ -91,6 +98,12 @@ class Timeline {
   void host_saw(const cpu::Stream& stream);
   void host_saw_all(const cpu::Stream* legacy);
 
+  void host_learns(const Past& past);
+  /// What the host has waited for.
+  [[nodiscard]] const Past& host() const { return host_; }
+  /// False only if the host has waited for every job.
+  [[nodiscard]] bool may_have_work_in_flight() const { return !queues_.empty(); }
+
   [[nodiscard]] Tick now() const { return now_; }
   /// Stands still once records could not hold it; see `has_run_out`.
   Tick tick() { return now_ += has_run_out() ? 0 : 1; }
@@ -106,21 +119,25 @@ class Timeline {
 
  private:
   struct Queue {
-    cpu::Stream::Kind kind;
     const cpu::Stream* legacy;
     std::shared_ptr<Job> last;
   };
 
   void place_parts(const cpu::Task& whole);
   [[nodiscard]] Past past_of(const cpu::Stream& stream) const;
-  void host_learns(const Past& past);
+  void drop_idle_queues();
+  /// The first turn from `past.complete_until` on that is not in the past. Null if there is none.
+  [[nodiscard]] const Turn* first_turn_outside(const Past& past) const;
   void forget(Tick oldest_block);
 
   Tick now_ = 1;
   std::uint64_t submitted_ = 0;
   Past host_;
-  /// By stream, while the host does not know that it is idle.
+  /// By stream, until some time after the host knows that it is idle.
   std::unordered_map<std::uint64_t, Queue> queues_;
+  std::size_t lessons_since_drop_ = 0;
+  /// For each legacy stream, its blocking streams that have had a job since its own last one.
+  std::unordered_map<const cpu::Stream*, std::unordered_set<std::uint64_t>> ahead_of_legacy_;
   std::deque<Turn> turns_;
   std::size_t weight_ = 0;  ///< of the turns since some were last forgotten
 };

@@ -56,6 +56,15 @@ void check_output(const std::string& flag, const std::string& path) {
     throw cc::Error("cannot write {}: there is no such folder", path);
 }
 
+/// The source, program or script that the user has named.
+std::string file_of(const Words& arguments) {
+  const auto file = std::ranges::find_if(arguments, [](const std::string& word) {
+    std::error_code ignored;
+    return fs::is_regular_file(word, ignored);
+  });
+  return file != arguments.end() ? support::short_path(*file) : arguments.front();
+}
+
 int run_to_end(const Words& command) {
   support::Child program(command, {});
   try {
@@ -109,7 +118,8 @@ int watch(abi::Tool tool, Words arguments) {
     report::report_profile(folder.file(""), outputs);
     return status;
   }
-  const bool has_findings = report::report_findings(folder.file(""), suppressions, outputs);
+  const bool has_findings =
+      report::report_findings(folder.file(""), suppressions, outputs, file_of(arguments));
   return status == 0 && has_findings ? 1 : status;
 }
 

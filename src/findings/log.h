@@ -16,6 +16,7 @@ class Log {
 
   /// With a count of 1. Gives the finding's number.
   std::size_t add(const Finding& finding);
+  /// A count of 0 withdraws it.
   void set_count(std::size_t number, std::uint64_t count);
 
  private:

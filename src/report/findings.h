@@ -30,6 +30,7 @@ std::vector<Finding> gather_findings(const std::string& folder);
 
 std::string as_text(const Finding& finding);
 Json as_json(const Finding& finding);
-Json as_sarif(const std::vector<Finding>& findings);
+/// A finding with no source line is placed in the file `program`.
+Json as_sarif(const std::vector<Finding>& findings, const std::string& program);
 
 }  // namespace anywarp::report

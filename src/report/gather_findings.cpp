@@ -134,6 +134,7 @@ std::vector<Finding> gather_findings(const std::string& folder) {
       }
     }
     for (Finding& finding : own) {
+      if (finding.count == 0) continue;
       const auto [place, is_new] = by_places.try_emplace(places_of(finding), merged.size());
       if (is_new) {
         merged.push_back(std::move(finding));

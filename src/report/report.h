@@ -23,9 +23,9 @@ struct Outputs {
 // These read the results that each process has left in `folder`, print to standard error and write
 // the outputs. They throw cc::Error, also if no process has left any.
 
-/// Whether there is a finding.
+/// Whether there is a finding. `program` is the file to name for one that has no source line.
 bool report_findings(const std::string& folder, const std::vector<Suppression>& suppressions,
-                     const Outputs& outputs);
+                     const Outputs& outputs, const std::string& program);
 void report_profile(const std::string& folder, const Outputs& outputs);
 
 }  // namespace anywarp::report

@@ -29,6 +29,15 @@ bool matches(const Suppression& rule, const Finding& finding) {
          (fits(finding.kernel) || std::ranges::any_of(finding.locations, fits_place));
 }
 
+/// A thread that leaves its part of an array lands in another's, and so may race with that one
+/// before any thread leaves the array. The overrun is the cause, and should be read first.
+void put_overruns_before_races(std::vector<Finding>& findings) {
+  const auto last =
+      std::ranges::find(findings.rbegin(), findings.rend(), "out-of-bounds", &Finding::kind);
+  std::stable_partition(findings.begin(), last.base(),
+                        [](const Finding& finding) { return finding.kind != "race"; });
+}
+
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
@@ -61,12 +70,13 @@ std::vector<Suppression> read_suppressions(const std::string& path) {
 }
 
 bool report_findings(const std::string& folder, const std::vector<Suppression>& suppressions,
-                     const Outputs& outputs) {
+                     const Outputs& outputs, const std::string& program) {
   std::vector<Finding> findings = gather_findings(folder);
   const std::size_t suppressed = std::erase_if(findings, [&](const Finding& finding) {
     return std::ranges::any_of(suppressions,
                                [&](const Suppression& rule) { return matches(rule, finding); });
   });
+  put_overruns_before_races(findings);
   const std::size_t notes =
       std::ranges::stable_partition(findings, std::not_fn(&Finding::is_note)).size();
   const std::size_t failures = findings.size() - notes;
@@ -87,7 +97,8 @@ bool report_findings(const std::string& folder, const std::vector<Suppression>& 
   fmt::print(stderr, "{}anywarp check: {}\n", findings.empty() ? "" : "\n", summary);
 
   if (!outputs.json.empty()) write_output(outputs.json, to_text(whole, 2) + "\n");
-  if (!outputs.sarif.empty()) write_output(outputs.sarif, to_text(as_sarif(findings), 2) + "\n");
+  if (!outputs.sarif.empty())
+    write_output(outputs.sarif, to_text(as_sarif(findings, program), 2) + "\n");
   return failures > 0;
 }
 

@@ -40,7 +40,25 @@ std::string uri_of(const std::string& path) {
   return uri;
 }
 
-Json sarif_result(const Finding& finding) {
+Json sarif_place(const std::string& file, unsigned line) {
+  return {{"artifactLocation", {{"uri", uri_of(file)}}}, {"region", {{"startLine", line}}}};
+}
+
+/// For a finding with no line of the user's. GitHub refuses a whole file if one result has no
+/// place.
+Json sarif_stand_in(const Finding& finding, const std::string& program) {
+  Json place{{"physicalLocation", sarif_place(program, 1)}};
+  for (const Location& location : finding.locations) {
+    if (location.function.empty()) continue;
+    place["logicalLocations"] =
+        Json::array({{{"fullyQualifiedName", location.function}, {"kind", "function"}}});
+    place["message"] = {{"text", fmt::format("{}: {}", place_of(location), location.label)}};
+    break;
+  }
+  return place;
+}
+
+Json sarif_result(const Finding& finding, const std::string& program) {
   Json result{
       {"ruleId", finding.kind},
       {"level", finding.is_note ? "note" : "error"},
@@ -53,11 +71,10 @@ Json sarif_result(const Finding& finding) {
     const bool is_main = result["locations"].empty() && !is_library_file(location.file);
     result[is_main ? "locations" : "relatedLocations"].push_back(
         {{"id", id++},
-         {"physicalLocation",
-          {{"artifactLocation", {{"uri", uri_of(location.file)}}},
-           {"region", {{"startLine", location.line}}}}},
+         {"physicalLocation", sarif_place(location.file, location.line)},
          {"message", {{"text", location.label}}}});
   }
+  if (result["locations"].empty()) result["locations"].push_back(sarif_stand_in(finding, program));
   return result;
 }
 
@@ -93,9 +110,9 @@ Json as_json(const Finding& finding) {
           {"advice", finding.advice}, {"count", finding.count},   {"locations", locations}};
 }
 
-Json as_sarif(const std::vector<Finding>& findings) {
+Json as_sarif(const std::vector<Finding>& findings, const std::string& program) {
   Json results = Json::array();
-  for (const Finding& finding : findings) results.push_back(sarif_result(finding));
+  for (const Finding& finding : findings) results.push_back(sarif_result(finding, program));
   const Json run{{"tool", {{"driver", {{"name", "anywarp check"}, {"version", ANYWARP_VERSION}}}}},
                  {"results", results}};
   return {{"version", "2.1.0"}, {"runs", Json::array({run})}};
