@@ -208,10 +208,12 @@ Words host_command(const Options& options, const Input& input) {
                      "-D__CUDA_ARCH_LIST__=" + architecture_list(options)});
   }
   if (options.shared) command.emplace_back("-fPIC");
-  // Findings name the lines of allocations and launches.
+  // Findings name the lines of allocations and launches. A library's inlined function is known by
+  // its mangled name, which line tables only hold for profiling.
   if (options.for_check)
-    append(command, {"-gline-tables-only", "-fno-optimize-sibling-calls", "-mllvm",
-                     "-enable-tail-merge=false"});
+    append(command,
+           {"-gline-tables-only", "-fdebug-info-for-profiling", "-fno-optimize-sibling-calls",
+            "-mllvm", "-enable-tail-merge=false", "-mllvm", "-anywarp-host-for-check"});
   append(command, flags_for_clang(options.host_flags));
   if (uses_openmp(options.host_flags)) {
     append(command, {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", installed_path(kOpenMp),

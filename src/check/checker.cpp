@@ -1,9 +1,16 @@
 #include "check/checker.h"
 
+#include <cerrno>
+
 #include "abi/managed.h"
 #include "check/block_checker.h"
+#include "check/failed_calls.h"
+#include "check/host_accesses.h"
 #include "check/launch_checker.h"
+#include "check/pitch_padding.h"
+#include "check/stream_order.h"
 #include "check/transfers.h"
+#include "cpu/observed.h"
 
 namespace anywarp::check {
 namespace {
@@ -19,10 +26,11 @@ class Checker final : public cpu::Observer {
                   .in_step_with_host = true}),
         state_(folder) {}
 
-  /// Whether the access may be tried again. The device itself opens its memory by faulting.
+  /// Whether the access may be tried again. With no protection key, the device itself opens its
+  /// memory by faulting.
   bool survive_fault(const void* address, const void* instruction, bool is_guarded) {
     if (!state_.regions.is_device_only(address)) return false;
-    state_.regions.open_device_memory();
+    state_.regions.device_pages().open(address);
     if (is_guarded || call_depth > 0) return true;
     findings::HostStack stack = os::call_stack();
     stack.erase(stack.begin(), std::ranges::find(stack, instruction));
@@ -38,6 +46,45 @@ class Checker final : public cpu::Observer {
  private:
   using Lock = std::scoped_lock<std::recursive_mutex>;
 
+  /// For the calls that come from the program's own code. A forked child has no checker.
+  template <class Body>
+  static void for_host(Body body) {
+    if (cpu::observer == nullptr || call_depth > 0) return;
+    auto& self = static_cast<Checker&>(*cpu::observer);
+    const int programs_errno = errno;
+    ++call_depth;
+    {
+      const Lock lock(self.state_.mutex);
+      body(self);
+    }
+    --call_depth;
+    errno = programs_errno;
+  }
+
+  static void host_accessed(const void* address, std::size_t size, abi::HostAccess how) {
+    const Interval bytes{address_of(address), address_of(address) + size};
+    if (cpu::observer == nullptr || bytes.empty() ||
+        static_cast<Checker*>(cpu::observer)->host_.is_known_harmless(bytes, how))
+      return;
+    const void* instruction = __builtin_return_address(0);
+    for_host([&](Checker& self) { self.host_.check(bytes, how, instruction); });
+  }
+
+  static void call_failed(const char* function, int code, bool is_last_error) {
+    for_host([&](Checker& self) { check_failed_call(self.state_, function, code, is_last_error); });
+  }
+
+  static void error_fetched(int code) {
+    for_host([&](Checker& self) { withdraw_fetched_failures(self.state_, code); });
+  }
+
+  const abi::HostWatch* host_watch() override { return &watch_; }
+  os::KeySet keys() override { return state_.regions.device_pages().keys(); }
+
+  void refuse(const cpu::Function& function, const cpu::LaunchShape& shape) override {
+    note_refused_shape(function, shape);
+  }
+
   std::unique_ptr<cpu::GridObserver> watch(cpu::Function& function, const cpu::LaunchShape& shape,
                                            const jit::KernelCode& code) override {
     const Lock lock(state_.mutex);
@@ -48,7 +95,10 @@ class Checker final : public cpu::Observer {
 
   void process_ends() override {
     const Lock lock(state_.mutex);
-    for (const auto& [start, region] : state_.regions.all()) report_leak(region);
+    for (const auto& [start, region] : state_.regions.all()) {
+      if (region.pitch != 0) check_padding(state_, *state_.regions.find(start));
+      report_leak(region);
+    }
     state_.reports.flush();
   }
 
@@ -58,33 +108,68 @@ class Checker final : public cpu::Observer {
   }
 
   void call_starts() override {
-    if (call_depth++ == 0) ++state_.calls;
+    if (call_depth++ == 0) {
+      ++state_.calls;
+      forget_cause_of_failure();
+    }
     state_.has_progressed = true;
   }
 
   void call_ends() override {
     if (--call_depth > 0) return;
     --state_.calls;
+    state_.regions.device_pages().close();
     const std::unique_lock lock(state_.mutex, std::try_to_lock);
-    if (!lock.owns_lock()) return;
-    state_.reports.flush();
-    if (state_.calls == 0) state_.regions.close_device_memory();
+    if (lock.owns_lock()) state_.reports.flush();
   }
 
   std::byte* allocate(std::size_t bytes, cpu::MemoryKind kind) override {
     const Lock lock(state_.mutex);
     if (state_.running == nullptr) state_.regions.recycle();
-    return state_.regions.allocate(bytes, kind);
+    std::byte* start = state_.regions.allocate(bytes, kind);
+    if (kind == cpu::MemoryKind::kPinned || kind == cpu::MemoryKind::kManaged)
+      host_.share({address_of(start), address_of(start) + bytes});
+    return start;
   }
 
   void adopt(const cpu::Allocation& allocation) override {
     const Lock lock(state_.mutex);
     state_.regions.adopt(allocation);
+    if (allocation.is_on_host())
+      host_.share({address_of(allocation.start), address_of(allocation.start) + allocation.size});
   }
 
   void release(const void* start) override {
     const Lock lock(state_.mutex);
+    if (Region* region = state_.regions.find(address_of(start))) {
+      check_padding(state_, *region);
+      if (region->freed_by != nullptr) check_free(state_, *region, region->freed_by->before);
+      region->freed_by = nullptr;
+    }
     state_.regions.release(address_of(start));
+  }
+
+  void name_rows(const void* start, std::size_t width, std::size_t pitch) override {
+    const Lock lock(state_.mutex);
+    Region& region = *state_.regions.find(address_of(start));
+    region.row_bytes = width;
+    region.pitch = pitch;
+  }
+
+  void allocate_in_order(const void* start, const cpu::Task& marker) override {
+    const Lock lock(state_.mutex);
+    record_allocation(state_, *state_.regions.find(address_of(start)), Timeline::job_of(marker));
+  }
+
+  /// Work that does not follow the free may run until the memory is released, and is judged then.
+  void free_in_order(const void* start, const cpu::Task* marker) override {
+    const Lock lock(state_.mutex);
+    Region* region = state_.regions.find(address_of(start));
+    if (region == nullptr) return;
+    region->freed_at = os::call_stack();
+    region->may_leak = false;
+    if (marker == nullptr) return check_free(state_, *region, state_.timeline.host());
+    region->freed_by = Timeline::job_of(*marker);
   }
 
   void drop(const void* start) override {
@@ -101,8 +186,9 @@ class Checker final : public cpu::Observer {
   void bad_release(const void* start) override {
     const Lock lock(state_.mutex);
     const Region* region = state_.regions.find(address_of(start));
-    if (region != nullptr && region->is_freed && region->start == address_of(start))
-      state_.reports.double_free(*region);
+    if (region == nullptr || !region->is_freed || region->start != address_of(start)) return;
+    state_.reports.double_free(*region);
+    note_reported_failure();
   }
 
   void name_variable(std::span<std::byte> memory, const ptx::Variable& variable) override {
@@ -115,16 +201,22 @@ class Checker final : public cpu::Observer {
   void name_range(const void* start, std::size_t bytes) override {
     const Lock lock(state_.mutex);
     const Region* region = state_.regions.find(address_of(start));
-    if (region != nullptr && !region->holds(address_of(start), bytes))
-      state_.reports.bad_transfer(address_of(start), bytes, *region);
+    if (region == nullptr || region->holds(address_of(start), bytes)) return;
+    state_.reports.bad_transfer(address_of(start), bytes, *region);
+    note_reported_failure();
   }
 
   void transfer(const cpu::Task& task, const cpu::Strided& to, const cpu::Strided& from,
                 cpu::Box box) override {
     const Lock lock(state_.mutex);
+    Region* target = state_.regions.find(address_of(to.start));
+    // A search at each small copy would cost far more than the copy.
+    if (target != nullptr && box.width > target->row_bytes &&
+        box.width * box.height * box.depth >= target->size / 2)
+      check_padding(state_, *target);
     check_transfer(state_, Timeline::job_of(task), to, from, box);
+    host_.transfer(Timeline::job_of(task), to, from, box);
     // The runtime tells a module where it has put a __managed__ variable.
-    const Region* target = state_.regions.find(address_of(to.start));
     if (target != nullptr && target->name.starts_with(abi::kManagedPrefix) &&
         from.start != nullptr && box.width == sizeof(void*))
       keep(*reinterpret_cast<const void* const*>(from.start));
@@ -133,6 +225,7 @@ class Checker final : public cpu::Observer {
   void submit(cpu::Task& task, const cpu::Stream& stream, const cpu::Task* event) override {
     const Lock lock(state_.mutex);
     state_.timeline.submit(task, stream, event);
+    host_.update();
   }
 
   void submit_child(cpu::Task& task, const cpu::Task& parent, const cpu::Stream* stream,
@@ -151,19 +244,25 @@ class Checker final : public cpu::Observer {
   void host_saw(const cpu::Task& task) override {
     const Lock lock(state_.mutex);
     state_.timeline.host_saw(task);
+    host_.update();
   }
 
   void host_saw(const cpu::Stream& stream) override {
     const Lock lock(state_.mutex);
     state_.timeline.host_saw(stream);
+    host_.update();
   }
 
   void host_saw_all(const cpu::Stream* legacy) override {
     const Lock lock(state_.mutex);
     state_.timeline.host_saw_all(legacy);
+    host_.update();
   }
 
   SharedState state_;
+  abi::HostWatch watch_{
+      .accessed = host_accessed, .call_failed = call_failed, .error_fetched = error_fetched};
+  HostAccesses host_{state_, watch_};
   std::unordered_map<std::string, std::shared_ptr<const std::string>> kernel_names_;
 };
 

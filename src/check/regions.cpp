@@ -12,9 +12,9 @@
 namespace anywarp::check {
 namespace {
 
-using namespace std::chrono_literals;
 using cpu::MemoryKind;
 
+constexpr std::size_t kDeviceBytes = std::size_t{12} << 40;
 constexpr std::size_t kPageBytes = 64 << 10;
 /// Enough for an offset in bytes that is used as an index of doubles.
 constexpr std::size_t kGapFactor = 8;
@@ -76,9 +76,10 @@ Region variable_region(Region::Kind kind, std::uint64_t start, std::size_t size,
 Regions::Arena::Arena(std::size_t bytes) : pages(bytes) { unused.give(pages.data(), bytes); }
 
 Regions::Regions()
-    : device_(std::size_t{12} << 40),
+    : device_(kDeviceBytes),
       for_both_(std::size_t{3} << 40),
-      heap_(std::size_t{1} << 40) {}
+      heap_(std::size_t{1} << 40),
+      device_pages_({device_.pages.data(), kDeviceBytes}) {}
 
 Regions::Arena& Regions::arena_of(std::uint64_t address) {
   if (heap_.pages.holds(pointer_to(address))) return heap_;
@@ -112,7 +113,7 @@ std::byte* Regions::allocate(std::size_t bytes, MemoryKind kind) {
     modules_[address_of(start)] = {place, span};
     return start;
   }
-  // The host's own writes are not seen.
+  // Not all of the host's own writes are seen.
   const bool is_initialized = kind != MemoryKind::kDevice && !is_heap;
   add({.kind = kind_of(kind),
        .start = address_of(start),
@@ -163,7 +164,7 @@ void Regions::release(std::uint64_t start) {
   region->usable = 0;
   region->shadow = {};
   if (region->kind != Region::Kind::kHeap) {
-    region->freed_at = os::call_stack();
+    if (region->freed_at.empty()) region->freed_at = os::call_stack();
     os::Reservation::discard(pointer_to(region->span_start), region->span_size);
   }
   freed_.push_back(region->span_start);
@@ -187,28 +188,6 @@ Region* Regions::find(std::uint64_t address) {
   if (after == regions_.begin()) return nullptr;
   Region& region = (--after)->second;
   return region.spans(address) ? &region : nullptr;
-}
-
-void Regions::open_device_memory() {
-  const std::scoped_lock lock(protection_mutex_);
-  if (!is_closed_) return;
-  const Clock::time_point start = Clock::now();
-  device_.pages.set_accessible(true);
-  is_closed_ = false;
-  protecting_ += Clock::now() - start;
-}
-
-void Regions::close_device_memory() {
-  // Each change walks the page tables of all the memory in use.
-  constexpr auto kAllowance = 1s;
-  constexpr int kShareOfTime = 8;
-  const std::scoped_lock lock(protection_mutex_);
-  if (is_closed_) return;
-  const Clock::time_point start = Clock::now();
-  if (protecting_ > kAllowance + (start - made_at_) / kShareOfTime) return;
-  device_.pages.set_accessible(false);
-  is_closed_ = true;
-  protecting_ += Clock::now() - start;
 }
 
 }  // namespace anywarp::check

@@ -17,18 +17,19 @@
 //
 // The spans are cut from huge reservations of address space, whose pages cost nothing until they
 // are touched. The gaps are ordinary memory, so a kernel that strays into one does no harm and runs
-// on. Device memory has a reservation of its own, which is made inaccessible between calls of the
-// API. A host that uses a device pointer therefore faults, and the checker reports that.
+// on. Device memory has a reservation of its own, which the host cannot touch (closed_pages.h). A
+// host that uses a device pointer therefore faults, and the checker reports that.
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 
+#include "check/closed_pages.h"
 #include "check/shadow.h"
 #include "cpu/memory/memory.h"
 #include "cpu/memory/range_allocator.h"
@@ -40,6 +41,8 @@ namespace anywarp::check {
 inline std::uint64_t address_of(const void* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);
 }
+
+struct Job;
 
 struct Region {
   enum class Kind : std::uint8_t { kDevice, kManaged, kHost, kHeap, kGlobal, kConstant, kShared };
@@ -63,10 +66,16 @@ struct Region {
   bool may_leak = false;     ///< it is for the program to free
   std::string name;          ///< of a variable, as the PTX has it
   findings::HostStack made_at, freed_at;
+  /// Of a pitched allocation: the bytes of a row that are not padding, and all of them. Else 0.
+  std::uint64_t row_bytes = 0, pitch = 0;
+  std::shared_ptr<const Job> freed_by;  ///< if that is done in stream order
 
   [[nodiscard]] bool spans(std::uint64_t address) const { return address - span_start < span_size; }
   [[nodiscard]] bool holds(std::uint64_t address, std::uint64_t bytes) const {
     return bytes <= usable && address - start <= usable - bytes;
+  }
+  [[nodiscard]] bool is_for_host_too() const {
+    return kind == Kind::kManaged || kind == Kind::kHost;
   }
   /// "a 400-byte device allocation", "the 64-byte shared array 'tile'"
   [[nodiscard]] std::string describe() const;
@@ -95,16 +104,13 @@ class Regions {
   Region* find(std::uint64_t address);
   [[nodiscard]] const std::map<std::uint64_t, Region>& all() const { return regions_; }
 
-  /// These three need no lock.
+  /// These two need no lock.
   [[nodiscard]] bool is_device_only(const void* address) const {
     return device_.pages.holds(address);
   }
-  void open_device_memory();
-  /// Does nothing if it would take more than a fraction of the time.
-  void close_device_memory();
+  ClosedPages& device_pages() { return device_pages_; }
 
  private:
-  using Clock = std::chrono::steady_clock;
   struct Arena {
     explicit Arena(std::size_t bytes);
     os::Reservation pages;
@@ -123,11 +129,7 @@ class Regions {
   std::map<std::uint64_t, std::span<std::byte>> modules_;
   std::deque<std::uint64_t> freed_;
   unsigned next_colour_ = 0;
-
-  std::mutex protection_mutex_;
-  bool is_closed_ = false;
-  const Clock::time_point made_at_ = Clock::now();
-  Clock::duration protecting_{};
+  ClosedPages device_pages_;
 };
 
 }  // namespace anywarp::check

@@ -14,6 +14,17 @@ std::uint64_t Reports::hash_of(const findings::HostStack& stack) {
       {reinterpret_cast<const char*>(stack.data()), stack.size() * sizeof(void*)});
 }
 
+std::uint64_t Reports::hash_of(const Actor& actor) {
+  const bool is_copy = actor.job->kernel == nullptr && actor.job->submitted_at != nullptr;
+  return actor.site ^ (is_copy ? hash_of(*actor.job->submitted_at) : 0);
+}
+
+void Reports::withdraw(const Key& key, std::uint64_t count) {
+  tallies_.at(key).count -= count;
+  has_news_ = true;
+  flush();
+}
+
 void Reports::flush() {
   if (!std::exchange(has_news_, false)) return;
   for (auto& [key, tally] : tallies_) {

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "abi/events.h"
@@ -44,8 +45,18 @@ inline bool is_flag_traffic(const abi::Site& in_kernel, const abi::Site& in_copy
   return in_copy.writes ? in_kernel.polls : in_kernel.order == abi::Order::kVolatile;
 }
 
+/// A copy to the host, of which some bytes had no value.
+struct UnwrittenCopy {
+  std::shared_ptr<const Job> job;
+  std::uint64_t unwritten_bytes = 0;
+  std::string source;  ///< the allocation, which may be gone when the host reads them
+  findings::HostStack made_at;
+};
+
 class Reports {
  public:
+  using Key = std::tuple<findings::Kind, std::uint64_t, const void*>;
+
   Reports(const std::string& folder, const SiteTable& sites) : log_(folder), sites_(sites) {}
 
   // reports_of_accesses.cpp
@@ -84,16 +95,30 @@ class Reports {
   void bad_transfer(std::uint64_t address, std::uint64_t bytes, const Region& region);
   void double_free(const Region& region);
   void leak(const Region& region);
+  void host_race(const void* instruction, bool writes, const Actor& earlier, std::uint64_t offset,
+                 const Region& region);
+  /// `function` is null for a launch with <<<...>>>. `kernel` may be empty.
+  Key failed_call(const char* function, const char* error, const std::string& reason,
+                  const std::string& kernel);
+  Key unwritten_copy(const UnwrittenCopy& copy);
+  void unwritten_result(const UnwrittenCopy& copy, std::uint64_t offset);
 
+  // reports_of_allocations.cpp
+  void use_before_allocation(const Actor& actor, const Region& region);
+  void free_before_use(const Actor& actor, const Region& region);
+  void in_padding(const Actor& actor, std::uint64_t offset, const Region& region);
+
+  /// Takes back so many repeats of a finding.
+  void withdraw(const Key& key, std::uint64_t count);
   /// Writes the counts that have changed.
   void flush();
 
  private:
-  using Key = std::tuple<findings::Kind, std::uint64_t, const void*>;
   struct Tally {
     std::size_t number = 0;
     std::uint64_t count = 0;
     std::uint64_t written = 1;
+    bool is_logged = false;
   };
 
   /// Counts a finding. Those with the same kind, `detail` and kernel are repeats of each other, and
@@ -102,6 +127,8 @@ class Reports {
   void report(findings::Kind kind, std::uint64_t detail, const Job* job, Word word);
   /// The `detail` of a finding whose place is in host code.
   static std::uint64_t hash_of(const findings::HostStack& stack);
+  /// The `detail` of one that is a kernel's or a copy's.
+  static std::uint64_t hash_of(const Actor& actor);
   [[nodiscard]] const abi::Site& site(SiteId id) const { return sites_.at(id); }
   /// Adds the actor's line, and those of the calls through which it was inlined.
   void blame(findings::Finding& finding, const Actor& actor, const std::string& verb,
@@ -119,7 +146,8 @@ template <class Word>
 void Reports::report(findings::Kind kind, std::uint64_t detail, const Job* job, Word word) {
   Tally& tally = tallies_[{kind, detail, job != nullptr ? job->kernel.get() : nullptr}];
   has_news_ = true;
-  if (tally.count++ > 0) return;
+  ++tally.count;
+  if (std::exchange(tally.is_logged, true)) return;
   findings::Finding finding = word();
   finding.kind = kind;
   if (job != nullptr && job->kernel != nullptr) finding.kernel = *job->kernel;

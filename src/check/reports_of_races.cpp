@@ -55,6 +55,7 @@ unsigned reach_of(Gap gap) {
 
 void Reports::race(const Actor& later, const Actor& earlier, Gap gap, std::uint64_t offset,
                    const Region& region) {
+  if (earlier.site == SiteTable::kAllocation) return use_before_allocation(later, region);
   const bool is_note = gap == Gap::kSameValue;
   std::uint64_t detail = std::uint64_t{later.site} << 24 | std::uint64_t{earlier.site} << 8 |
                          static_cast<unsigned>(gap);

@@ -16,6 +16,8 @@ class SiteTable {
   /// The sites of copies and fills.
   static constexpr SiteId kCopyRead = 1;
   static constexpr SiteId kCopyWrite = 2;
+  /// An allocation in stream order counts as a write that gives no byte a value.
+  static constexpr SiteId kAllocation = 3;
 
   SiteTable();
 
@@ -25,7 +27,7 @@ class SiteTable {
   [[nodiscard]] const abi::Site& at(SiteId id) const { return sites_[id]; }
 
  private:
-  static constexpr SiteId kUnknownSite = 3;
+  static constexpr SiteId kUnknownSite = 4;
 
   std::vector<abi::Site> sites_;
   std::map<std::string, SiteId> ids_;

@@ -109,6 +109,8 @@ class Timeline {
   Tick tick() { return now_ += has_run_out() ? 0 : 1; }
   [[nodiscard]] bool has_run_out() const { return now_ == Record::kLastTick; }
 
+  /// The first turn from `past.complete_until` on that is not in the past. Null if there is none.
+  [[nodiscard]] const Turn* first_turn_outside(const Past& past) const;
   /// Before the job first runs: moves `complete_until` of its past up to the first turn that the
   /// job does not follow.
   void complete_past(Job& job);
@@ -126,8 +128,6 @@ class Timeline {
   void place_parts(const cpu::Task& whole);
   [[nodiscard]] Past past_of(const cpu::Stream& stream) const;
   void drop_idle_queues();
-  /// The first turn from `past.complete_until` on that is not in the past. Null if there is none.
-  [[nodiscard]] const Turn* first_turn_outside(const Past& past) const;
   void forget(Tick oldest_block);
 
   Tick now_ = 1;

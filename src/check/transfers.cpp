@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "check/earlier_accesses.h"
 #include "support/internal_error.h"
 
 namespace anywarp::check {
@@ -98,22 +99,20 @@ class Transfer {
   }
 
   [[nodiscard]] bool precedes(Record earlier) const {
-    if (earlier.tick() < job_.before.complete_until || state_.timeline.has_run_out()) return true;
-    const Turn* turn = state_.timeline.turn_at(earlier.tick());
-    const Knowledge& known = job_.before.knowledge;
-    return turn == nullptr || turn->job.get() == &job_ || turn->job->is_done_for(known) ||
-           knows_access(known, turn->block, earlier);
+    const Turn* turn = turn_unless_in(job_.before, state_.timeline, earlier);
+    return turn == nullptr || turn->job.get() == &job_;
   }
 
   void compare(const Region& region, std::uint64_t offset, Record earlier, SiteId site) {
     if (precedes(earlier)) return;
     const Turn& turn = *state_.timeline.turn_at(earlier.tick());
-    if (is_flag_traffic(state_.sites.at(earlier.site()), state_.sites.at(site))) return;
-    state_.reports.race(
-        {.site = site, .job = &job_},
-        {earlier.site(), turn.job.get(),
-         turn.block != Turn::kUnknownBlock ? &turn.block_index : nullptr, earlier.thread()},
-        Gap::kBetweenJobs, offset, region);
+    if (!is_flag_traffic(state_.sites.at(earlier.site()), state_.sites.at(site))) {
+      state_.reports.race({.site = site, .job = &job_}, actor_of(earlier, turn), Gap::kBetweenJobs,
+                          offset, region);
+    } else if (site == SiteTable::kCopyRead) {
+      // The host watches a kernel's flag, and may then read what the kernel has left for it.
+      state_.timeline.host_learns(turn.job->after());
+    }
   }
 
   void compare_writes(Region& region, const Cell& cell, std::uint64_t offset, unsigned part,

@@ -12,6 +12,7 @@
 #include <string>
 
 #include "abi/events.h"
+#include "abi/host_watch.h"
 #include "cpu/memory/memory.h"
 #include "cpu/memory/transfer.h"
 #include "cpu/schedule/grid.h"
@@ -77,6 +78,12 @@ class Observer {
   /// A thread enters the driver, and leaves it. These nest.
   virtual void call_starts() {}
   virtual void call_ends() {}
+  /// For the program's host code, or null.
+  virtual const abi::HostWatch* host_watch() { return nullptr; }
+  /// The keys of the memory from `allocate`, which a thread opens to run the device's work.
+  virtual os::KeySet keys() { return 0; }
+  /// The calling thread's launch fails for its shape.
+  virtual void refuse(const Function& /*function*/, const LaunchShape& /*shape*/) {}
 
   // Memory
 
@@ -91,6 +98,12 @@ class Observer {
   virtual void keep(const void* /*start*/) {}
   /// The program frees what is no allocation, or no longer one.
   virtual void bad_release(const void* /*start*/) {}
+  /// The allocation there is rows of `width` bytes, each padded to `pitch`.
+  virtual void name_rows(const void* /*start*/, std::size_t /*width*/, std::size_t /*pitch*/) {}
+  /// The allocation there comes to be at this task, which has been submitted.
+  virtual void allocate_in_order(const void* /*start*/, const Task& /*marker*/) {}
+  /// Likewise it ends, before `release`. With no task it ends now, and nothing is waited for.
+  virtual void free_in_order(const void* /*start*/, const Task* /*marker*/) {}
   /// A variable of a module, inside an allocation of kind kVariables.
   virtual void name_variable(std::span<std::byte> /*memory*/, const ptx::Variable& /*variable*/) {}
   /// The program asks for a copy or fill there, which may yet be refused.

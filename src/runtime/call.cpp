@@ -9,6 +9,7 @@
 
 #include "abi/bundle.h"
 #include "abi/error_text.h"
+#include "runtime/checked.h"
 #include "runtime/registry.h"
 
 namespace anywarp::runtime {
@@ -134,6 +135,8 @@ cudaError_t remember(cudaError_t error) {
   return error;
 }
 
+cudaError_t kept_error() { return last_error; }
+
 cudaError_t code_of_exception() noexcept {
   try {
     throw;
@@ -152,8 +155,16 @@ cudaError_t code_of_exception() noexcept {
 
 extern "C" {
 
-cudaError_t cudaGetLastError() { return std::exchange(last_error, cudaSuccess); }
-cudaError_t cudaPeekAtLastError() { return last_error; }
+cudaError_t cudaPeekAtLastError() {
+  if (last_error != cudaSuccess) tell_of_fetched_error(last_error);
+  return last_error;
+}
+
+cudaError_t cudaGetLastError() {
+  if (last_error != cudaSuccess) tell_of_fetched_error(last_error);
+  return std::exchange(last_error, cudaSuccess);
+}
+
 const char* cudaGetErrorName(cudaError_t error) { return abi::runtime_error_text(error).name; }
 const char* cudaGetErrorString(cudaError_t error) {
   return abi::runtime_error_text(error).description;

@@ -49,6 +49,8 @@ class OutsideCapture {
 
 /// Keeps an error for cudaGetLastError.
 cudaError_t remember(cudaError_t error);
+/// That error, for the runtime's own use.
+cudaError_t kept_error();
 /// For a `catch (...)`.
 cudaError_t code_of_exception() noexcept;
 

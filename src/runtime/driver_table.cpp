@@ -9,6 +9,7 @@
 
 #include "abi/explanation.h"
 #include "runtime/backends.h"
+#include "runtime/checked.h"
 #include "runtime/registry.h"
 #include "support/os.h"
 
@@ -90,6 +91,7 @@ Attempt open(const char* name, std::string& reason) {
     return {.error = cudaErrorInsufficientDriver};
   }
   table.is_gpu = os::find_symbol(library, "anywarp_cpu_info") == nullptr;
+  if (!table.is_gpu) connect_to_checker(library);
   return {table};
 }
 

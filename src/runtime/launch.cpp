@@ -2,7 +2,9 @@
 #include <array>
 #include <climits>
 #include <span>
+#include <utility>
 
+#include "runtime/checked.h"
 #include "runtime/registry.h"
 #include "runtime/same_layout.h"
 
@@ -21,6 +23,8 @@ struct Configuration {
 constexpr unsigned kMaxPendingLaunches = 16;
 thread_local std::array<Configuration, kMaxPendingLaunches> configurations;
 thread_local unsigned pushed = 0;
+/// Whether the next launch comes from a kernel's stub, which drops the result.
+thread_local bool is_in_stub = false;
 
 CUfunction function_of(const void* kernel) { return registry().kernel(kernel).function; }
 
@@ -56,16 +60,19 @@ ANYWARP_EXPORT cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, s
   *block = top.block;
   *shared_bytes = top.shared_bytes;
   *stream = top.stream;
+  is_in_stub = true;
   return cudaSuccess;
 }
 
 cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
                              size_t shared_bytes, cudaStream_t stream) {
-  return with_context([&](const Driver& cu) {
+  const cudaError_t error = with_context([&](const Driver& cu) {
     require(shared_bytes <= UINT_MAX);
     return cu.cuLaunchKernel(function_of(kernel), grid.x, grid.y, grid.z, block.x, block.y, block.z,
                              shared_bytes, stream, arguments, nullptr);
   });
+  if (std::exchange(is_in_stub, false) && error != cudaSuccess) tell_of_refused_launch(error);
+  return error;
 }
 
 cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,

@@ -35,7 +35,9 @@ Key Key::allocate() {
 
 void Key::protect(std::byte* start, std::size_t bytes, bool readable, bool writable) const {
   const int protection = (readable ? PROT_READ : 0) | (writable ? PROT_WRITE : 0);
-  if (pkey_mprotect(start, bytes, protection, exists() ? number_ : -1) != 0)
+  // Key 0 is that of ordinary pages, and a system with no keys refuses even that one.
+  if (pkey_mprotect(start, bytes, protection, number_) != 0 &&
+      (exists() || mprotect(start, bytes, protection) != 0))
     throw std::system_error(errno, std::generic_category(), "cannot protect memory");
 }
 

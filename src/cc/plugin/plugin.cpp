@@ -14,8 +14,10 @@
 #include "abi/thread_ir.h"
 #include "cc/plugin/contraction.h"
 #include "cc/plugin/debug_marks.h"
+#include "cc/plugin/dropped_results.h"
 #include "cc/plugin/for_check.h"
 #include "cc/plugin/header_lines.h"
+#include "cc/plugin/host_accesses.h"
 #include "cc/plugin/list_loops.h"
 #include "cc/plugin/long_double.h"
 #include "cc/plugin/managed.h"
@@ -43,6 +45,8 @@ llvm::cl::opt<bool> contract("anywarp-contract",
                              llvm::cl::desc("Device code may fuse multiplications with additions"));
 llvm::cl::opt<bool> for_check("anywarp-for-check",
                               llvm::cl::desc("Device code is built for `anywarp check`"));
+llvm::cl::opt<bool> host_for_check("anywarp-host-for-check",
+                                   llvm::cl::desc("Host code is built for `anywarp check`"));
 
 llvm::cl::list<std::string> library_folders(
     "anywarp-library-folder", llvm::cl::desc("Code from headers here takes its caller's line"));
@@ -196,6 +200,7 @@ void add_passes(llvm::PassBuilder& builder) {
   builder.registerPipelineStartEPCallback([cub](llvm::ModulePassManager& passes, auto) {
     passes.addPass(
         ModuleStep([cub](llvm::Module& module) { notice_functions(module, *cub); }, Side::kDevice));
+    if (host_for_check) passes.addPass(ModuleStep(report_dropped_results));
     // Before any step renames one of the two names.
     passes.addPass(ModuleStep(join_renamed_statics, Side::kDevice));
     passes.addPass(ModuleStep(settle_shared_symbols));
@@ -232,6 +237,7 @@ void add_passes(llvm::PassBuilder& builder) {
     passes.addPass(llvm::createModuleToFunctionPassAdaptor(std::move(function_passes)));
     passes.addPass(ModuleStep([cub](llvm::Module& module) { settle_library_code(module, *cub); },
                               Side::kDevice));
+    if (host_for_check) passes.addPass(ModuleStep(report_host_accesses));
   });
 }
 

@@ -209,6 +209,7 @@ void Scheduler::run_slice(Lock& lock, Ready::iterator place, bool on_host) {
   --starting_;
 
   lock.unlock();
+  const os::OpenKeys observers_memory(observer != nullptr ? observer->keys() : 0);
   Work::Slice slice{};
   if (has_demand && on_host) {
     const support::DefaultFloatEnvironment environment;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "cpu/observer.h"
 #include "cpu/schedule/grid.h"
 #include "driver/core/module.h"
 #include "driver/graph/capture.h"
@@ -85,7 +86,10 @@ void launch(Context& context, const CUlaunchConfig& config, CUfunction handle, v
 }  // namespace
 
 void check_launch(Context& context, const cpu::Function& function, const cpu::LaunchShape& shape) {
-  require(cpu::is_valid(function, shape));
+  if (!cpu::is_valid(function, shape)) {
+    if (cpu::observer != nullptr) cpu::observer->refuse(function, shape);
+    throw cpu::Error(CUDA_ERROR_INVALID_VALUE);
+  }
   if (!shape.is_cooperative) return;
   const std::uint64_t resident =
       function.resident_blocks(shape.block.threads(), shape.dynamic_shared_bytes);

@@ -9,6 +9,8 @@ namespace anywarp::driver {
 /// theirs.
 bool free_graph_memory(CUdeviceptr address, const cpu::TaskPtr& last_use);
 bool free_pooled_memory(CUdeviceptr address);
+/// Whether a pool has handed it out, and not got it back.
+bool is_pooled_memory(CUdeviceptr address);
 /// Gives back the idle memory that pools hold beyond their thresholds.
 void trim_pools();
 /// For a new managed allocation, which may lie where an old one did.

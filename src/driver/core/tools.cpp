@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "abi/host_watch.h"
 #include "abi/tool_request.h"
 #include "check/checker.h"
 #include "cpu/error.h"
@@ -52,3 +53,8 @@ void start_requested_tool() {
 }
 
 }  // namespace anywarp::driver
+
+const anywarp::abi::HostWatch* anywarp_cpu_host_watch() {
+  using anywarp::cpu::observer;
+  return observer != nullptr ? observer->host_watch() : nullptr;
+}

@@ -90,6 +90,7 @@ CUresult cuMemAllocPitch(CUdeviceptr* address, size_t* pitch, size_t width, size
     require(width <= context.device.memory().capacity() / height, CUDA_ERROR_OUT_OF_MEMORY);
     *pitch = cpu::round_up(width, cpu::kAllocationAlignment);
     *address = address_of(context.device.memory().allocate(*pitch * height, MemoryKind::kDevice));
+    if (cpu::observer != nullptr) cpu::observer->name_rows(to_pointer(*address), width, *pitch);
   });
 }
 
@@ -109,6 +110,9 @@ CUresult cuMemFree(CUdeviceptr address) {
     const std::byte* pointer = to_pointer(address);
     if (cpu::observer != nullptr && !context.device.find(pointer))
       cpu::observer->bad_release(pointer);
+    // A GPU does not wait before it frees memory from a pool.
+    if (cpu::observer != nullptr && is_pooled_memory(address))
+      cpu::observer->free_in_order(pointer, nullptr);
     release(context, containing(context, pointer), pointer,
             {MemoryKind::kDevice, MemoryKind::kManaged});
   });

@@ -19,6 +19,7 @@
 #include <map>
 #include <set>
 
+#include "cpu/observer.h"
 #include "driver/core/owners.h"
 #include "driver/graph/capture.h"
 #include "support/internal_error.h"
@@ -253,6 +254,11 @@ CUdeviceptr allocate(std::unique_lock<std::mutex>& lock, const PoolPtr& pool, st
   if (reused && !reused->is_idle()) {
     stream->context.scheduler.submit(stream, cpu::make_task(), reused->last_use);
   }
+  if (cpu::is_in_step_with_host()) {
+    const cpu::TaskPtr marker = cpu::make_task();
+    stream->context.scheduler.submit(stream, marker);
+    cpu::observer->allocate_in_order(to_pointer(address), *marker);
+  }
   return address;
 }
 
@@ -335,6 +341,12 @@ void trim_pools() {
   may_have_excess = has_excess;
 }
 
+bool is_pooled_memory(CUdeviceptr address) {
+  const std::scoped_lock lock(pools().mutex);
+  const auto found = pools().pieces.find(address);
+  return found != pools().pieces.end() && !found->second.is_freed;
+}
+
 bool free_pooled_memory(CUdeviceptr address) {
   const std::scoped_lock lock(pools().mutex);
   const auto found = pools().pieces.find(address);
@@ -366,13 +378,17 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
     }
     forbid_during_capture();
     cpu::TaskPtr marker;
-    if (!context.scheduler.is_clear(*stream)) {
+    if (!context.scheduler.is_clear(*stream) || cpu::is_in_step_with_host()) {
       marker = cpu::make_task();
       context.scheduler.submit(stream, marker);
     }
     if (free_graph_memory(address, marker)) return;
     const std::scoped_lock lock(pools().mutex);
+    if (cpu::observer != nullptr && !context.device.find(to_pointer(address)))
+      cpu::observer->bad_release(to_pointer(address));
     give_back(piece_at(context, address), {address, stream->id, marker});
+    if (cpu::is_in_step_with_host())
+      cpu::observer->free_in_order(to_pointer(address), marker.get());
   });
 }
 
