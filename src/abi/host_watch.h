@@ -38,6 +38,8 @@ struct HostWatch {
   void (*call_failed)(const char* function, int code, bool is_last_error) = nullptr;
   /// The calling thread has asked for its last error, and there was one.
   void (*error_fetched)(int code) = nullptr;
+  /// A call is about to return an error, which its caller may yet drop.
+  void (*error_returned)(int code) = nullptr;
 };
 
 /// `const HostWatch*`

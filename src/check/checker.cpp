@@ -78,6 +78,10 @@ class Checker final : public cpu::Observer {
     for_host([&](Checker& self) { withdraw_fetched_failures(self.state_, code); });
   }
 
+  static void error_returned(int code) {
+    for_host([&](Checker& self) { note_returned_error(self.state_, code); });
+  }
+
   const abi::HostWatch* host_watch() override { return &watch_; }
   os::KeySet keys() override { return state_.regions.device_pages().keys(); }
 
@@ -260,8 +264,10 @@ class Checker final : public cpu::Observer {
   }
 
   SharedState state_;
-  abi::HostWatch watch_{
-      .accessed = host_accessed, .call_failed = call_failed, .error_fetched = error_fetched};
+  abi::HostWatch watch_{.accessed = host_accessed,
+                        .call_failed = call_failed,
+                        .error_fetched = error_fetched,
+                        .error_returned = error_returned};
   HostAccesses host_{state_, watch_};
   std::unordered_map<std::string, std::shared_ptr<const std::string>> kernel_names_;
 };

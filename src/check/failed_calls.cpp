@@ -15,7 +15,8 @@ namespace {
 
 struct ThreadsFailures {
   bool is_reported = false;
-  std::string kernel, reason;  ///< of a refused launch
+  std::string kernel, reason;         ///< of a refused launch
+  std::optional<Reports::Key> death;  ///< that the current call has withdrawn
   /// How often each has happened since the thread last fetched an error, by code and finding.
   std::map<std::pair<int, Reports::Key>, std::uint64_t> unseen;
 };
@@ -71,6 +72,7 @@ std::string reason_to_refuse(const cpu::Function& function, const cpu::LaunchSha
 void forget_cause_of_failure() {
   if (threads_failures == nullptr) return;
   threads_failures->is_reported = false;
+  threads_failures->death.reset();
   threads_failures->kernel.clear();
   threads_failures->reason.clear();
 }
@@ -84,6 +86,8 @@ void note_refused_shape(const cpu::Function& function, const cpu::LaunchShape& s
 
 void check_failed_call(SharedState& state, const char* function, int code, bool is_last_error) {
   ThreadsFailures& own = own_failures();
+  if (const auto death = std::exchange(own.death, std::nullopt))
+    state.reports.restore_death(*death);
   if (own.is_reported || is_only_an_answer(code) ||
       (is_sticky(code) && std::exchange(state.has_failed, true)))
     return;
@@ -95,7 +99,13 @@ void check_failed_call(SharedState& state, const char* function, int code, bool 
   if (is_last_error) ++own.unseen[{code, key}];
 }
 
+void note_returned_error(SharedState& state, int code) {
+  if (!is_sticky(code)) return;
+  if (const auto death = state.reports.withdraw_death()) own_failures().death = death;
+}
+
 void withdraw_fetched_failures(SharedState& state, int code) {
+  if (is_sticky(code)) state.reports.withdraw_death();
   const auto unseen = std::exchange(own_failures().unseen, {});
   if (std::ranges::none_of(unseen, [&](const auto& entry) { return entry.first.first == code; }))
     return;

@@ -5,6 +5,9 @@
 // withdrawn if the same thread then fetches its code. The thread has then noticed that something
 // went wrong, which covers the other failures since it last asked. But fetching another code, as it
 // does to clear the error of a call that it did look at, covers nothing.
+//
+// A kernel's failed assertion or trap is likewise reported at once. It is withdrawn when a call
+// returns its error, and restored if that call's result turns out to be dropped.
 #pragma once
 
 #include "check/shared_state.h"
@@ -23,6 +26,7 @@ void note_refused_shape(const cpu::Function& function, const cpu::LaunchShape& s
 // As in abi::HostWatch.
 
 void check_failed_call(SharedState& state, const char* function, int code, bool is_last_error);
+void note_returned_error(SharedState& state, int code);
 void withdraw_fetched_failures(SharedState& state, int code);
 
 }  // namespace anywarp::check

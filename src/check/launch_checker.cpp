@@ -83,6 +83,21 @@ class LaunchChecker final : public cpu::GridObserver {
     if (!is_fault || !launch_.has_bad_address) state_.reports.death(*launch_.job, death);
   }
 
+  void refuses_child(const abi::BlockContext& block, std::uint32_t thread,
+                     const std::optional<jit::SourceLine>& line, int error) override {
+    const std::scoped_lock lock(state_.mutex);
+    refusals_[{block.block_index, thread}].push_back(state_.reports.refused_child(
+        {.job = launch_.job.get(), .block = &block.block_index, .thread = thread},
+        line.value_or(jit::SourceLine{}), error));
+  }
+
+  void fetches_error(const abi::BlockContext& block, std::uint32_t thread) override {
+    const std::scoped_lock lock(state_.mutex);
+    if (const auto seen = refusals_.extract({block.block_index, thread})) {
+      for (const Reports::Key& key : seen.mapped()) state_.reports.withdraw(key, 1);
+    }
+  }
+
  private:
   void start(const cpu::Task& task) {
     launch_.job = Timeline::job_of(task);
@@ -119,6 +134,8 @@ class LaunchChecker final : public cpu::GridObserver {
   const cpu::LaunchShape shape_;
   const unsigned seed_;
   Launch launch_;
+  /// The findings about launches that a thread has not yet asked about, by block and thread.
+  std::map<std::pair<std::array<unsigned, 3>, unsigned>, std::vector<Reports::Key>> refusals_;
   support::Pool<BlockChecker> blocks_;
   std::chrono::steady_clock::time_point entered_at_;
 };

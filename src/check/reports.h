@@ -73,6 +73,11 @@ class Reports {
 
   // reports_of_launches.cpp
   void death(const Job& job, const cpu::Death& death);
+  /// A failed assertion or a trap is a finding only while the program has not seen its error. This
+  /// takes that finding back, if there is one, and `restore_death` undoes that.
+  std::optional<Key> withdraw_death();
+  void restore_death(const Key& key);
+  Key refused_child(const Actor& actor, const jit::SourceLine& line, int error);
   void too_many_registers(const Actor& actor, unsigned registers, unsigned most_threads);
 
   // reports_of_races.cpp
@@ -139,6 +144,7 @@ class Reports {
   findings::Log log_;
   const SiteTable& sites_;
   std::map<Key, Tally> tallies_;
+  std::optional<Key> unseen_death_;
   bool has_news_ = false;
 };
 

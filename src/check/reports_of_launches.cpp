@@ -1,6 +1,7 @@
 // Words the findings about a kernel that dies, or that a GPU might not start.
 #include <fmt/format.h>
 
+#include "abi/error_text.h"
 #include "check/reports.h"
 #include "check/wording.h"
 
@@ -18,12 +19,16 @@ void Reports::death(const Job& job, const cpu::Death& death) {
     kind = Kind::kMisaligned;
     advice = "make the address a multiple of the access's size";
   } else if (death.code != CUDA_ERROR_ILLEGAL_ADDRESS && death.code != CUDA_ERROR_INVALID_PC) {
-    return;
+    // A deadlock has a finding of its own, and Python looks at every result, unseen.
+    if (death.code == CUDA_ERROR_LAUNCH_TIMEOUT || os::runs_python() || unseen_death_) return;
+    kind = Kind::kFailedCall;
+    advice = "remove the cause, and check the result of the call that waits for the kernel";
   }
   const jit::SourceLine line = death.line.value_or(jit::SourceLine{});
   // No site's number has the top bit.
   const std::uint64_t detail = std::hash<std::string>()(line.file) + line.line | std::uint64_t{1}
                                                                                      << 63;
+  if (kind == Kind::kFailedCall) unseen_death_ = {kind, detail, job.kernel.get()};
   report(kind, detail, &job, [&] {
     const Actor actor{
         .job = &job, .block = &death.block.block_index, .thread = death.thread.value_or(0)};
@@ -36,6 +41,33 @@ void Reports::death(const Job& job, const cpu::Death& death) {
     add_launch(finding, job, Role::kLaunch);
     return finding;
   });
+}
+
+std::optional<Reports::Key> Reports::withdraw_death() {
+  if (unseen_death_) withdraw(*unseen_death_, 1);
+  return std::exchange(unseen_death_, std::nullopt);
+}
+
+void Reports::restore_death(const Key& key) {
+  unseen_death_ = key;
+  ++tallies_.at(key).count;
+  has_news_ = true;
+  flush();
+}
+
+Reports::Key Reports::refused_child(const Actor& actor, const jit::SourceLine& line, int error) {
+  const std::uint64_t detail = ~(std::hash<std::string>()(line.file) + line.line);
+  report(Kind::kFailedCall, detail, actor.job, [&] {
+    Finding finding{
+        .message = fmt::format("a kernel's launch is refused with {}, so its child never runs",
+                               abi::runtime_error_text(error).name),
+        .advice = "correct the launch, and check cudaGetLastError() after it",
+        .locations = {
+            {.label = "launched by " + name_of(actor), .file = line.file, .line = line.line}}};
+    add_launch(finding, *actor.job, Role::kLaunch);
+    return finding;
+  });
+  return {Kind::kFailedCall, detail, actor.job->kernel.get()};
 }
 
 void Reports::too_many_registers(const Actor& actor, unsigned registers, unsigned most_threads) {

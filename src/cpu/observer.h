@@ -53,6 +53,11 @@ class GridObserver {
   virtual bool leave(const abi::BlockContext& block, std::optional<abi::BlockStatus> status) = 0;
   /// On the thread that runs the block, before or just after it leaves.
   virtual void dies(const Death& /*death*/) {}
+  /// A thread's own launch with <<<...>>> is refused. The error is that of the runtime API.
+  virtual void refuses_child(const abi::BlockContext& /*block*/, std::uint32_t /*thread*/,
+                             const std::optional<jit::SourceLine>& /*line*/, int /*error*/) {}
+  /// A thread asks for its last error.
+  virtual void fetches_error(const abi::BlockContext& /*block*/, std::uint32_t /*thread*/) {}
 };
 
 class Observer {

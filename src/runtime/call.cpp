@@ -131,7 +131,9 @@ cudaError_t remember(cudaError_t error) {
     complain(std::string("this call needs a newer NVIDIA driver, since this one lacks ") +
              last_missing_function());
   }
-  if (error != cudaSuccess && error != cudaErrorNotReady) last_error = error;
+  if (error == cudaSuccess || error == cudaErrorNotReady) return error;
+  last_error = error;
+  tell_of_returned_error(error);
   return error;
 }
 

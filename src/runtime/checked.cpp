@@ -44,6 +44,10 @@ void tell_of_refused_launch(cudaError_t error) {
   if (const abi::HostWatch* watch = checker) watch->call_failed(nullptr, error, true);
 }
 
+void tell_of_returned_error(int error) {
+  if (const abi::HostWatch* watch = checker) watch->error_returned(error);
+}
+
 void tell_of_fetched_error(cudaError_t error) {
   if (const abi::HostWatch* watch = checker) watch->error_fetched(error);
 }

@@ -10,6 +10,7 @@ namespace anywarp::runtime {
 void connect_to_checker(void* library);
 /// For a launch with <<<...>>>, which gives its result to nobody.
 void tell_of_refused_launch(cudaError_t error);
+void tell_of_returned_error(int error);
 void tell_of_fetched_error(cudaError_t error);
 
 }  // namespace anywarp::runtime

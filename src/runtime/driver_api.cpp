@@ -1,13 +1,19 @@
 // The driver API for programs that call it themselves. Each call goes to the driver in use.
 #include "abi/driver_forwarding.h"
 #include "runtime/call.h"
+#include "runtime/checked.h"
 
 namespace {
+
+CUresult told(CUresult result) {
+  if (result != CUDA_SUCCESS) anywarp::runtime::tell_of_returned_error(result);
+  return result;
+}
 
 template <class Function, class... Arguments>
 CUresult call(Function function, Arguments... arguments) noexcept {
   try {
-    return (anywarp::runtime::driver().*function)(arguments...);
+    return told((anywarp::runtime::driver().*function)(arguments...));
   } catch (...) {
     return static_cast<CUresult>(anywarp::runtime::code_of_exception());
   }
@@ -19,7 +25,7 @@ template <class Name, class... Arguments>
 CUresult call_per_thread(Name name, Arguments... arguments) noexcept {
   try {
     static auto* const function = anywarp::runtime::driver_function<CUresult(Arguments...)>(name());
-    return function(arguments...);
+    return told(function(arguments...));
   } catch (...) {
     return static_cast<CUresult>(anywarp::runtime::code_of_exception());
   }

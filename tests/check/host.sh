@@ -60,3 +60,25 @@ for argument in '' no-keys; do
   finds ./late $argument
   prints '[out-of-bounds] [race] [invalid-pointer]' xargs < <(grep -oE '\[[a-z-]+\]$' report)
 done
+
+cat >dying.cu <<'END'
+#include <cassert>
+__global__ void insist(int value) { assert(value == 0); }
+__global__ void parent(bool looks) {
+  insist<<<1, 2048>>>(0);
+  if (looks) cudaGetLastError();
+}
+int main(int argc, char**) {
+  parent<<<1, 2>>>(argc > 1);
+  insist<<<1, 32>>>(1);
+  cudaDeviceSynchronize();
+  cudaFree(nullptr);
+  return argc > 1 && cudaDeviceSynchronize() != cudaErrorAssert;
+}
+END
+anywarp-cc --for-check -rdc=true dying.cu -o dying
+finds ./dying
+has '^dying.cu:2: error: the kernel dies: the assertion .*\[failed-call\]' report
+has '^dying.cu:4: error: .* its child never runs \[failed-call\]' report
+has ' 2 findings$' report
+anywarp check ./dying looks 2>report || fail "$(cat report)"

@@ -25,6 +25,7 @@
 #include "cpu/error.h"
 #include "cpu/kernel/services.h"
 #include "cpu/memory/transfer.h"
+#include "cpu/observer.h"
 #include "cpu/schedule/grid.h"
 
 namespace anywarp::cpu {
@@ -181,11 +182,16 @@ void* configure(BlockContext* block, std::uint32_t thread, std::uint64_t kernel,
                 std::uint32_t shared_bytes) noexcept {
   const LaunchShape shape = shape_of(grid_size, block_size, shared_bytes);
   std::byte* parameters = nullptr;
-  serve(block, thread, [&](Call& call) {
+  const cudaError_t error = serve(block, thread, [&](Call& call) {
     std::shared_ptr<Grid> child = make_child(call, kernel, shape);
     parameters = child->parameters().data();
     call.own().configured.emplace(parameters, std::move(child));
   });
+  if (Grid& grid = Grid::of(*block); error != cudaSuccess && grid.watcher() != nullptr) {
+    const char* call = static_cast<const char*>(__builtin_return_address(0)) - 1;
+    grid.watcher()->refuses_child(*block, thread, grid.module().kernel_cache()->source_line(call),
+                                  error);
+  }
   return parameters;
 }
 
@@ -345,12 +351,14 @@ cudaError_t get_limit(BlockContext* block, std::uint32_t thread, std::size_t* va
 }
 
 cudaError_t peek_at_last_error(BlockContext* block, std::uint32_t thread) noexcept {
+  if (GridObserver* watcher = Grid::of(*block).watcher()) watcher->fetches_error(*block, thread);
   Call call(*block, thread);
   const auto found = call.own().last_errors.find(call.key);
   return found != call.own().last_errors.end() ? found->second : cudaSuccess;
 }
 
 cudaError_t get_last_error(BlockContext* block, std::uint32_t thread) noexcept {
+  if (GridObserver* watcher = Grid::of(*block).watcher()) watcher->fetches_error(*block, thread);
   Call call(*block, thread);
   const auto error = call.own().last_errors.extract(call.key);
   return error.empty() ? cudaSuccess : error.mapped();

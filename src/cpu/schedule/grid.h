@@ -69,6 +69,8 @@ class Grid : public Work {
   /// Makes `code` the device's sticky error, with a message that says where.
   void fail(CUresult code, const Place& place, std::string_view what, bool is_overrun = false);
   void tell_observer(const Death& death);
+  /// Null in a normal run.
+  GridObserver* watcher() { return observer_.get(); }
   [[nodiscard]] std::array<unsigned, 3> thread_index(std::uint32_t thread) const;
 
   /// What its threads have made through the device-side runtime API.
