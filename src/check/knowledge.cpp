@@ -1,6 +1,7 @@
 #include "check/knowledge.h"
 
 #include <array>
+#include <atomic>
 #include <bit>
 
 namespace anywarp::check {
@@ -10,7 +11,18 @@ struct Knowledge::Node {
   std::uint64_t branch = 0;  ///< the bit that chooses a child; 0 in a leaf
   std::uint64_t bound = 0;
   std::array<Tree, 2> children;
+  /// Of an inner node: a number that no other has, and that of the last one found to add nothing
+  /// to it.
+  std::uint64_t serial = 0;
+  mutable std::uint64_t contained = 0;
 
+  [[nodiscard]] bool is_known_to_contain(const Node& other) const {
+    return other.serial != 0 &&
+           std::atomic_ref(contained).load(std::memory_order_relaxed) == other.serial;
+  }
+  void note_contained(const Node& other) const {
+    std::atomic_ref(contained).store(other.serial, std::memory_order_relaxed);
+  }
   [[nodiscard]] bool may_hold(std::uint64_t actor) const {
     return ((actor ^ prefix) >> 1) < branch;
   }
@@ -35,7 +47,8 @@ Knowledge& Knowledge::operator|=(const Knowledge& other) {
 }
 
 Knowledge::Tree Knowledge::join(const Tree& left, const Tree& right) {
-  if (left == right) return left;
+  if (left == right || left->is_known_to_contain(*right)) return left;
+  if (right->is_known_to_contain(*left)) return right;
   if (left->branch < right->branch) return join(right, left);
   Node joined{.prefix = left->prefix, .branch = left->branch};
   if (left->branch == right->branch && left->prefix == right->prefix) {
@@ -52,8 +65,16 @@ Knowledge::Tree Knowledge::join(const Tree& left, const Tree& right) {
     joined.children[joined.side_of(left->prefix)] = left;
     joined.children[joined.side_of(right->prefix)] = right;
   }
-  if (joined.children == right->children) return right;
-  if (joined.children == left->children) return left;
+  if (joined.children == right->children) {
+    right->note_contained(*left);
+    return right;
+  }
+  if (joined.children == left->children) {
+    left->note_contained(*right);
+    return left;
+  }
+  static std::atomic<std::uint64_t> serials = 0;
+  joined.serial = serials.fetch_add(1, std::memory_order_relaxed) + 1;
   return std::make_shared<Node>(std::move(joined));
 }
 

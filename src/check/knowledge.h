@@ -10,7 +10,9 @@
 // The method. A clock is a Patricia trie: a binary tree over the bits of the actors' numbers, with
 // a node only where two numbers differ. Nodes are never changed, so a copy is one pointer, and a
 // new version shares all but one path with the old one. A join skips the subtrees that both sides
-// share, and so costs what has changed and not what is known.
+// share, and so costs what has changed and not what is known. A clock that is joined with many
+// relatives of one old version would walk all its changes each time, so a node also remembers the
+// last one that added nothing to it.
 #pragma once
 
 #include <cstdint>
