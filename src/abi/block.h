@@ -13,7 +13,7 @@ constexpr unsigned kMaxBlockThreads = 1024;
 /// Of a block's shared memory, its state, and a module's variables.
 constexpr std::size_t kArenaAlignment = 1024;
 /// Vector code may read and rewrite this many bytes before and after a block's shared memory.
-constexpr std::size_t kSharedSlack = 4096;
+constexpr std::size_t kSharedSlack = 1024;
 
 struct BlockShape {
   unsigned x = 1, y = 1, z = 1;
@@ -44,6 +44,7 @@ struct BlockContext {
   /// Code built with -G writes the linear index of the thread that it is running.
   std::uint32_t running_thread = kUnknownThread;
   void* deferred_atomics = nullptr;  ///< see deferred_atomics.h
+  void* pending_copies = nullptr;    ///< see pending_copies.h
   void* observer = nullptr;          ///< hears the block's events, under a tool
   /// Where nearly all the memory lies that the devices have allocated.
   const std::byte* own_addresses = nullptr;
@@ -82,5 +83,14 @@ enum class Trap : std::uint32_t { kInstruction, kStackOverflow, kBadFunctionPoin
 constexpr const char* kServicePrefix = "anywarp_service_";
 /// `void (std::uint64_t address)`: ends the kernel if the address is in plain host memory.
 constexpr const char* kCheckAddressService = "check_address";
+/// A gang service is called once for all the lanes of a gang that reach it. Thread IR names it with
+/// this prefix, and passes constant i32 and any i64 arguments. The device gets each i64 as an array
+/// with an element for each lane:
+///
+///     void anywarp_service_NAME(BlockContext*, std::uint32_t gang, std::uint32_t lanes, ...)
+constexpr const char* kGangServicePrefix = "anywarp_service_gang.";
+/// `void (BlockContext*, std::uint32_t bytes)`, which does not return: an access of that size has
+/// failed thread IR's kRequireAligned.
+constexpr const char* kMisalignedService = "misaligned";
 
 }  // namespace anywarp::abi

@@ -38,6 +38,7 @@ struct LaunchFacts {
     std::uint16_t offset = 0;
     /// No other of these pointers is nearer to it than this many bytes.
     std::uint32_t clearance = 0;
+    std::uint8_t alignment = 1;  ///< it is a multiple of this
 
     auto operator<=>(const Pointer&) const = default;
   };

@@ -58,6 +58,13 @@ constexpr const char* kActiveMask = "simt.active_mask";  ///< i32 ()
 constexpr const char* kSleep = "simt.sleep";             ///< void (): nanosleep
 constexpr const char* kExit = "simt.exit";               ///< void (): followed by `unreachable`
 
+/// void (i32 constant size, integer): the kernel fails unless the integer is a multiple of the
+/// size, a power of two up to kMostAlignment. It stands before each access of global, shared or
+/// generic memory, except under `check`. It is `memory(none) nomerge nounwind`, so accesses move
+/// past it.
+constexpr const char* kRequireAligned = "simt.require_aligned";
+constexpr unsigned kMostAlignment = 16;
+
 // Only code built with -G has these, and they may read and write any memory.
 /// void (): the source line of this call starts here.
 constexpr const char* kStatement = "simt.statement";

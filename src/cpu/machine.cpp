@@ -12,6 +12,7 @@
 #include "cpu/memory/bad_addresses.h"
 #include "cpu/observed.h"
 #include "cpu/observer.h"
+#include "cpu/schedule/watchdog.h"
 #include "support/os.h"
 
 namespace anywarp::cpu {
@@ -98,6 +99,7 @@ Machine::Machine()
              {os::total_memory(), os::available_memory, [this] { return shed_and_count(); }}),
       addresses(installed_devices) {
   explain_host_faults(*this);
+  Watchdog::start(scheduler.multiprocessors());
 }
 
 std::size_t Machine::shed_and_count() const {

@@ -52,7 +52,8 @@ std::string describe_facts(const abi::LaunchFacts& facts) {
   for (const auto& [low, high] : grid) text += fmt::format("{}..{} ", low, high);
   for (const auto& [word, values] : integers)
     text += fmt::format("{}+{}={}..{} ", word.offset, word.size, values.low, values.high);
-  for (const auto& [offset, clearance] : pointers) text += fmt::format("{}>{} ", offset, clearance);
+  for (const auto& [offset, clearance, alignment] : pointers)
+    text += fmt::format("{}>{}%{} ", offset, clearance, alignment);
   return text;
 }
 

@@ -124,6 +124,13 @@ void keep_null_accesses(llvm::Function& function) {
   function.addFnAttr(llvm::Attribute::NullPointerIsValid);
 }
 
+template <auto pass>
+void on_each_function_with_facts(Job& job) {
+  for (llvm::Function& function : job.module) {
+    if (!function.isDeclaration()) pass(function, job.launch);
+  }
+}
+
 void choose_width(Job& job) {
   const simt::Widths widths = simt::choose_width(job.thread(), job.target.cpu);
   job.target.width = widths.usual;
@@ -206,6 +213,8 @@ constexpr Step kSteps[] = {
     {"specialize", always, [](Job& job) { simt::specialize_block_shape(job.thread(), job.target); }},
     // The next steps follow values and weigh functions, which they cannot do through allocas.
     {"promote", always, kPromote},
+    // Most of these tests repeat another, and would count in a function's weight.
+    {"drop-tests", always, on_each_function_with_facts<simt::drop_alignment_tests>},
     // This looks for recursive calls, which are about to go.
     {"redeclare", if_debug, [](Job& job) { simt::redeclare_after_recursion(job.module); }},
     // Constant operands show now, and instcombine has not yet folded `x * 1` away.
@@ -230,6 +239,8 @@ constexpr Step kSteps[] = {
     {"keep-flushes", if_tuned_and_flushing, on_each_function<keep_flushes_while_tuning>},
     {"arguments", if_tuned, [](Job& job) { simt::bind_arguments(job.module, job.launch); }},
     {"fold-arguments", if_tuned, kFoldArguments},
+    // Addresses can be followed to the kernel's arguments now, and the steps below weigh code too.
+    {"drop-tests", always, on_each_function_with_facts<simt::drop_alignment_tests>},
 
     // The choice counts live values, so it follows promotion. Every later layout depends on it.
     {"width", if_width_is_open, choose_width},
@@ -256,6 +267,8 @@ constexpr Step kSteps[] = {
     {"unroll", if_tuned, kUnroll},
     {"normalize", if_tuned, on_each_function<simt::normalize>},
     {"loops", if_tuned, kCanonicalLoops},
+    // Unrolling has made more steps constants.
+    {"drop-tests", if_tuned, on_each_function_with_facts<simt::drop_alignment_tests>},
     // A test that always passes must not use up one of a gate's.
     {"comparisons", if_tuned, [](Job& job) { simt::decide_comparisons(job.thread()); }},
     // Matrix operations are still single calls, which this knows to leave alone.
@@ -274,6 +287,8 @@ constexpr Step kSteps[] = {
     {"halves", if_analysing, on_each_function<simt::keep_halves_expanded>},
     // All that follows needs canonical loops, and has to keep them so.
     {"loops", always, kCanonicalLoops},
+    // The tests that are left let go of the addresses, which the next steps write anew.
+    {"reduce-tests", always, on_each_function_with_facts<simt::reduce_alignment_tests>},
     // Instcombine would undo what these two do.
     {"narrow", if_tuned, [](Job& job) { simt::narrow_arithmetic(job.thread(), job.target); }},
     {"addresses", if_tuned, [](Job& job) { simt::simplify_addresses(job.thread(), job.target); }},

@@ -1,4 +1,6 @@
-// cp.async, whose copy is done at once, so that there is nothing to wait for; and mbarrier.
+// cp.async and mbarrier. The device holds each copy back until its wait (abi/pending_copies.h).
+// Under a tool it is made at once, so that the tool hears of it where it starts.
+#include "abi/pending_copies.h"
 #include "abi/thread_ir.h"
 #include "lower/frame.h"
 #include "lower/kernel_module.h"
@@ -10,6 +12,8 @@ namespace {
 
 using llvm::AtomicOrdering;
 using ptx::Type;
+
+bool defers_copies(const Op& op) { return op.kernel().tool() == abi::Tool::kNone; }
 
 void when(Op& op, Value condition, llvm::function_ref<void()> then) {
   Frame& frame = op.frame();
@@ -40,13 +44,25 @@ void copy(Op& op) {
   const Value size = op.in(2);
   if (size.known() != 16 && (op.has("cg") || (size.known() != 4 && size.known() != 8)))
     op.fail(op.has("cg") ? "the size must be 16" : "the size must be 4, 8 or 16");
-  llvm::Value* to = Place(op, op.operands()[0], ptx::Space::kShared).pointer();
-  llvm::Value* from = Place(op, op.operands()[1], ptx::Space::kGlobal).pointer();
-  const llvm::Align alignment(size.known().value_or(1));
+  const Place target(op, op.operands()[0], ptx::Space::kShared);
+  const Place source(op, op.operands()[1], ptx::Space::kGlobal);
+  const Value given = source_size(op, size);
+  const auto bytes = static_cast<unsigned>(size.known().value_or(1));
+  target.require_aligned(bytes);
+  // A source of which nothing is read may be any address.
+  op.kernel().require_aligned(select(differ(given, 0), source.address(), 0), bytes);
+  if (defers_copies(op)) {
+    return op.kernel().gang_service(
+        abi::kStartCopyService,
+        {size.ir(), target.address().ir(), source.address().ir(), given.resize(64).ir()});
+  }
+
+  llvm::Value* to = target.pointer();
+  llvm::Value* from = source.pointer();
+  const llvm::Align alignment(bytes);
   const auto copy_bytes = [&](Value count) {
     builder.CreateMemCpy(to, alignment, from, alignment, count.ir());
   };
-  const Value given = source_size(op, size);
   if (given.known() == size.known()) return copy_bytes(size);
   when(op, given >= size, [&] { copy_bytes(size); });
   when(op, given < size, [&] {
@@ -62,7 +78,14 @@ class Barrier {
   Barrier(Op& op, std::size_t operand)
       : op_(op),
         builder_(op.frame().builder()),
-        word_(Place(op, op.operands()[operand]).pointer()) {}
+        place_(op, op.operands()[operand]),
+        word_(place_.pointer()) {
+    place_.require_aligned(kAlignment.value());
+  }
+
+  [[nodiscard]] Value address() const {
+    return {builder_, builder_.CreatePtrToInt(word_, builder_.getInt64Ty())};
+  }
 
   static Value pending(Value state) { return state & kCountMask; }
   static Value parity(Value state) { return state >> kParityShift; }
@@ -105,6 +128,7 @@ class Barrier {
 
   Op& op_;
   llvm::IRBuilder<>& builder_;
+  Place place_;
   llvm::Value* word_;
 };
 
@@ -112,11 +136,15 @@ void arrive(Op& op) {
   op.out(Barrier(op, 1).arrive(op.has("noComplete") ? op.in(2) : op.constant(32, 1)));
 }
 
-void commit(Op& op) { op.kernel().mark(abi::Tool::kCheck, abi::kCommitCopies); }
+void commit(Op& op) {
+  if (defers_copies(op)) op.kernel().gang_service(abi::kCommitCopiesService);
+  op.kernel().mark(abi::Tool::kCheck, abi::kCommitCopies);
+}
 
 void wait_for_groups(Op& op, std::uint64_t remaining) {
-  op.kernel().mark(abi::Tool::kCheck, abi::kAwaitCopies,
-                   {op.frame().builder().getInt32(remaining)});
+  llvm::Value* groups = op.frame().builder().getInt32(remaining);
+  if (defers_copies(op)) op.kernel().gang_service(abi::kAwaitCopiesService, {groups});
+  op.kernel().mark(abi::Tool::kCheck, abi::kAwaitCopies, {groups});
 }
 
 void wait_for_all(Op& op) {
@@ -124,17 +152,26 @@ void wait_for_all(Op& op) {
   wait_for_groups(op, 0);
 }
 
-/// Without .noinc, the arrival that it announces has already happened.
+/// The arrival counts at once, and the copies are made when a thread sees the phase end. Without
+/// .noinc the arrival is one more than expected, so nothing changes.
 void arrive_after_copies(Op& op) {
   Barrier barrier(op, 0);
-  wait_for_all(op);
+  if (defers_copies(op)) {
+    op.kernel().gang_service(abi::kTieCopiesService, {barrier.address().ir()});
+  } else {
+    wait_for_all(op);
+  }
   if (op.has("noinc")) barrier.arrive(op.constant(32, 1));
 }
 
 void test_wait(Op& op) {
   const Value phase = op.in(2);
-  op.out(
-      Barrier(op, 1).has_passed(op.has("parity") ? phase.resize(64) & 1 : Barrier::parity(phase)));
+  Barrier barrier(op, 1);
+  const Value passed =
+      barrier.has_passed(op.has("parity") ? phase.resize(64) & 1 : Barrier::parity(phase));
+  if (defers_copies(op))
+    op.kernel().gang_service(abi::kPassBarrierService, {select(passed, barrier.address(), 0).ir()});
+  op.out(passed);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "abi/pending_copies.h"
 #include "abi/thread_ir.h"
 #include "lower/frame.h"
 #include "lower/lower.h"
@@ -43,8 +44,38 @@ std::unique_ptr<llvm::Module> KernelModule::build() && {
     waiting_.pop_back();
     Frame(*this, next, *functions_.at(&next)).lower();
   }
+  end_copies_with_threads();
   lines_.finish();
   return std::move(module_);
+}
+
+/// Only now is it known whether any function starts a copy. If none does, there is nothing to wait
+/// for. Otherwise a thread's copies must not outlast it.
+void KernelModule::end_copies_with_threads() {
+  const auto calls_of = [&](const std::string& name) {
+    llvm::SmallVector<llvm::Instruction*> calls;
+    if (llvm::Function* callee = module_->getFunction(name)) {
+      for (llvm::User* call : callee->users()) calls.push_back(llvm::cast<llvm::Instruction>(call));
+    }
+    return calls;
+  };
+  const std::string prefix = abi::kGangServicePrefix;
+  if (calls_of(prefix + abi::kStartCopyService).empty()) {
+    for (const char* name : {abi::kCommitCopiesService, abi::kAwaitCopiesService,
+                             abi::kTieCopiesService, abi::kPassBarrierService}) {
+      for (llvm::Instruction* call : calls_of(prefix + name)) call->eraseFromParent();
+    }
+    return;
+  }
+  llvm::SmallVector<llvm::Instruction*> ends = calls_of(abi::kExit);
+  for (llvm::BasicBlock& block : *functions_.at(&entry_)) {
+    if (llvm::isa<llvm::ReturnInst>(block.getTerminator())) ends.push_back(block.getTerminator());
+  }
+  for (llvm::Instruction* end : ends) {
+    builder_.SetInsertPoint(end);
+    gang_service(abi::kCommitCopiesService);
+    gang_service(abi::kAwaitCopiesService, {builder_.getInt32(0)});
+  }
 }
 
 const Opcode& KernelModule::opcode(const ptx::Function& function,
@@ -137,6 +168,28 @@ llvm::CallInst* KernelModule::service(const Op& op, std::string_view name, llvm:
   }
   callee->setDoesNotThrow();
   return builder_.CreateCall(callee, all);
+}
+
+void KernelModule::gang_service(std::string_view name, llvm::ArrayRef<llvm::Value*> arguments) {
+  auto* callee = llvm::cast<llvm::Function>(
+      module_
+          ->getOrInsertFunction(abi::kGangServicePrefix + std::string(name),
+                                signature(builder_.getVoidTy(), arguments))
+          .getCallee());
+  callee->setDoesNotThrow();
+  builder_.CreateCall(callee, arguments)->setCannotMerge();
+}
+
+void KernelModule::require_aligned(Value address, unsigned bytes) {
+  // The checker reports such an access, and lets the kernel run on.
+  if (bytes == 1 || tool_ == abi::Tool::kCheck) return;
+  auto* type = llvm::FunctionType::get(builder_.getVoidTy(), builder_.getInt32Ty(), true);
+  auto* callee = llvm::cast<llvm::Function>(
+      module_->getOrInsertFunction(abi::kRequireAligned, type).getCallee());
+  // It is kept because it may not return.
+  callee->setDoesNotAccessMemory();
+  callee->setDoesNotThrow();
+  builder_.CreateCall(callee, {builder_.getInt32(bytes), address.ir()})->setCannotMerge();
 }
 
 void KernelModule::mark(abi::Tool tool, const char* name, llvm::ArrayRef<llvm::Value*> arguments) {

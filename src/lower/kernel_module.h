@@ -67,6 +67,10 @@ class KernelModule {
   llvm::Value* meet(const char* name, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments);
   llvm::CallInst* service(const Op& op, std::string_view name, llvm::Type* result,
                           llvm::ArrayRef<llvm::Value*> arguments);
+  /// See abi::kGangServicePrefix.
+  void gang_service(std::string_view name, llvm::ArrayRef<llvm::Value*> arguments = {});
+  /// Makes the kernel fail here unless the integer is a multiple of `bytes`.
+  void require_aligned(Value address, unsigned bytes);
   /// One of the marks for a tool, if the code is for that tool.
   void mark(abi::Tool tool, const char* name, llvm::ArrayRef<llvm::Value*> arguments = {});
   /// Ends the current block.
@@ -76,6 +80,7 @@ class KernelModule {
   Value context_field(std::size_t offset, unsigned bits);
 
  private:
+  void end_copies_with_threads();
   llvm::FunctionType* signature(llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments) const;
 
   const ptx::Module& source_;

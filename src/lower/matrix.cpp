@@ -128,17 +128,33 @@ class MatrixCall {
       arguments_.push_back(op_.read(sources[i], type_of(matrix)).ir());
   }
 
-  void add_address(std::size_t index) {
+  Value add_address(std::size_t index) {
     const Place place(op_, op_.operands()[index]);
     arguments_.push_back(builder_.CreatePtrToInt(place.pointer(), builder_.getInt64Ty()));
+    return {builder_, arguments_.back()};
+  }
+
+  /// The lanes past the last row may hold any address.
+  void add_rows(std::size_t index, const MatrixOperand& matrix) {
+    constexpr unsigned kRowBytes = 16;
+    const unsigned rows = matrix.bytes() / kRowBytes;
+    Value address = add_address(index);
+    if (rows < abi::kWarpSize) address = select(op_.kernel().lane() < rows, address, 0);
+    op_.kernel().require_aligned(address, kRowBytes);
   }
 
   /// The stride, which counts elements, may be left out where rows are packed.
   void add_strided(std::size_t index, const MatrixOperand& matrix) {
-    add_address(index);
+    const Value address = add_address(index);
     const Value stride = op_.operands().size() > 2 ? op_.in(2).as_signed().resize(64)
                                                    : op_.constant(64, 1 << matrix.row_bits);
-    arguments_.push_back((stride * abi::width_of(matrix.element) >> 3).ir());
+    const unsigned element_bits = abi::width_of(matrix.element);
+    const Value stride_bytes =
+        element_bits < 8 ? stride * element_bits >> 3 : stride * (element_bits / 8);
+    arguments_.push_back(stride_bytes.ir());
+    const unsigned piece = std::min(abi::kMostAlignment, (element_bits << matrix.row_bits) / 8);
+    op_.kernel().require_aligned(address, piece);
+    op_.kernel().require_aligned(stride_bytes, piece);
   }
 
   /// A result in registers goes to the first operand.
@@ -238,7 +254,7 @@ void move_squares(Op& op) {
                                        Element::kF16, row + column + squares, row.size());
   MatrixCall call(op);
   if (loads) {
-    call.add_address(1);
+    call.add_rows(1, source);
   } else {
     call.add_registers(1, source, Role::kA);
   }

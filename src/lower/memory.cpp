@@ -66,6 +66,7 @@ void load(Op& op) {
   const std::vector<Operand> results = op.vector(0);
   const Place place(op, op.operands()[1]);
   const unsigned total_bits = access_bits(op);
+  place.require_aligned(total_bits / 8);
   const unsigned bits = ptx::bits_of(op.type());
   const AtomicOrdering order = ordering(op, AtomicOrdering::NotAtomic);
 
@@ -99,6 +100,7 @@ void store(Op& op) {
   llvm::IRBuilder<>& builder = op.frame().builder();
   const Place place = writable_place(op, 0);
   const unsigned total_bits = access_bits(op);
+  place.require_aligned(total_bits / 8);
   const unsigned bytes = ptx::bytes_of(op.type());
   std::vector<Value> values;
   for (const Operand& source : op.vector(1)) {
@@ -141,6 +143,7 @@ void update(Op& op) {
   check_cache_policy(op, address + 2);
   llvm::IRBuilder<>& builder = op.frame().builder();
   const Place place = writable_place(op, address);
+  place.require_aligned(ptx::bytes_of(op.type()));
   const auto apply = [&](Value operand, unsigned offset) -> Value {
     if (ptx::is_float(op.type())) operand = operand.as_float();
     return {builder, builder.CreateAtomicRMW(atomic_operation(op), place.pointer(offset),
@@ -158,9 +161,10 @@ void update(Op& op) {
 void compare_and_swap(Op& op) {
   llvm::IRBuilder<>& builder = op.frame().builder();
   const AtomicOrdering order = ordering(op, AtomicOrdering::Monotonic);
+  const Place place = writable_place(op, 1);
+  place.require_aligned(ptx::bytes_of(op.type()));
   llvm::Value* outcome = builder.CreateAtomicCmpXchg(
-      writable_place(op, 1).pointer(), op.in(2).ir(), op.in(3).ir(),
-      llvm::Align(ptx::bytes_of(op.type())), order,
+      place.pointer(), op.in(2).ir(), op.in(3).ir(), llvm::Align(ptx::bytes_of(op.type())), order,
       llvm::AtomicCmpXchgInst::getStrongestFailureOrdering(order), scope(op));
   op.out({builder, builder.CreateExtractValue(outcome, 0)});
 }

@@ -41,7 +41,7 @@ unsigned address_space(const Op& op, Space space) {
 }  // namespace
 
 Place::Place(Op& op, const Operand& operand, Space space)
-    : builder_(op.frame().builder()), offset_(operand.value) {
+    : kernel_(op.kernel()), builder_(op.frame().builder()), offset_(operand.value) {
   Frame& frame = op.frame();
   // `array[3]` is written without brackets around it.
   const bool is_bracketed = operand.kind == Kind::kAddress && operand.count == 1;
@@ -63,9 +63,14 @@ Place::Place(Op& op, const Operand& operand, Space space)
     op.fail("expected an address, such as [a+4]");
   }
   space_ = address_space(op, space);
+  is_tested_ = space == Space::kGlobal || space == Space::kShared || space == Space::kGeneric;
   if (space == Space::kShared) {
     address_ = (op.kernel().query(abi::kShared, 64) + Value(builder_, address_)).ir();
   }
+}
+
+void Place::require_aligned(unsigned bytes) const {
+  if (is_tested_) kernel_.require_aligned(address(), bytes);
 }
 
 llvm::Value* Place::pointer(std::uint64_t extra) const {

@@ -84,7 +84,26 @@ unsigned threads_in(const Function::Shape& shape) {
   return threads;
 }
 
+std::size_t deepest_from(const Module& module, const Function& function,
+                         std::map<const Function*, std::size_t>& known) {
+  if (const auto [entry, is_new] = known.try_emplace(&function, 0); !is_new) return entry->second;
+  std::size_t bytes = 0;
+  for (const Symbol& symbol : function.references) {
+    if (symbol.is_function && !module.functions[symbol.index].is_kernel)
+      bytes = std::max(bytes, deepest_from(module, module.functions[symbol.index], known));
+  }
+  for (const Variable& variable : function.variables) {
+    if (variable.space == Space::kLocal) place(variable, bytes);
+  }
+  return known[&function] = bytes;
+}
+
 }  // namespace
+
+std::size_t deepest_local_bytes(const Module& module, const Function& kernel) {
+  std::map<const Function*, std::size_t> known;
+  return deepest_from(module, kernel, known);
+}
 
 std::vector<const Function*> reachable_functions(const Module& module, const Function& kernel) {
   return reach_of(module, kernel).functions;

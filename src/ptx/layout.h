@@ -36,6 +36,9 @@ struct KernelLayout {
 /// Takes time in proportion to the code that the kernel can reach.
 KernelLayout kernel_layout(const Module& module, const Function& kernel);
 
+/// The most .local memory that one chain of direct calls needs, with no function in it twice.
+std::size_t deepest_local_bytes(const Module& module, const Function& kernel);
+
 /// The kernel, and all that it may call.
 std::vector<const Function*> reachable_functions(const Module& module, const Function& kernel);
 

@@ -73,6 +73,15 @@ int print(BlockContext* block, std::uint32_t /*thread*/, const char* format,
   os::leave_guarded();
 }
 
+[[noreturn]] void misaligned(BlockContext* block, std::uint32_t bytes) noexcept {
+  Grid::Place place{.block = *block, .instruction = call_site(__builtin_return_address(0))};
+  if (block->running_thread != abi::kUnknownThread) place.thread = block->running_thread;
+  Grid::of(*block).fail(
+      CUDA_ERROR_MISALIGNED_ADDRESS, place,
+      fmt::format("misaligned address: this access needs a multiple of {} bytes", bytes));
+  os::leave_guarded();
+}
+
 [[noreturn]] void object_fault(BlockContext* block, std::uint32_t thread,
                                abi::ObjectFault fault) noexcept {
   Grid& grid = Grid::of(*block);
@@ -169,6 +178,8 @@ const jit::Services& services() {
     // These two take the block's state, where the others take its context.
     table->emplace(abi::kReleaseAll, reinterpret_cast<void*>(release_all));
     table->emplace(abi::kReleaseCollectives, reinterpret_cast<void*>(release_collectives));
+    table->emplace(abi::kMisalignedService, as_service(misaligned));
+    table->merge(copy_services());
     table->merge(nested_launch_services());
     return table;
   }();

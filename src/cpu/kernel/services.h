@@ -12,6 +12,8 @@ const jit::Services& services();
 
 /// The device-side runtime API: dynamic parallelism.
 jit::Services nested_launch_services();
+/// Those of abi/pending_copies.h.
+jit::Services copy_services();
 
 template <class Result, class... Arguments>
 void* as_service(Result (*function)(abi::BlockContext*, std::uint32_t, Arguments...) noexcept) {

@@ -53,6 +53,17 @@ bool may_have_host_pointer(const Function& function, std::span<const std::byte> 
   });
 }
 
+void check_local_memory(const Function& function) {
+  const std::size_t most = abi::device_model().local_bytes;
+  if (function.layout().local_bytes <= most) return;
+  const ptx::Module& module = function.module().syntax();
+  const std::size_t bytes = ptx::deepest_local_bytes(module, *module.find_kernel(function.name()));
+  if (bytes <= most) return;
+  throw Error(CUDA_ERROR_INVALID_VALUE,
+              fmt::format("kernel {} needs {} bytes of local memory, and a thread may have {}",
+                          function.readable_name(), bytes, most));
+}
+
 /// No call of the program's is there to return an error to, and the grid is half run.
 [[noreturn]] void stop_process(const support::InternalError& error) {
   std::fprintf(stderr, "anywarp: %s\n", error.what());
@@ -72,6 +83,7 @@ bool is_valid(const Function& function, const LaunchShape& shape) {
 
 Tiers& tiers_for(Function& function, const LaunchShape& shape,
                  std::span<const std::byte> parameters) {
+  check_local_memory(function);
   const std::size_t stack_bytes = function.module().device().limit(CU_LIMIT_STACK_SIZE);
   jit::Specialization specialization{.block = shape.block, .stack_bytes = stack_bytes};
   if (function.texture_uses().has_objects) {
@@ -151,6 +163,7 @@ Work::Slice Grid::run(Multiprocessor& multiprocessor, const TaskPtr& task) noexc
   const support::KernelInHand in_hand(function_.name());
   const os::OpenKeys open(keys_at_launch_ | device_.keys());
   running_task = &task;
+  const Watchdog::Slice watched(*this, multiprocessor.index);
   try {
     const Slice slice = run_blocks(multiprocessor);
     if (device_.has_failed()) multiprocessor.deferred_atomics.discard();
@@ -173,9 +186,15 @@ Work::Slice Grid::run(Multiprocessor& multiprocessor, const TaskPtr& task) noexc
 
 abi::BlockContext& Grid::prepare(Multiprocessor& multiprocessor, const jit::KernelCode& code) {
   if (multiprocessor.storage == nullptr) multiprocessor.storage = device_.spare_storage().take();
-  const std::size_t gaps =
-      (function_.layout().shared_offsets.size() + 2) * module_->syntax().variable_gap;
-  abi::BlockContext& block = multiprocessor.storage->prepare(launch_, code.state_bytes, gaps);
+  const ptx::KernelLayout& layout = function_.layout();
+  const std::size_t gap = module_->syntax().variable_gap;
+  // The checker reports an overrun itself, and needs it to be harmless.
+  const std::size_t shared_bytes =
+      gap != 0 ? abi::device_model().shared_bytes + ((layout.shared_offsets.size() + 2) * gap)
+               : layout.dynamic_shared_offset + launch_.dynamic_shared_bytes;
+  abi::BlockContext& block =
+      multiprocessor.storage->prepare(launch_, code.state_bytes, shared_bytes);
+  if (gap == 0 && !layout.shared_offsets.empty()) multiprocessor.storage->seal_margin();
   multiprocessor.storage->run = code.run;
   block.state_bytes = code.state_bytes;
   block.multiprocessor = multiprocessor.index;
@@ -219,9 +238,17 @@ void Grid::report_fault(const abi::BlockContext& block, const os::Fault& fault) 
   Place place{.block = block, .instruction = fault.instruction};
   // A routine that many accesses share has no line of its own.
   if (!module_->kernel_cache()->source_line(place.instruction)) place.instruction = fault.call;
+  // A copy is made at its wait, but the fault is that of the line which started it.
+  if (const void* start = PendingCopies::of(block).start_of_copy_in_hand())
+    place.instruction = start;
   if (block.running_thread != abi::kUnknownThread) place.thread = block.running_thread;
   switch (fault.kind) {
     case os::Fault::Kind::kBadAddress:
+      if (const auto offset = BlockStorage::shared_offset(block, fault.address.value_or(nullptr))) {
+        fail(CUDA_ERROR_ILLEGAL_ADDRESS, place,
+             fmt::format("illegal memory access at byte {} {}", *offset, describe_shared()));
+        break;
+      }
       fail(CUDA_ERROR_ILLEGAL_ADDRESS, place,
            fault.address ? describe_illegal_access(device_, *fault.address)
                          : "illegal or misaligned memory access");
@@ -232,6 +259,22 @@ void Grid::report_fault(const abi::BlockContext& block, const os::Fault& fault) 
     case os::Fault::Kind::kLeft:  // the service has said why
       break;
   }
+}
+
+std::string Grid::describe_shared() const {
+  return fmt::format(
+      "of shared memory; the kernel has {} static bytes, and the launch gave it {} dynamic ones",
+      function_.layout().static_shared_bytes, launch_.dynamic_shared_bytes);
+}
+
+void Grid::check_shared_margin(const BlockStorage& storage) {
+  const std::optional<std::size_t> offset = storage.store_in_margin();
+  if (!offset) return;
+  device_.fail(
+      CUDA_ERROR_ILLEGAL_ADDRESS,
+      fmt::format(
+          "anywarp: kernel {}: illegal store at byte {} {}; `anywarp check` finds the line\n",
+          function_.readable_name(), *offset, describe_shared()));
 }
 
 void Grid::report_deadlock(const abi::BlockContext& block) {

@@ -14,6 +14,7 @@
 
 #include "cpu/module.h"
 #include "cpu/schedule/task.h"
+#include "cpu/schedule/watchdog.h"
 
 namespace anywarp::cpu {
 
@@ -53,6 +54,8 @@ class Grid : public Work {
   std::span<std::byte> parameters();
   Device& device() { return device_; }
   Module& module() { return *module_; }
+  [[nodiscard]] const Function& function() const { return function_; }
+  [[nodiscard]] std::uint64_t blocks() const { return blocks_; }
   /// The task that the calling thread is running.
   static const TaskPtr& current_task();
 
@@ -76,6 +79,7 @@ class Grid : public Work {
   /// What its threads have made through the device-side runtime API.
   std::shared_ptr<Offspring> offspring;
   std::mutex offspring_mutex;
+  Progress progress;
 
  protected:
   virtual Slice run_blocks(Multiprocessor& multiprocessor) = 0;
@@ -84,6 +88,8 @@ class Grid : public Work {
   void set_index(abi::BlockContext& block, std::uint64_t index) const;
   void report_fault(const abi::BlockContext& block, const os::Fault& fault);
   void report_deadlock(const abi::BlockContext& block);
+  /// Fails the launch if a block that has run there stored just past its shared memory.
+  void check_shared_margin(const BlockStorage& storage);
 
   Device& device_;
   Tiers& tiers_;
@@ -95,6 +101,8 @@ class Grid : public Work {
   struct alignas(64) ParameterLine {
     std::array<std::byte, 64> bytes;
   };
+
+  [[nodiscard]] std::string describe_shared() const;
 
   const std::shared_ptr<Module> module_;
   Function& function_;

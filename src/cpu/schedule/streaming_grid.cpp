@@ -61,6 +61,8 @@ class StreamingGrid final : public Grid {
     } else if (deadlocked) {
       report_deadlock(block);
     } else {
+      check_shared_margin(*multiprocessor.storage);
+      progress.add_blocks(done.blocks);
       tiers_.report(place_in_tiers_, turn, done.time, done.blocks);
       // One thread's word is enough, and more would fight over the cache line.
       if (done.has_first_block) tiers_.note_time_of_block(done.time, done.blocks);

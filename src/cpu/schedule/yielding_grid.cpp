@@ -124,6 +124,11 @@ class YieldingGrid final : public Grid {
       report_fault(block, *fault);
     } else if (status == abi::BlockStatus::kDeadlocked) {
       report_deadlock(block);
+    } else if (status == abi::BlockStatus::kYielded) {
+      progress.note_yield(block);
+    } else {
+      check_shared_margin(storage);
+      progress.add_blocks(1);
     }
     return status;
   }

@@ -28,6 +28,12 @@ std::uint32_t clearance_of(std::uint64_t distance) {
   return 0;
 }
 
+/// Likewise, that of a vector, of a word, or none.
+std::uint8_t alignment_of(std::uint64_t address) {
+  if (address % 16 == 0) return 16;
+  return address % 4 == 0 ? 4 : 1;
+}
+
 std::optional<abi::Interval> with_room(abi::Interval left, abi::Interval right,
                                        std::int64_t largest) {
   if (left.contains(right)) return left;
@@ -64,7 +70,7 @@ abi::LaunchFacts facts_of(const std::array<std::uint32_t, 3>& grid,
     if (value >= -kLargestInteger && value <= kLargestInteger) {
       facts.integers.push_back({word, {value, value}});
     } else {
-      facts.pointers.push_back({word.offset, clearance_of(UINT64_MAX)});
+      facts.pointers.push_back({word.offset, clearance_of(UINT64_MAX), alignment_of(value)});
       addresses.push_back(value);
     }
   }
@@ -86,7 +92,8 @@ bool covers(const abi::LaunchFacts& general, const abi::LaunchFacts& particular)
   };
   const auto has_pointer = [&](const Pointer& pointer) {
     const Pointer* other = find_like(particular, pointer);
-    return other != nullptr && other->clearance >= pointer.clearance;
+    return other != nullptr && other->clearance >= pointer.clearance &&
+           other->alignment >= pointer.alignment;
   };
   return std::ranges::equal(general.grid, particular.grid, &abi::Interval::contains) &&
          std::ranges::all_of(general.integers, has_integer) &&
@@ -112,7 +119,8 @@ abi::LaunchFacts generalise(const abi::LaunchFacts& left, const abi::LaunchFacts
   }
   for (const Pointer& pointer : left.pointers) {
     if (const Pointer* other = find_like(right, pointer))
-      both.pointers.push_back({pointer.offset, std::min(pointer.clearance, other->clearance)});
+      both.pointers.push_back({pointer.offset, std::min(pointer.clearance, other->clearance),
+                               std::min(pointer.alignment, other->alignment)});
   }
   return both;
 }

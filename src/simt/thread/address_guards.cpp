@@ -11,6 +11,7 @@
 #include <cstring>
 
 #include "abi/matrix.h"
+#include "abi/pending_copies.h"
 #include "simt/ir/operations.h"
 #include "simt/thread/passes.h"
 
@@ -62,6 +63,15 @@ void guard_matrix(CallInst& call) {
   ask_device(builder, call.getArgOperand(0));
 }
 
+/// A source of which nothing is read may be any address.
+void guard_source_of_copy(CallInst& start) {
+  IRBuilder<> builder(&start);
+  Value* source = builder.CreateSelect(builder.CreateIsNull(start.getArgOperand(3)),
+                                       call_getter(builder, abi::kShared, builder.getInt64Ty()),
+                                       start.getArgOperand(2));
+  guard_pointer(start, builder.CreateIntToPtr(source, builder.getPtrTy()));
+}
+
 }  // namespace
 
 void guard_addresses(Function& function) {
@@ -71,6 +81,8 @@ void guard_addresses(Function& function) {
     if (auto* call = dyn_cast<CallInst>(access);
         call != nullptr && call->hasFnAttr(abi::kMatrixAttribute)) {
       guard_matrix(*call);
+    } else if (is_call_to(*access, std::string(abi::kGangServicePrefix) + abi::kStartCopyService)) {
+      guard_source_of_copy(*call);
     } else if (auto* bulk = dyn_cast<MemIntrinsic>(access)) {
       guard_pointer(*bulk, bulk->getRawDest());
       if (auto* copy = dyn_cast<MemTransferInst>(bulk)) guard_pointer(*copy, copy->getRawSource());

@@ -40,7 +40,7 @@ std::optional<SmallVector<Use*>> private_accesses(AllocaInst& array) {
         accesses.push_back(&use);
       } else if (passes_address_on(use)) {
         addresses.insert(user);
-      } else if (!isa<ICmpInst>(user)) {
+      } else if (!isa<ICmpInst>(user) && !is_call_to(*user, abi::kRequireAligned)) {
         return std::nullopt;
       }
     }
@@ -123,7 +123,10 @@ void place_locals(Module& module, const Target& target, Arena frame, Arena& stat
     }
     alignment = std::max(alignment, array->getAlign().value());
     IRBuilder<> builder(array);
-    Value* offset = builder.getInt64(frame.allocate(size_of(*array), array->getAlign().value()));
+    // Programs read an array of floats as vectors, and trust it to start where one may.
+    const std::uint64_t unit =
+        std::max<std::uint64_t>(array->getAlign().value(), abi::kMostAlignment);
+    Value* offset = builder.getInt64(frame.allocate(size_of(*array), unit));
     replace_by_address(*array, builder,
                        builder.CreateAdd(call_getter(builder, kFrame, offset->getType()), offset));
   }

@@ -3,6 +3,7 @@
 
 #include <llvm/IR/Module.h>
 
+#include "abi/launch_facts.h"
 #include "simt/ir/target.h"
 
 namespace anywarp::simt {
@@ -39,6 +40,11 @@ void guard_addresses(llvm::Function& function);
 
 /// Leaves few kinds of instruction and one return. Loops are made canonical after this.
 void normalize(llvm::Function& function);
+
+/// Drops each test of alignment that must pass, or that repeats an earlier one.
+void drop_alignment_tests(llvm::Function& function, const abi::LaunchFacts& facts);
+/// Also makes the others test as little as they can, and outside loops. Needs canonical loops.
+void reduce_alignment_tests(llvm::Function& function, const abi::LaunchFacts& facts);
 
 /// Lets halves stay floats from one operation to the next, also around loops.
 void keep_halves_expanded(llvm::Function& function);

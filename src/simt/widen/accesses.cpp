@@ -96,7 +96,7 @@ class SpanAccess {
   [[nodiscard]] bool ignores_mask() const {
     return gang_.all_lanes() ||
            (memory_ == Memory::kShared && all_of(spans_.rows, [&](const Span& span) {
-              return span.elements * size_ <= abi::kSharedSlack / 2;
+              return span.elements * size_ <= abi::kSharedSlack;
             }));
   }
 
@@ -410,7 +410,7 @@ bool load_as_records(Gang& gang, const LoadInst& first) {
   if (start.base == nullptr || size < 4 || !fits_vectors(first)) return false;
   SmallVector<std::pair<const LoadInst*, unsigned>, 4> fields{{&first, 0}};
   for (const Instruction* next = first.getNextNode(); next != nullptr; next = next->getNextNode()) {
-    if (is_pure(*next)) continue;
+    if (is_pure(*next) || is_call_to(*next, abi::kRequireAligned)) continue;
     const auto* load = dyn_cast<LoadInst>(next);
     if (load == nullptr || !fits_vectors(*load) || access_size(*load) != size ||
         space_of(*load) != space_of(first) || !gang.shape(load).is_varying())

@@ -77,6 +77,23 @@ void widen_event(Gang& gang, const CallInst& event) {
   gang.define_whole(&event, builder.CreateZExt(answer, FixedVectorType::get(i32, abi::kWarpSize)));
 }
 
+void widen_gang_service(Gang& gang, const CallInst& call, StringRef service) {
+  IRBuilder<>& builder = gang.builder();
+  Function& function = *builder.GetInsertBlock()->getParent();
+  SmallVector<Value*> arguments{function.getArg(0), gang.index(),
+                                builder.CreateZExt(gang.mask(), builder.getInt32Ty())};
+  for (const Value* argument : call.args()) {
+    arguments.push_back(argument->getType()->isIntegerTy(64)
+                            ? LaneArray(gang, gang.vector(argument)).memory()
+                            : gang.scalar(argument));
+  }
+  const auto types = to_vector(map_range(arguments, std::mem_fn(&Value::getType)));
+  builder.CreateCall(function.getParent()->getOrInsertFunction(
+                         (abi::kServicePrefix + service).str(),
+                         FunctionType::get(builder.getVoidTy(), types, false)),
+                     arguments);
+}
+
 void widen_call(Gang& gang, const CallInst& call) {
   if (is_call_to(call, abi::kThread)) {
     widen_thread_index(gang, call);
@@ -92,6 +109,11 @@ void widen_call(Gang& gang, const CallInst& call) {
     widen_event(gang, call);
   } else if (is_call_to(call, kPrefetch)) {
     widen_prefetch(gang, call);
+  } else if (is_call_to(call, abi::kRequireAligned)) {
+    widen_alignment_test(gang, call);
+  } else if (StringRef name = call.getCalledOperand()->getName();
+             name.consume_front(abi::kGangServicePrefix)) {
+    widen_gang_service(gang, call, name);
   } else if (barrier_op(call)) {  // the order of regions has done its work
     gang.define_whole(&call, gang.builder().getInt32(0));
   } else if (is_call_to(call, abi::kStatement)) {

@@ -17,6 +17,7 @@ void widen_short_float(Gang& gang, const llvm::CallInst& call);
 void widen_gate(Gang& gang, const llvm::CallInst& gate);
 void widen_first_lane(Gang& gang, const llvm::CallInst& call);
 void widen_prefetch(Gang& gang, const llvm::CallInst& call);
+void widen_alignment_test(Gang& gang, const llvm::CallInst& test);
 void widen_load(Gang& gang, const llvm::LoadInst& load);
 void widen_store(Gang& gang, const llvm::StoreInst& store);
 /// Only one worker sees shared memory, so a store with gaps, or with lanes off, may read whole
