@@ -18,8 +18,8 @@ struct Whereabouts {
 enum class Interruption : bool { kLook, kStop };
 
 /// Gives nothing, and does nothing, if the thread is in the code of the executable or a library,
-/// where it may hold a lock. Otherwise kStop ends its `guarded` body with a fault. The thread must
-/// receive faults and go on living, and only one thread may call this.
+/// where it may hold a lock. Otherwise kStop ends its `guarded` body with a fault at a null
+/// instruction. The thread must receive faults and go on living, and only one thread may call this.
 std::optional<Whereabouts> interrupt(ThreadId thread, Interruption what);
 
 }  // namespace anywarp::os

@@ -39,6 +39,7 @@ ANYWARP_KERNEL_TIMEOUT=1000 prints cudaSuccess ./endless 4
 ANYWARP_KERNEL_TIMEOUT=0.2 anywarp check ./endless 0 >results 2>&1 || true
 has 'kernel computes: stopped after' results
 has cudaErrorLaunchTimeout results
+lacks 'invalid-pointer' results
 for value in 0 -1 5s nan; do
   ANYWARP_KERNEL_TIMEOUT=$value refuses "ANYWARP_KERNEL_TIMEOUT is '$value'" ./endless 4
 done

@@ -235,6 +235,8 @@ void Grid::fail(CUresult code, const Place& place, std::string_view what, bool i
 }
 
 void Grid::report_fault(const abi::BlockContext& block, const os::Fault& fault) {
+  // That is how the watchdog stops a block, once it has said why.
+  if (fault.instruction == nullptr && device_.has_failed()) return;
   Place place{.block = block, .instruction = fault.instruction};
   // A routine that many accesses share has no line of its own.
   if (!module_->kernel_cache()->source_line(place.instruction)) place.instruction = fault.call;
