@@ -14,68 +14,6 @@ namespace {
 /// A loop that has run off its array may never find what it is looking for.
 constexpr std::uint64_t kMaxBadAccesses = 1 << 24;
 
-/// What a warp knows to be ordered before it without a search, as bounds on the bits of records.
-struct Bounds {
-  std::uint64_t everyone;  ///< the past of the whole launch
-  std::uint64_t own;       ///< from here on, records are this block's
-  std::uint64_t block;
-  std::uint64_t warp;
-
-  [[nodiscard]] bool precedes(Record earlier, Record access) const {
-    constexpr std::uint64_t kThreadBits = std::uint64_t{1023} << Record::kThreadShift;
-    constexpr std::uint64_t kWarpBits = std::uint64_t{1023 - 31} << Record::kThreadShift;
-    if (earlier.bits < everyone) return true;
-    const std::uint64_t differences = earlier.bits ^ access.bits;
-    return earlier.bits >= own &&
-           (earlier.bits < block ||
-            (differences & (earlier.bits < warp ? kWarpBits : kThreadBits)) == 0);
-  }
-
-  [[gnu::always_inline]] bool read(Cell& cell, Record read) const {
-    auto& [first, second] = cell.others;
-    if ((read.bytes() & ~cell.write.bytes()) != 0 || !precedes(cell.write, read) ||
-        ((first.bits | second.bits) & Record::kAtomicWrite) != 0)
-      return false;
-    if (precedes(first, read)) {
-      first = first.tick() == read.tick() ? read.with_bytes(read.bytes() | first.bytes()) : read;
-    } else if (precedes(second, read) ||
-               (first.bits < own ? second.bits < own
-                                 : second.bits >= own && first.warp() == second.warp())) {
-      second = read;
-    }
-    return true;
-  }
-
-  [[gnu::always_inline]] bool write(Cell& cell, Record write) const {
-    const bool is_past =
-        std::max({cell.write.bits, cell.others[0].bits, cell.others[1].bits}) < everyone;
-    if (!is_past && (cell.write == Cell::kSplit || !precedes(cell.write, write) ||
-                     !precedes(cell.others[0], write) || !precedes(cell.others[1], write)))
-      return false;
-    cell = {.write = write};
-    return true;
-  }
-
-  /// In shared memory, where all atomics have the same scope.
-  [[gnu::always_inline]] bool update(Cell& cell, Record update) const {
-    auto& [first, second] = cell.others;
-    const auto is_harmless = [&](Record other) {
-      return other.bits < everyone || other.is_atomic_write();
-    };
-    if (cell.write.bytes() != Record::kAllBytes || !precedes(cell.write, update) ||
-        !is_harmless(first) || !is_harmless(second))
-      return false;
-    update.bits |= Record::kAtomicWrite;
-    if (first.bits < everyone) {
-      first = update;
-    } else if (second.bits < everyone ||
-               (first.warp() == second.warp() && first.thread() != update.thread())) {
-      second = update;
-    }
-    return true;
-  }
-};
-
 bool is_run(const abi::LaneValues& addresses, std::uint64_t size) {
   std::uint64_t differences = 0;
   for (std::uint64_t expected = addresses.front(); const std::uint64_t address : addresses) {
@@ -122,12 +60,7 @@ std::uint32_t BlockChecker::settle(const abi::Site& site, SiteId id, unsigned wa
                                    std::uint32_t lanes, const abi::LaneValues& addresses,
                                    Region& region) {
   constexpr bool kReads = kKind == abi::EventKind::kLoad;
-  const auto bits = [](Tick tick) { return tick << Record::kTickShift; };
-  const Bounds bounds{
-      .everyone = bits(kShared ? order_.last_barrier() : launch_.job->before.complete_until),
-      .own = kShared ? 0 : bits(turn_.start),
-      .block = bits(order_.last_barrier()),
-      .warp = bits(order_.last_sync(warp))};
+  const Bounds bounds = bounds_of(warp, kShared);
   const std::uint64_t size = site.size;
   if (region.usable < size) return lanes;
   const std::uint64_t start = region.start;
@@ -136,6 +69,7 @@ std::uint32_t BlockChecker::settle(const abi::Site& site, SiteId id, unsigned wa
   const unsigned bytes = size >= 4 ? Record::kAllBytes : (1U << size) - 1;
   std::uint64_t* const reads_known = region.reads_known.data();
   const std::uint64_t for_block = bounds.block | 1;
+  const std::uint64_t for_updates = bounds.block | 2;
   const std::uint64_t for_warp = model.bits >> Record::kThreadShift << Record::kThreadShift;
 
   std::uint32_t unsettled = 0;
@@ -161,6 +95,7 @@ std::uint32_t BlockChecker::settle(const abi::Site& site, SiteId id, unsigned wa
     for (std::uint64_t word = offset / 4; word < (offset / 4) + kWords; ++word) {
       if (kShared && kReads && (reads_known[word] == for_block || reads_known[word] == for_warp))
         continue;
+      if (kKind == abi::EventKind::kAtomic && reads_known[word] == for_updates) continue;
       if (offset / Shadow::kPageBytes != page) [[unlikely]] {
         page = offset / Shadow::kPageBytes;
         cells = &region.shadow.cell(page * Shadow::kPageBytes);
@@ -183,6 +118,9 @@ std::uint32_t BlockChecker::settle(const abi::Site& site, SiteId id, unsigned wa
             (cell.write.bytes() & first.bytes() & second.bytes()) == Record::kAllBytes &&
             std::min(first.bits, second.bits) >= bounds.block && first.thread() != second.thread();
         reads_known[word] = has_two ? (first.warp() != second.warp() ? for_block : for_warp) : 0;
+        if (kKind == abi::EventKind::kAtomic && cell.write.bits < bounds.block &&
+            std::min(first.bits, second.bits) >= bounds.block && first.warp() != second.warp())
+          reads_known[word] = for_updates;
       }
     }
   }
@@ -215,8 +153,14 @@ std::uint32_t BlockChecker::settle_usual(const abi::Site& site, SiteId id, unsig
     return by(settler<kAtomic, true>(site.size));
   }
   if (site.order != abi::Order::kPlain) return lanes;
+  if (site.writes) state_.has_progressed.store(true, std::memory_order_relaxed);
+  const std::uint32_t offered =
+      std::exchange(lanes, settle_runs(site, id, warp, lanes, addresses, region));
+  const bool is_plain = lanes != offered && !site.copies && !launch_.warp_modes;
+  recent_[site.index % recent_.size()] = {
+      .region = &region, .plain_site = is_plain ? &site : nullptr, .id = id};
+  if (lanes == 0) return 0;
   if (site.writes) {
-    state_.has_progressed.store(true, std::memory_order_relaxed);
     return by(is_shared ? settler<kStore, true>(site.size) : settler<kStore, false>(site.size));
   }
   const std::uint32_t all = std::exchange(lanes, without_spare_readers(lanes, addresses));
@@ -229,11 +173,11 @@ void BlockChecker::access(const abi::Site& site, unsigned warp, std::uint32_t la
                           const abi::Operands& operands) {
   const abi::LaneValues& addresses = operands[0];
   const SiteId id = identify(site);
-  Region*& recent = recent_[site.index % recent_.size()];
+  Recent& recent = recent_[site.index % recent_.size()];
   const auto region_at = [&](std::uint64_t address) {
-    if (recent == nullptr || !recent->spans(address))
-      recent = is_private(address) ? nullptr : find_region(address);
-    return recent;
+    if (recent.region == nullptr || !recent.region->spans(address))
+      recent = {.region = is_private(address) ? nullptr : find_region(address)};
+    return recent.region;
   };
 
   Region* usual = region_at(addresses[std::countr_zero(lanes)]);

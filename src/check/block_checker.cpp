@@ -22,6 +22,16 @@ unsigned first_thread(unsigned warp, std::uint32_t lanes) {
 /// device.
 unsigned barrier_number(std::uint64_t operand) { return operand % abi::kBarriers; }
 
+std::uint32_t lanes_with(std::uint64_t wanted, const abi::LaneValues& values) {
+  std::uint64_t differences = 0;
+  for (const std::uint64_t value : values) differences |= value ^ wanted;
+  if (differences == 0) return ~0U;
+  std::uint32_t lanes = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    lanes |= std::uint32_t{values[lane] == wanted} << lane;
+  return lanes;
+}
+
 bool share_address(std::uint32_t lanes, const abi::LaneValues& addresses) {
   bool same = true;
   for_each_bit(lanes, [&](unsigned lane) {
@@ -48,6 +58,7 @@ void BlockChecker::enter(const abi::BlockContext& context) {
   state_.timeline.tick();
   if (context.resuming == 0) {
     order_.start(*launch_.job);
+    if (launch_.first_block == 0) launch_.first_block = number();
     for (std::size_t index = 0; Region& array : shared_) {
       array.start = address_of(context.shared) + launch_.shared_arrays[index++].offset;
       array.span_start = array.start - (kVariableGap / 2);
@@ -65,7 +76,10 @@ void BlockChecker::enter(const abi::BlockContext& context) {
     absences_ = {};
     bad_accesses_ = 0;
   }
-  recent_ = {};
+  if (std::exchange(known_erasures_, state_.regions.erasures()) != state_.regions.erasures())
+    recent_ = {};
+  // A block may have its shared memory elsewhere than the last.
+  if (std::exchange(last_shared_, context.shared) != context.shared) recent_ = {};
   turn_ = {.start = state_.timeline.now(),
            .job = launch_.job,
            .block = number(),
@@ -80,14 +94,13 @@ SiteId BlockChecker::identify(const abi::Site& site) {
   return ids[site.index];
 }
 
-void BlockChecker::hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
-                        const abi::Operands& operands) noexcept {
+void BlockChecker::hear_any(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+                            const abi::Operands& operands) noexcept {
   const auto each_thread = [&](auto report) {
     for_each_bit(lanes, [&](unsigned lane) {
       report(actor(identify(site), (warp * kWarpSize) + lane), operands[0][lane]);
     });
   };
-  last_warp_ = warp;
   switch (site.kind) {
     case EventKind::kLoad:
     case EventKind::kStore:
@@ -192,10 +205,7 @@ void BlockChecker::meet(const abi::Site& site, unsigned warp, std::uint32_t lane
   for (std::uint32_t left = lanes; left != 0;) {
     const std::uint64_t mask = masks[std::countr_zero(left)];
     const auto members = static_cast<std::uint32_t>(mask);
-    std::uint32_t group = 0;
-    for (unsigned lane = 0; lane < kWarpSize; ++lane)
-      group |= std::uint32_t{masks[lane] == mask} << lane;
-    group &= left;
+    const std::uint32_t group = lanes_with(mask, masks) & left;
     left &= ~group;
     if ((group & ~members) != 0) {
       state_.reports.lane_outside_mask(actor(identify(site), first_thread(warp, group & ~members)),

@@ -23,6 +23,8 @@ struct Launch {
   };
 
   std::shared_ptr<Job> job;
+  std::uint64_t first_block = 0;  ///< its number, which names the launch as a Period
+  bool may_yield = false;
   std::vector<SharedArray> shared_arrays;  ///< in ascending order; the last is the dynamic one
   cpu::PrivateMemory private_memory;
   /// Where a warp is one thread, the offsets of the arrays that ptx::Variable::Role describes.
@@ -68,16 +70,36 @@ class BlockChecker final : public cpu::BlockObserver {
   };
 
   SiteId identify(const abi::Site& site);
+  [[gnu::noinline]] void hear_rows(const abi::Site& site, unsigned warp,
+                                   const abi::Operands& operands) noexcept;
+  [[gnu::noinline]] void hear_rows_again(const abi::Site& site, unsigned warp,
+                                         const abi::Operands& operands) noexcept;
+  [[gnu::noinline]] void hear_any(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+                                  const abi::Operands& operands) noexcept;
 
   void access_as_one_thread(const abi::Site& site, unsigned warp, std::uint32_t lanes,
                             const abi::Operands& operands);
   [[nodiscard]] bool holds_warp_stacks(const Region& region) const;
 
   // Where accesses go (block_addresses.cpp)
-  void access(const abi::Site& site, unsigned warp, std::uint32_t lanes,
-              const abi::Operands& operands);
+  [[gnu::noinline]] void access(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+                                const abi::Operands& operands);
   std::uint32_t settle_usual(const abi::Site& site, SiteId id, unsigned warp, std::uint32_t lanes,
                              const abi::LaneValues& addresses, Region& region);
+  /// Like `settle`, this gives the lanes that it could not settle (block_runs.cpp).
+  std::uint32_t settle_runs(const abi::Site& site, SiteId id, unsigned warp, std::uint32_t lanes,
+                            const abi::LaneValues& addresses, Region& region);
+  [[nodiscard]] Period period_of(const Region& region) const;
+  [[nodiscard]] Run first_run(const abi::Site& site, SiteId id, unsigned warp,
+                              const Period& period) const;
+  [[nodiscard]] Bounds bounds_of(unsigned warp, bool in_shared_memory) const {
+    const auto bits = [](Tick tick) { return tick << Record::kTickShift; };
+    return {.everyone =
+                bits(in_shared_memory ? order_.last_barrier() : launch_.job->before.complete_until),
+            .own = in_shared_memory ? 0 : bits(turn_.start),
+            .block = bits(order_.last_barrier()),
+            .warp = bits(order_.last_sync(warp))};
+  }
   template <abi::EventKind kKind, bool kShared>
   static auto settler(unsigned size);
   template <abi::EventKind kKind, unsigned kWords, bool kShared>
@@ -137,7 +159,18 @@ class BlockChecker final : public cpu::BlockObserver {
   std::vector<Region> shared_;
   Channels shared_channels_;
   /// Where each site went last, by its index.
-  std::array<Region*, 64> recent_{};
+  struct Recent {
+    Region* region = nullptr;
+    const abi::Site* plain_site = nullptr;  ///< if its accesses there may go to the journals
+    SiteId id = 0;
+    /// The page that it last read, if a journal took that.
+    std::uint16_t page_bytes = 0;
+    std::uint64_t page = 0;
+    Journal* journal = nullptr;
+  };
+  std::array<Recent, 64> recent_{};
+  std::uint64_t known_erasures_ = 0;  ///< of regions, when `recent_` was last cleared
+  const std::byte* last_shared_ = nullptr;
   std::uint64_t bad_accesses_ = 0;
 
   struct LocalArray {

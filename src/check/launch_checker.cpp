@@ -31,6 +31,7 @@ class LaunchChecker final : public cpu::GridObserver {
       if (array.role == ptx::Variable::Role::kWarpStacks) launch_.warp_stacks = offset;
     }
     launch_.shared_arrays.push_back({layout.dynamic_shared_offset, shape.dynamic_shared_bytes, ""});
+    launch_.may_yield = code.may_yield;
     launch_.private_memory = {code.state_bytes, layout.parameter_bytes};
     const ptx::Function& syntax = *function.module().syntax().find_kernel(function.name());
     launch_.has_judged_registers =

@@ -87,6 +87,7 @@ Regions::Arena& Regions::arena_of(std::uint64_t address) {
 }
 
 Region& Regions::add(Region region) {
+  ++added_;
   const std::uint64_t key = region.span_start;
   return regions_.insert_or_assign(key, std::move(region)).first->second;
 }

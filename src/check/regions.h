@@ -57,7 +57,7 @@ struct Region {
   Shadow shadow;
   /// For each word of shared memory, whose reads may be skipped because its cell already holds two
   /// like them. That is the block's until its next barrier, or one warp's until the next tick. It
-  /// is 0 if no read may be skipped.
+  /// is 0 if no read may be skipped. Atomics whose results are unused are skipped likewise.
   std::vector<std::uint64_t> reads_known;
 
   bool is_placed = false;  ///< its span was cut from one of the reservations
@@ -103,6 +103,8 @@ class Regions {
   /// The one whose span holds the address, or null.
   Region* find(std::uint64_t address);
   [[nodiscard]] const std::map<std::uint64_t, Region>& all() const { return regions_; }
+  /// While this stays the same, pointers to a Region stay valid.
+  [[nodiscard]] std::uint64_t erasures() const { return added_ - regions_.size(); }
 
   /// These two need no lock.
   [[nodiscard]] bool is_device_only(const void* address) const {
@@ -128,6 +130,7 @@ class Regions {
   /// The allocations that hold modules' variables: span by start.
   std::map<std::uint64_t, std::span<std::byte>> modules_;
   std::deque<std::uint64_t> freed_;
+  std::uint64_t added_ = 0;
   unsigned next_colour_ = 0;
   ClosedPages device_pages_;
 };

@@ -1,22 +1,52 @@
 #include "check/shadow.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace anywarp::check {
 
 Shadow::Shadow(std::size_t bytes, bool initialized)
-    : bytes_(bytes),
-      pages_((bytes + kPageBytes - 1) / kPageBytes,
-             Page{.whole = {.write = {initialized ? Record::kAllBytes : 0}}}) {}
+    : bytes_(bytes), pages_((bytes + kPageBytes - 1) / kPageBytes) {
+  for (Page& page : pages_) page.whole.write = {initialized ? Record::kAllBytes : 0};
+}
 
 void Shadow::clear() {
-  for (Page& page : pages_) page.cells = nullptr;
+  for (Page& page : pages_) {
+    page.cells = nullptr;
+    page.open = nullptr;
+    page.has_cells = false;
+  }
+}
+
+std::size_t Shadow::words_of(const Page& page) const {
+  return (std::min(kPageBytes, bytes_ - ((&page - pages_.data()) * kPageBytes)) + 3) / 4;
 }
 
 void Shadow::expand(Page& page) {
-  const std::size_t bytes = std::min(kPageBytes, bytes_ - ((&page - pages_.data()) * kPageBytes));
-  page.storage.assign((bytes + 3) / 4, page.whole);
+  constexpr unsigned kLongestRest = 127;
+  if (!std::exchange(page.has_cells, true)) page.storage.assign(words_of(page), page.whole);
   page.cells = page.storage.data();
+  if (page.open == nullptr) return;
+  std::exchange(page.open, nullptr)->replay(page.storage);
+  page.rest = page.next_rest;
+  page.next_rest = std::min((2U * page.next_rest) + 1, kLongestRest);
+}
+
+void Shadow::start_period(Page& page, const Period& period) {
+  page.period = period.name;
+  if (page.open != nullptr) {
+    if (!page.open->renew(period)) expand(page);
+    return;
+  }
+  if (page.rest > 0) {
+    --page.rest;
+    return;
+  }
+  if (page.journal == nullptr) page.journal = std::make_unique<Journal>();
+  const auto cells = page.has_cells ? std::span(page.storage) : std::span(&page.whole, 1);
+  if (!page.journal->open(cells, words_of(page), period)) return;
+  page.open = page.journal.get();
+  page.cells = nullptr;
 }
 
 Shadow::ByteWrites& Shadow::byte_writes(std::size_t offset) {

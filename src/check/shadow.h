@@ -13,7 +13,7 @@
 // touched into 64 bits. The write's bytes also say which bytes have a value at all. A word whose
 // bytes were written separately gets a write for each byte. The cells of a page are only made when
 // something touches less than all of it, so a large array that is merely copied costs almost
-// nothing.
+// nothing. A page that kernels use in plain patterns keeps a journal instead (journal.h).
 #pragma once
 
 #include <array>
@@ -22,55 +22,16 @@
 #include <memory>
 #include <vector>
 
+#include "check/cell.h"
+#include "check/journal.h"
+
 namespace anywarp::check {
-
-/// Counts the starts of blocks and their synchronisations, over the whole process.
-using Tick = std::uint64_t;
-/// An entry of the SiteTable. 0 stands for no access.
-using SiteId = std::uint16_t;
-
-/// One access. The tick is in the top bits, so that records compare by it; the tick also tells the
-/// block and the launch (see Timeline).
-struct Record {
-  static constexpr unsigned kTickShift = 31;
-  static constexpr unsigned kThreadShift = 21;
-  static constexpr unsigned kSiteShift = 5;
-  static constexpr std::uint64_t kAtomicWrite = 16;
-  static constexpr std::uint64_t kAllBytes = 15;
-  static constexpr Tick kLastTick = (Tick{1} << (64 - kTickShift)) - 2;
-
-  std::uint64_t bits = 0;
-
-  static Record of(Tick tick, unsigned thread, SiteId site, unsigned bytes) {
-    return {tick << kTickShift | std::uint64_t{thread} << kThreadShift |
-            std::uint64_t{site} << kSiteShift | bytes};
-  }
-  [[nodiscard]] Tick tick() const { return bits >> kTickShift; }
-  [[nodiscard]] unsigned thread() const { return bits >> kThreadShift & 1023; }
-  [[nodiscard]] unsigned warp() const { return thread() / 32; }
-  [[nodiscard]] SiteId site() const { return static_cast<SiteId>(bits >> kSiteShift); }
-  /// A bit for each byte of the word that it touched; of a plain write, that now has a value.
-  [[nodiscard]] unsigned bytes() const { return bits & kAllBytes; }
-  [[nodiscard]] bool is_atomic_write() const { return (bits & kAtomicWrite) != 0; }
-  [[nodiscard]] Record with_bytes(unsigned bytes) const { return {(bits & ~kAllBytes) | bytes}; }
-  bool operator==(const Record&) const = default;
-};
-
-struct Cell {
-  /// In place of `write` where the bytes have different writers. It looks newer than any record.
-  static constexpr Record kSplit{~Record::kAllBytes};
-
-  Record write;  ///< the last plain one
-  /// Reads and atomics since then. Of many, two that are far apart are kept: whoever is ordered
-  /// after both by barriers and streams is ordered after those in between.
-  std::array<Record, 2> others;
-};
 
 /// Of one allocation or array: 6 bytes for each byte that kernels touch, and 14 where they write
 /// single bytes. A page that only whole copies have touched is one cell.
 class Shadow {
  public:
-  static constexpr std::size_t kPageBytes = 4096;
+  static constexpr std::size_t kPageBytes = 4 * Journal::kWords;
   using ByteWrites = std::array<Record, 4>;
 
   Shadow() = default;
@@ -88,7 +49,20 @@ class Shadow {
   /// The one cell of the page there, or null if it has many.
   Cell* whole_page(std::size_t offset) {
     Page& page = pages_[offset / kPageBytes];
-    return page.cells == nullptr ? &page.whole : nullptr;
+    if (page.open != nullptr) expand(page);
+    return page.has_cells ? nullptr : &page.whole;
+  }
+  /// The journal of the page there, or null if this period has to use its cells. Any use of the
+  /// cells closes it.
+  Journal* journal(std::size_t offset, const Period& period) {
+    Page& page = pages_[offset / kPageBytes];
+    if (page.period != period.name) [[unlikely]]
+      start_period(page, period);
+    return page.open;
+  }
+  /// Null unless the page there has one that is open now.
+  [[nodiscard]] const Journal* open_journal(std::size_t offset) const {
+    return pages_[offset / kPageBytes].open;
   }
 
   /// Of the word there, whose cell is split.
@@ -102,13 +76,22 @@ class Shadow {
 
  private:
   struct Page {
-    Cell* cells = nullptr;
+    Cell* cells = nullptr;    ///< null unless they are up to date
+    Journal* open = nullptr;  ///< has what happened since `whole` or `storage`
+    Tick period = 0;
+    bool has_cells = false;  ///< `storage` counts, and not `whole`
+    /// A journal that has to be replayed is wasted. So each time, the page does without one for
+    /// more periods.
+    std::uint8_t rest = 0, next_rest = 0;
+    std::unique_ptr<Journal> journal;
     Cell whole;
     std::vector<Cell> storage;
     std::vector<ByteWrites> byte_writes;
   };
 
+  [[nodiscard]] std::size_t words_of(const Page& page) const;
   void expand(Page& page);
+  void start_period(Page& page, const Period& period);
 
   std::size_t bytes_ = 0;
   std::vector<Page> pages_;

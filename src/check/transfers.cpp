@@ -1,6 +1,7 @@
 #include "check/transfers.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "check/earlier_accesses.h"
 #include "support/internal_error.h"
@@ -28,14 +29,15 @@ class Transfer {
 
   void read(Row row, std::size_t bytes) {
     const Record record = Record::of(state_.timeline.now(), 0, SiteTable::kCopyRead, 0);
-    walk(row, bytes, true, [&](Cell& cell, std::uint64_t offset, unsigned part, bool /*is_page*/) {
-      compare_writes(*row.region, cell, offset, part, SiteTable::kCopyRead);
-      for (const Record other : cell.others) {
-        if (other.is_atomic_write() && (other.bytes() & part) != 0)
-          compare(*row.region, offset, other, SiteTable::kCopyRead);
-      }
-      cell.others[precedes(cell.others[0]) ? 0 : 1] = record.with_bytes(part);
-    });
+    walk(row, bytes, true, by_journal(row, record, false),
+         [&](Cell& cell, std::uint64_t offset, unsigned part, bool /*is_page*/) {
+           compare_writes(*row.region, cell, offset, part, SiteTable::kCopyRead);
+           for (const Record other : cell.others) {
+             if (other.is_atomic_write() && (other.bytes() & part) != 0)
+               compare(*row.region, offset, other, SiteTable::kCopyRead);
+           }
+           cell.others[precedes(cell.others[0]) ? 0 : 1] = record.with_bytes(part);
+         });
   }
 
   void write(Row row, Row source, std::size_t bytes) {
@@ -46,7 +48,7 @@ class Transfer {
     if (source.region != nullptr && is_initialized(source, bytes)) source = {};
     const Record record =
         Record::of(state_.timeline.now(), 0, SiteTable::kCopyWrite, Record::kAllBytes);
-    walk(row, bytes, source.region == nullptr,
+    walk(row, bytes, source.region == nullptr, by_journal(row, record, true),
          [&](Cell& cell, std::uint64_t offset, unsigned part, bool is_page) {
            compare_writes(*row.region, cell, offset, part, SiteTable::kCopyWrite);
            for (const Record other : cell.others) {
@@ -68,14 +70,35 @@ class Transfer {
   }
 
  private:
-  /// Visits each word, or with `by_pages` each whole page that is one cell.
+  using PageTest = std::function<bool(std::uint64_t offset)>;
+
+  [[nodiscard]] PageTest by_journal(Row row, Record record, bool writes) const {
+    return [this, row, record, writes](std::uint64_t offset) {
+      const Tick now = state_.timeline.now();
+      const Period period{.name = now, .past = job_.before.complete_until};
+      const std::uint64_t size = std::min(Shadow::kPageBytes, row.region->size - offset);
+      Journal* journal = size % 4 == 0 ? row.region->shadow.journal(offset, period) : nullptr;
+      return journal != nullptr && journal->add({.record = record,
+                                                 .bounds = Run::shorten(period.past, now, now, now),
+                                                 .size = static_cast<std::uint16_t>(size),
+                                                 .writes = writes});
+    };
+  }
+
+  /// Visits each word, or with `by_pages` each whole page that is one cell. A whole page
+  /// that has a journal is first offered to `settles`.
   template <class Visit>
-  static void walk(Row row, std::size_t bytes, bool by_pages, Visit visit) {
+  static void walk(Row row, std::size_t bytes, bool by_pages, const PageTest& settles,
+                   Visit visit) {
     Shadow& shadow = row.region->shadow;
     const std::uint64_t end = row.offset + bytes;
     for (std::uint64_t offset = row.offset; offset < end;) {
       const bool covers_page = offset % Shadow::kPageBytes == 0 &&
                                (offset + Shadow::kPageBytes <= end || end == row.region->size);
+      if (by_pages && covers_page && shadow.open_journal(offset) != nullptr && settles(offset)) {
+        offset += Shadow::kPageBytes;
+        continue;
+      }
       if (Cell* page = by_pages && covers_page ? shadow.whole_page(offset) : nullptr) {
         visit(*page, offset, Record::kAllBytes, true);
         offset += Shadow::kPageBytes;
@@ -91,7 +114,10 @@ class Transfer {
 
   static bool is_initialized(Row row, std::size_t bytes) {
     bool all = true;
-    walk(row, bytes, true,
+    const auto has_values = [&](std::uint64_t offset) {
+      return row.region->shadow.open_journal(offset)->is_all_valued();
+    };
+    walk(row, bytes, true, has_values,
          [&](Cell& /*cell*/, std::uint64_t offset, unsigned part, bool /*is_page*/) {
            all = all && (part & ~row.region->shadow.initialized(offset)) == 0;
          });
