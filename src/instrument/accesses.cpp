@@ -136,9 +136,9 @@ bool is_compared(const Instruction& atomic) {
   return flows_to(atomic, passes_on, [](const Use& use) { return isa<CmpInst>(use.getUser()); });
 }
 
-/// Whether it is one of several loads at small distances from one address, as in the copy of a
-/// struct.
-bool has_neighbour(const Instruction& load) {
+/// Whether it is one of several loads, or stores, at small distances from one address, as in the
+/// copy of a struct.
+bool has_neighbour(const Instruction& one) {
   using namespace PatternMatch;
   constexpr std::uint64_t kMaxStructBytes = 256;
   const auto base_of = [](const Instruction& access) {
@@ -150,10 +150,21 @@ bool has_neighbour(const Instruction& load) {
                ? base
                : address;
   };
-  return any_of(*load.getParent(), [&](const Instruction& other) {
-    return &other != &load && isa<LoadInst>(other) && !simt::is_block_constant(other) &&
-           is_same_expression(base_of(other), base_of(load));
+  return any_of(*one.getParent(), [&](const Instruction& other) {
+    return &other != &one && other.getOpcode() == one.getOpcode() &&
+           !simt::is_block_constant(other) && is_same_expression(base_of(other), base_of(one));
   });
+}
+
+/// The members of a local struct may still be in registers when it is copied, so that only its
+/// padding is loaded. The stores then show that it is a struct.
+bool ends_struct_copy(const Instruction& load) {
+  return simt::Displaced::of_pointer(simt::address_of(load)).offset > 0 &&
+         flows_to(load, only_moves, [](const Use& use) {
+           const auto* store = dyn_cast<StoreInst>(use.getUser());
+           return store != nullptr &&
+                  (!isa<IntToPtrInst>(store->getPointerOperand()) || has_neighbour(*store));
+         });
 }
 
 bool is_merged(const Instruction& load) {
@@ -203,7 +214,8 @@ void study_uses(Function& function, std::vector<Access>& accesses) {
     } else if (site.size == site.element_size) {
       site.is_merged = is_merged(read);
       // A large struct is copied by a loop over its bytes.
-      if (site.computed_elements == 0 && site.size > 1 && !has_neighbour(read))
+      if (site.computed_elements == 0 && site.size > 1 && !has_neighbour(read) &&
+          !(site.is_local && ends_struct_copy(read)))
         site.computed_elements = 1;
     }
     if (site.order == abi::Order::kPlain) {

@@ -66,7 +66,7 @@ __global__ void misuse_local_arrays(int* out, int n) {
   fill(overrun, n + 1);
   fill(half_set, n);
   out[0] = sum_of(half_set, 8);
-  out[1] = half_set[n + 1];                      // uninitialized
+  out[n] = half_set[n + 1];                      // uninitialized
   for (int i = 0; i < n; ++i) bins[i % 4] += i;  // uninitialized
   out[2] = bins[n - 1] + overrun[0];
 }
@@ -75,6 +75,8 @@ struct Padded {
   char tag;
   double value;
 };
+
+__device__ __noinline__ double value_of(Padded record) { return record.tag + record.value; }
 
 /// Threads past the end compute with elements that have no value, and store nothing.
 __global__ void use_local_arrays_well(int* out, Padded* records, int n) {
@@ -90,6 +92,7 @@ __global__ void use_local_arrays_well(int* out, Padded* records, int n) {
   Padded own[2];
   for (int i = 0; i < 2; ++i) own[i].tag = 1, own[i].value = i;
   records[threadIdx.x] = own[n % 2];
+  records[threadIdx.x].value = value_of({2, 0.5 * n});
 }
 
 /// The last round fetches a row that has no value. With `rounds` too high, it is used.
