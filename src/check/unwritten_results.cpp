@@ -15,6 +15,12 @@ constexpr std::size_t kMaxBuffers = 256;
 template <class Visit>
 void for_each_gap(Region& region, std::uint64_t offset, std::uint64_t end, Visit visit) {
   while (offset < end) {
+    // Asking about a word would replay the page's journal.
+    if (const Journal* journal = region.shadow.open_journal(offset);
+        journal != nullptr && journal->is_all_valued()) {
+      offset = (offset / Shadow::kPageBytes + 1) * Shadow::kPageBytes;
+      continue;
+    }
     const unsigned has_value = region.shadow.initialized(offset);
     const bool is_even = has_value == 0 || has_value == Record::kAllBytes;
     const bool is_page = is_even && region.shadow.whole_page(offset) != nullptr;
