@@ -222,7 +222,6 @@ class Reservation {
   [[nodiscard]] bool holds(const void* address) const {
     return address >= data_ && address < data_ + size_;
   }
-  void set_accessible(bool accessible);
   /// Gives whole pages back, and so zeroes them.
   static void discard(std::byte* start, std::size_t bytes);
 

@@ -25,10 +25,6 @@ Reservation::Reservation(std::size_t bytes) : size_(bytes) {
 
 Reservation::~Reservation() { munmap(data_, size_); }
 
-void Reservation::set_accessible(bool accessible) {
-  mprotect(data_, size_, accessible ? PROT_READ | PROT_WRITE : PROT_NONE);
-}
-
 void Reservation::discard(std::byte* start, std::size_t bytes) {
   madvise(start, bytes, MADV_DONTNEED);
 }
