@@ -51,6 +51,11 @@ __global__ void launch_by_hand(int* number) {
   cudaLaunchDevice(reinterpret_cast<void*>(append_digit), parameters, 1, 1, 0, nullptr);
 }
 
+__global__ void keep_and_launch(int* number, const void** kept, const void* pointer) {
+  *kept = pointer;
+  append_digit<<<1, 1>>>(number, 4);
+}
+
 __global__ void count_down(int* steps, int remaining) {
   *steps += 1;
   if (remaining > 1) count_down<<<1, 1, 0, cudaStreamTailLaunch>>>(steps, remaining - 1);
@@ -100,6 +105,21 @@ TEST(nested_launches_keep_stream_and_tail_order) {
   append_digit<<<1, 1>>>(number, 7);
   launch_by_hand<<<1, 1>>>(number);
   EXPECT(download(number) == 12345678);
+}
+
+TEST(nested_launch_may_come_from_a_kernel_with_a_host_pointer) {
+  int* number = device_zeros();
+  auto* kept = device_zeros<const void*>(1);
+  keep_and_launch<<<1, 1>>>(number, kept, &number);
+  EXPECT(download(number) == 4 && download(kept) == &number);
+}
+
+TEST(nested_launch_cannot_use_a_host_pointer) {
+  only_on_cpu();
+  int on_host = 1;
+  append_later<<<1, 1>>>(&on_host, 2);
+  EXPECT_ERROR(cudaErrorIllegalAddress, cudaDeviceSynchronize());
+  EXPECT(on_host == 1);
 }
 
 TEST(nested_tail_launches_form_long_chains) {

@@ -38,13 +38,20 @@ struct alignas(64) ParameterBuffer {
   std::array<std::byte, 4096> bytes;
 };
 
+/// A launch that has not been submitted yet.
+struct Child {
+  Function* function;
+  LaunchShape shape;
+  std::shared_ptr<Grid> grid;
+};
+
 /// A grid's streams and events mean nothing to other grids, and end with it.
 struct Offspring {
   std::map<BlockIndex, StreamPtr> block_streams;
   std::map<ThreadKey, StreamPtr> thread_streams;
   std::map<Handle, StreamPtr> streams;
   std::map<Handle, TaskPtr> events;
-  std::map<const std::byte*, std::shared_ptr<Grid>> configured;  ///< by their parameters
+  std::map<const std::byte*, Child> configured;  ///< by their parameters
   std::map<const std::byte*, std::unique_ptr<ParameterBuffer>> parameter_buffers;
   std::map<ThreadKey, cudaError_t> last_errors;
 };
@@ -85,14 +92,15 @@ class Call {
   Offspring& own() { return *grid.offspring; }
 
   /// The child may have to be compiled, and the grid's other blocks need not wait for that.
-  std::shared_ptr<Grid> create_unlocked(Function& function, const LaunchShape& shape) {
+  std::shared_ptr<Grid> create_unlocked(Function& function, const LaunchShape& shape,
+                                        std::span<const std::byte> parameters = {}) {
     struct Relock {
       std::unique_lock<std::mutex>& lock;
       ~Relock() { lock.lock(); }
     };
     lock_.unlock();
     const Relock relock{lock_};
-    return Grid::create(function, shape);
+    return Grid::create(function, shape, parameters);
   }
 
   void submit(Handle stream, const TaskPtr& task, const TaskPtr& event = nullptr) {
@@ -168,11 +176,19 @@ LaunchShape shape_of(const std::byte* grid, const std::byte* block, std::uint32_
   return shape;
 }
 
-std::shared_ptr<Grid> make_child(Call& call, std::uint64_t kernel, const LaunchShape& shape) {
+Child make_child(Call& call, std::uint64_t kernel, const LaunchShape& shape) {
   Function* function = call.grid.module().function_at(kernel);
   expect(function != nullptr, cudaErrorInvalidDeviceFunction);
   expect(is_valid(*function, shape), cudaErrorInvalidConfiguration);
-  return call.create_unlocked(*function, shape);
+  return {function, shape, call.create_unlocked(*function, shape)};
+}
+
+/// The child got its code before its arguments were known, and a host pointer needs other code.
+void submit_filled(Call& call, Handle stream, const Child& child) {
+  const std::span<const std::byte> parameters = child.grid->parameters();
+  call.submit(stream, make_task(may_have_host_pointer(*child.function, parameters)
+                                    ? call.create_unlocked(*child.function, child.shape, parameters)
+                                    : child.grid));
 }
 
 // <<<...>>> calls these two.
@@ -183,8 +199,8 @@ void* configure(BlockContext* block, std::uint32_t thread, std::uint64_t kernel,
   const LaunchShape shape = shape_of(grid_size, block_size, shared_bytes);
   std::byte* parameters = nullptr;
   const cudaError_t error = serve(block, thread, [&](Call& call) {
-    std::shared_ptr<Grid> child = make_child(call, kernel, shape);
-    parameters = child->parameters().data();
+    Child child = make_child(call, kernel, shape);
+    parameters = child.grid->parameters().data();
     call.own().configured.emplace(parameters, std::move(child));
   });
   if (Grid& grid = Grid::of(*block); error != cudaSuccess && grid.watcher() != nullptr) {
@@ -200,7 +216,7 @@ cudaError_t launch_configured(BlockContext* block, std::uint32_t thread,
   return serve(block, thread, [&](Call& call) {
     const auto child = call.own().configured.extract(parameters);
     expect(!child.empty());
-    call.submit(stream, make_task(child.mapped()));
+    submit_filled(call, stream, child.mapped());
   });
 }
 
@@ -225,11 +241,11 @@ cudaError_t launch(BlockContext* block, std::uint32_t thread, std::uint64_t kern
   const LaunchShape shape = shape_of(grid_size, block_size, shared_bytes);
   return serve(block, thread, [&](Call& call) {
     const auto buffer = call.own().parameter_buffers.extract(parameters);
-    const std::shared_ptr<Grid> child = make_child(call, kernel, shape);
-    const std::span<std::byte> target = child->parameters();
+    const Child child = make_child(call, kernel, shape);
+    const std::span<std::byte> target = child.grid->parameters();
     expect(target.size() <= (buffer.empty() ? 0 : sizeof(ParameterBuffer)));
     std::copy_n(parameters, target.size(), target.begin());
-    call.submit(stream, make_task(child));
+    submit_filled(call, stream, child);
   });
 }
 

@@ -113,7 +113,7 @@ void check_address(BlockContext* block, std::uint32_t thread, const std::byte* a
   const auto number = reinterpret_cast<std::uintptr_t>(address);
   if (PrivateMemory{block->state_bytes, grid.parameters().size()}.holds(*block, number) ||
       lies_within(number, block->shared, abi::device_model().shared_bytes) ||
-      !is_plain_host_memory(grid.device(), address))
+      !is_plain_host_memory(grid.device(), address) || is_launch_buffer(*block, number))
     return;
   grid.fail(
       CUDA_ERROR_ILLEGAL_ADDRESS, {*block, thread, call_site(__builtin_return_address(0))},

@@ -39,20 +39,6 @@ std::byte* new_grid_workspace(Memory& memory) {
   return workspace;
 }
 
-/// A wrong guess only gives the launch slower code, with the same results.
-bool may_have_host_pointer(const Function& function, std::span<const std::byte> parameters) {
-  // A program that is not position-independent has its heap where ordinary sizes lie too.
-  constexpr std::uint64_t kLargestSize = std::uint64_t{1} << 32;
-  if (parameters.size() < function.layout().parameter_bytes || is_in_step_with_host()) return false;
-  return std::ranges::any_of(function.argument_words(), [&](const ptx::ArgumentWord word) {
-    const std::byte* address = nullptr;
-    std::memcpy(static_cast<void*>(&address), &parameters[word.offset], sizeof address);
-    return address != nullptr &&
-           (word.is_surely_pointer || reinterpret_cast<std::uintptr_t>(address) >= kLargestSize) &&
-           is_plain_host_memory(function.module().device(), address);
-  });
-}
-
 void check_local_memory(const Function& function) {
   const std::size_t most = abi::device_model().local_bytes;
   if (function.layout().local_bytes <= most) return;
@@ -79,6 +65,19 @@ bool is_valid(const Function& function, const LaunchShape& shape) {
   return fits(shape.grid, model.grid_size) && fits({block.x, block.y, block.z}, model.block_size) &&
          block.threads() <= layout.max_threads && block == layout.required_shape.value_or(block) &&
          shape.dynamic_shared_bytes <= function.max_dynamic_shared_bytes;
+}
+
+bool may_have_host_pointer(const Function& function, std::span<const std::byte> parameters) {
+  // A program that is not position-independent has its heap where ordinary sizes lie too.
+  constexpr std::uint64_t kLargestSize = std::uint64_t{1} << 32;
+  if (parameters.size() < function.layout().parameter_bytes || is_in_step_with_host()) return false;
+  return std::ranges::any_of(function.argument_words(), [&](const ptx::ArgumentWord word) {
+    const std::byte* address = nullptr;
+    std::memcpy(static_cast<void*>(&address), &parameters[word.offset], sizeof address);
+    return address != nullptr &&
+           (word.is_surely_pointer || reinterpret_cast<std::uintptr_t>(address) >= kLargestSize) &&
+           is_plain_host_memory(function.module().device(), address);
+  });
 }
 
 Tiers& tiers_for(Function& function, const LaunchShape& shape,

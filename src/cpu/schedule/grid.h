@@ -30,6 +30,9 @@ struct LaunchShape {
 /// Whether a GPU would accept the launch.
 bool is_valid(const Function& function, const LaunchShape& shape);
 
+/// Whether the launch needs code that tests each address. A wrong yes only makes it slower.
+bool may_have_host_pointer(const Function& function, std::span<const std::byte> parameters);
+
 /// The tiers of code that a launch would run, the first compiled if need be. See Grid::create.
 Tiers& tiers_for(Function& function, const LaunchShape& shape,
                  std::span<const std::byte> parameters);
