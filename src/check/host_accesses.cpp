@@ -23,10 +23,10 @@ bool is_kernels_flag(const abi::Site& site, bool host_writes) {
 }
 
 /// The kernel that the host launched, for one that a kernel did.
-const Job& root_of(const Job& job) {
-  return job.parent != nullptr && job.kernel != nullptr && job.parent->kernel != nullptr
-             ? root_of(*job.parent)
-             : job;
+const Job* root_of(const Job* job) {
+  while (job->parent != nullptr && job->kernel != nullptr && job->parent->kernel != nullptr)
+    job = std::to_address(job->parent);
+  return job;
 }
 
 }  // namespace
@@ -71,7 +71,7 @@ void HostAccesses::check(Interval bytes, HostAccess how, const void* instruction
         state_.reports.host_race(instruction, is_write(how), actor_of(access, turn), offset,
                                  region);
     } else if (!is_write(how) && writes) {
-      state_.timeline.host_learns(root_of(*turn.job).after());
+      state_.timeline.host_learns(root_of(std::to_address(turn.job))->after());
     } else if (how == HostAccess::kStrongRead && site.order != abi::Order::kPlain) {
       // The record of this read may have taken the place of an earlier job's write.
       state_.timeline.host_learns(turn.job->before);

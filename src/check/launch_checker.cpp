@@ -30,6 +30,7 @@ class LaunchChecker final : public cpu::GridObserver {
       if (array.role == ptx::Variable::Role::kWarpModes) launch_.warp_modes = offset;
       if (array.role == ptx::Variable::Role::kWarpStacks) launch_.warp_stacks = offset;
     }
+    std::ranges::sort(launch_.shared_arrays, {}, &Launch::SharedArray::offset);
     launch_.shared_arrays.push_back({layout.dynamic_shared_offset, shape.dynamic_shared_bytes, ""});
     launch_.may_yield = code.may_yield;
     launch_.private_memory = {code.state_bytes, layout.parameter_bytes};
@@ -37,7 +38,7 @@ class LaunchChecker final : public cpu::GridObserver {
     launch_.has_judged_registers =
         syntax.limits_registers || syntax.max_shape || syntax.required_shape;
     support::ensure(std::ranges::is_sorted(launch_.shared_arrays, {}, &Launch::SharedArray::offset),
-                    "a layout lists shared variables in ascending order, before dynamic memory");
+                    "shared variables lie before dynamic memory");
   }
 
   /// Blocks that wait for each other need their ascending order, and so get no seed.

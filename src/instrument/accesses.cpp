@@ -167,6 +167,7 @@ bool ends_struct_copy(const Instruction& load) {
          });
 }
 
+/// Whether some of its bits are replaced, and the rest only go back, as when a bit-field is set.
 bool is_merged(const Instruction& load) {
   const auto passes_on = [](const Instruction& user) {
     return only_moves(user) || user.isBitwiseLogicOp();
@@ -175,7 +176,7 @@ bool is_merged(const Instruction& load) {
     const auto& user = *cast<Instruction>(use.getUser());
     return user.getOpcode() == Instruction::And && isa<Constant>(user.getOperand(1));
   };
-  return flows_to(load, only_moves, is_masked) && !flows_to(load, passes_on, [&](const Use& use) {
+  return flows_to(load, passes_on, is_masked) && !flows_to(load, passes_on, [&](const Use& use) {
            const auto& user = *cast<Instruction>(use.getUser());
            return !passes_on(user) &&
                   !(isa<StoreInst>(user) &&

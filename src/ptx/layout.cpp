@@ -1,4 +1,6 @@
-// Lays variables out in order of declaration, each at its alignment.
+// Lays variables out in order of declaration, each at its alignment. Programs that read a `float`
+// array as `float4` count on more than that, so two habits of a GPU are kept as well: each .global
+// variable is aligned to 256 bytes, and a kernel's own shared variables come before its callees'.
 #include "ptx/layout.h"
 
 #include <fmt/format.h>
@@ -11,6 +13,8 @@
 
 namespace anywarp::ptx {
 namespace {
+
+constexpr std::size_t kGlobalAlignment = 256;
 
 std::size_t align_up(std::size_t offset, std::size_t alignment) {
   support::ensure(alignment != 0, "every variable has an alignment");
@@ -57,10 +61,18 @@ Reach reach_of(const Module& module, const Function& kernel) {
 }
 
 void lay_out_shared(const Module& module, const Reach& reach, KernelLayout& layout) {
+  const Function& kernel = *reach.functions.front();
+  std::vector<std::uint32_t> in_order(reach.variables.begin(), reach.variables.end());
+  std::ranges::sort(in_order, {}, [&](std::uint32_t index) {
+    const std::uint32_t line = module.variables[index].line;
+    const bool is_own = !kernel.instructions.empty() && line >= kernel.line &&
+                        line <= kernel.instructions.back().line;
+    return std::pair(!is_own, index);
+  });
   std::size_t dynamic_alignment = 16;
   std::vector<std::uint32_t> dynamic;
   std::size_t end = 0;
-  for (const std::uint32_t index : reach.variables) {
+  for (const std::uint32_t index : in_order) {
     const Variable& variable = module.variables[index];
     if (variable.is_dynamic_shared()) {
       dynamic.push_back(index);
@@ -138,6 +150,7 @@ ModuleLayout module_layout(const Module& module) {
     const bool in_arena = variable.linkage != Linkage::kExtern && variable.space != Space::kShared;
     std::size_t& end =
         variable.space == Space::kConst ? layout.constant_bytes : layout.global_bytes;
+    if (in_arena && variable.space == Space::kGlobal) end = align_up(end, kGlobalAlignment);
     layout.offsets.push_back(in_arena ? place(variable, end, module.variable_gap) : 0);
     if (in_arena && variable.space == Space::kConst) layout.constant_gaps += module.variable_gap;
   }

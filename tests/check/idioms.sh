@@ -15,6 +15,18 @@ for arguments in idioms.cu '--seed 3 ./optimised'; do
   has '"findings": \[\]' found.json
 done
 
+cat >fields.cu <<'END'
+struct Fields { unsigned a : 3, b : 5, c : 9; };
+__global__ void set(Fields* all) { all[threadIdx.x].a = 1, all[threadIdx.x].b = 2, all[threadIdx.x].c = 3; }
+int main() {
+  Fields* all;
+  cudaMalloc(&all, 32 * sizeof *all);
+  set<<<1, 32>>>(all);
+  cudaFree(all);
+}
+END
+anywarp check fields.cu 2>report || fail "$(cat report)"
+
 cat >order.cu <<'END'
 #include <cstdio>
 __global__ void show() { if (threadIdx.x % 32 == 0) printf("%d.%d ", blockIdx.x, threadIdx.x / 32); }

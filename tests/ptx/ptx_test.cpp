@@ -198,6 +198,21 @@ TEST(Layout, PlacesParametersAndReachableSharedMemory) {
   EXPECT_EQ(layout.dynamic_shared_offset, 64);
   EXPECT_EQ(layout.local_bytes, 20);
   EXPECT_EQ(layout.max_threads, 64);
+
+  const Module ordered = parse(R"(.version 8.0
+    .target sm_80
+    .address_size 64
+    .global .b8 flag;
+    .global .align 4 .b8 table[64];
+    .func callee() { .shared .align 4 .b8 count[4]; .reg .b32 a; mov.u32 a, count; }
+    .entry k() {
+      .shared .align 4 .b8 tile[64];
+      .reg .b32 a; mov.u32 a, tile; call callee;
+    })",
+                               "test");
+  EXPECT_EQ(module_layout(ordered).offsets.at(1), 256);
+  EXPECT_THAT(kernel_layout(ordered, *ordered.find_kernel("k")).shared_offsets,
+              ElementsAre(std::pair(2, 64), std::pair(3, 0)));
   const KernelLayout fixed = kernel_layout(module, *module.find_kernel("fixed"));
   EXPECT_EQ(fixed.required_shape, (abi::BlockShape{8, 2, 2}));
   EXPECT_EQ(fixed.static_shared_bytes, 0);
