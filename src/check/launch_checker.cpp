@@ -71,6 +71,7 @@ class LaunchChecker final : public cpu::GridObserver {
     if (status == BlockStatus::kYielded && (context.resuming == 0 || may_go_on(block))) return true;
     if (status == BlockStatus::kDeadlocked)
       state_.reports.deadlock(block.actor(0, 0), cpu::list_waiters(context.state));
+    is_deadlocked_ |= status == BlockStatus::kDeadlocked || status == BlockStatus::kYielded;
     state_.has_failed |= status != BlockStatus::kDone;
     state_.has_progressed = true;
     state_.live_blocks.erase(block.number());
@@ -80,6 +81,8 @@ class LaunchChecker final : public cpu::GridObserver {
 
   void dies(const cpu::Death& death) override {
     const std::scoped_lock lock(state_.mutex);
+    // A deadlock has the same code, and a finding of its own.
+    if (death.code == CUDA_ERROR_LAUNCH_TIMEOUT && is_deadlocked_) return;
     const bool is_fault = !death.is_overrun && (death.code == CUDA_ERROR_ILLEGAL_ADDRESS ||
                                                 death.code == CUDA_ERROR_MISALIGNED_ADDRESS);
     if (!is_fault || !launch_.has_bad_address) state_.reports.death(*launch_.job, death);
@@ -140,6 +143,7 @@ class LaunchChecker final : public cpu::GridObserver {
   std::map<std::pair<std::array<unsigned, 3>, unsigned>, std::vector<Reports::Key>> refusals_;
   support::Pool<BlockChecker> blocks_;
   std::chrono::steady_clock::time_point entered_at_;
+  bool is_deadlocked_ = false;
 };
 
 }  // namespace

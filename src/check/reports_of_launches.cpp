@@ -19,8 +19,8 @@ void Reports::death(const Job& job, const cpu::Death& death) {
     kind = Kind::kMisaligned;
     advice = "make the address a multiple of the access's size";
   } else if (death.code != CUDA_ERROR_ILLEGAL_ADDRESS && death.code != CUDA_ERROR_INVALID_PC) {
-    // A deadlock has a finding of its own, and Python looks at every result, unseen.
-    if (death.code == CUDA_ERROR_LAUNCH_TIMEOUT || os::runs_python() || unseen_death_) return;
+    // Python looks at every result, unseen.
+    if (os::runs_python() || unseen_death_) return;
     kind = Kind::kFailedCall;
     advice = "remove the cause, and check the result of the call that waits for the kernel";
   }

@@ -40,6 +40,18 @@ ANYWARP_KERNEL_TIMEOUT=0.2 anywarp check ./endless 0 >results 2>&1 || true
 has 'kernel computes: stopped after' results
 has cudaErrorLaunchTimeout results
 lacks 'invalid-pointer' results
+cat >unseen.cu <<'END'
+__global__ void counts(unsigned* count) { for (;;) atomicAdd(count, 1); }
+__device__ unsigned count;
+int main() {
+  unsigned* address;
+  cudaGetSymbolAddress((void**)&address, count);
+  counts<<<1, 1>>>(address);
+  cudaDeviceSynchronize();
+}
+END
+ANYWARP_KERNEL_TIMEOUT=0.2 anywarp check unseen.cu 2>results && fail 'no findings'
+has 'ran past ANYWARP_KERNEL_TIMEOUT.*failed-call' results
 for value in 0 -1 5s nan; do
   ANYWARP_KERNEL_TIMEOUT=$value refuses "ANYWARP_KERNEL_TIMEOUT is '$value'" ./endless 4
 done

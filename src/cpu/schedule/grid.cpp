@@ -164,7 +164,14 @@ Work::Slice Grid::run(Multiprocessor& multiprocessor, const TaskPtr& task) noexc
   running_task = &task;
   const Watchdog::Slice watched(*this, multiprocessor.index);
   try {
+    const bool had_failed = device_.has_failed();
     const Slice slice = run_blocks(multiprocessor);
+    // The watchdog cannot tell the observer itself, as the running block holds the observer's lock.
+    if (!had_failed && device_.failure() == CUDA_ERROR_LAUNCH_TIMEOUT) {
+      tell_observer({.code = CUDA_ERROR_LAUNCH_TIMEOUT,
+                     .block = launch_,
+                     .what = "it ran past ANYWARP_KERNEL_TIMEOUT"});
+    }
     if (device_.has_failed()) multiprocessor.deferred_atomics.discard();
     multiprocessor.deferred_atomics.finish();
     // Streaming stores are not ordered by the scheduler's lock alone.
