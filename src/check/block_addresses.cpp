@@ -23,6 +23,52 @@ bool is_run(const abi::LaneValues& addresses, std::uint64_t size) {
   return differences == 0;
 }
 
+/// Holds the lock of one page at a time, in a region that other threads may be using.
+class PageInHand {
+ public:
+  PageInHand(Shadow& shadow, bool is_contested) : shadow_(shadow), is_contested_(is_contested) {}
+  PageInHand(const PageInHand&) = delete;
+  PageInHand& operator=(const PageInHand&) = delete;
+  ~PageInHand() {
+    if (lock_ != nullptr) lock_->unlock();
+  }
+
+  Cell& cell(std::uint64_t offset) {
+    if (offset / Shadow::kPageBytes != page_) [[unlikely]]
+      turn_to(offset / Shadow::kPageBytes);
+    return cells_[offset % Shadow::kPageBytes / 4];
+  }
+
+ private:
+  [[gnu::always_inline]] void turn_to(std::uint64_t page) {
+    page_ = page;
+    if (is_contested_) {
+      if (lock_ != nullptr) lock_->unlock();
+      lock_ = &shadow_.lock_of(page * Shadow::kPageBytes);
+      lock_->lock();
+    }
+    cells_ = &shadow_.cell(page * Shadow::kPageBytes);
+  }
+
+  Shadow& shadow_;
+  const bool is_contested_;
+  support::SpinLock* lock_ = nullptr;
+  std::uint64_t page_ = ~std::uint64_t{0};
+  Cell* cells_ = nullptr;
+};
+
+/// Whether a plain access to a word, whose bytes may have different writers, plainly follows them.
+bool follows_writes(const Bounds& bounds, Shadow& shadow, std::uint64_t offset, const Cell& cell,
+                    Record access, bool reads) {
+  bool follows = true;
+  for_each_bit(access.bytes(), [&](unsigned byte) {
+    const Record write = cell.write == Cell::kSplit ? shadow.byte_writes(offset)[byte] : cell.write;
+    follows =
+        follows && bounds.precedes(write, access) && (!reads || (write.bytes() >> byte & 1) != 0);
+  });
+  return follows;
+}
+
 /// For a whole warp at consecutive addresses; `record` is its first lane's.
 template <bool kReads, unsigned kWords>
 std::uint32_t settle_run(const Bounds& bounds, Cell* cell, Record record) {
@@ -65,7 +111,7 @@ std::uint32_t BlockChecker::settle(const abi::Site& site, SiteId id, unsigned wa
   if (region.usable < size) return lanes;
   const std::uint64_t start = region.start;
   const std::uint64_t last = region.usable - size;
-  const Record model = Record::of(state_.timeline.now(), warp * kWarpSize, id, 0);
+  const Record model = Record::of(ticks_.now(), warp * kWarpSize, id, 0);
   const unsigned bytes = size >= 4 ? Record::kAllBytes : (1U << size) - 1;
   std::uint64_t* const reads_known = region.reads_known.data();
   const std::uint64_t for_block = bounds.block | 1;
@@ -73,17 +119,15 @@ std::uint32_t BlockChecker::settle(const abi::Site& site, SiteId id, unsigned wa
   const std::uint64_t for_warp = model.bits >> Record::kThreadShift << Record::kThreadShift;
 
   std::uint32_t unsettled = 0;
-  if constexpr (!kShared) {
+  PageInHand page(region.shadow, !kShared && seat_ != nullptr);
+  if constexpr (!kShared && kKind != abi::EventKind::kAtomic) {
     constexpr std::uint64_t kRunBytes = std::uint64_t{4} * kWords * kWarpSize;
     const std::uint64_t offset = addresses.front() - start;
     if (lanes == ~0U && size >= 4 && offset % size == 0 && start % size == 0 &&
         region.holds(addresses.front(), kRunBytes) &&
         (offset % Shadow::kPageBytes) + kRunBytes <= Shadow::kPageBytes && is_run(addresses, size))
-      return settle_run<kReads, kWords>(bounds, &region.shadow.cell(offset),
-                                        model.with_bytes(bytes));
+      return settle_run<kReads, kWords>(bounds, &page.cell(offset), model.with_bytes(bytes));
   }
-  std::uint64_t page = ~std::uint64_t{0};
-  Cell* cells = nullptr;
   for (; lanes != 0; lanes &= lanes - 1) {
     const unsigned lane = std::countr_zero(lanes);
     const std::uint64_t offset = addresses[lane] - start;
@@ -95,12 +139,8 @@ std::uint32_t BlockChecker::settle(const abi::Site& site, SiteId id, unsigned wa
     for (std::uint64_t word = offset / 4; word < (offset / 4) + kWords; ++word) {
       if (kShared && kReads && (reads_known[word] == for_block || reads_known[word] == for_warp))
         continue;
-      if (kKind == abi::EventKind::kAtomic && reads_known[word] == for_updates) continue;
-      if (offset / Shadow::kPageBytes != page) [[unlikely]] {
-        page = offset / Shadow::kPageBytes;
-        cells = &region.shadow.cell(page * Shadow::kPageBytes);
-      }
-      Cell& cell = cells[word % (Shadow::kPageBytes / 4)];
+      if (kShared && kKind == abi::EventKind::kAtomic && reads_known[word] == for_updates) continue;
+      Cell& cell = page.cell(4 * word);
       const Record record{model.bits | std::uint64_t{lane} << Record::kThreadShift |
                           bytes << offset % 4};
       const bool is_settled = kReads
@@ -127,6 +167,51 @@ std::uint32_t BlockChecker::settle(const abi::Site& site, SiteId id, unsigned wa
   return unsettled;
 }
 
+std::uint32_t BlockChecker::settle_bytes(const abi::Site& site, SiteId id, unsigned warp,
+                                         std::uint32_t lanes, const abi::LaneValues& addresses,
+                                         Region& region) {
+  const Bounds bounds = bounds_of(warp, false);
+  PageInHand page(region.shadow, seat_ != nullptr);
+  const auto settle_word = [&](std::uint64_t offset, Record access) {
+    Cell& cell = page.cell(offset);
+    const auto is_harmless = [&](Record other) {
+      return site.writes ? (other.bytes() & access.bytes()) == 0 || bounds.precedes(other, access)
+                         : !other.is_atomic_write();
+    };
+    if (!std::ranges::all_of(cell.others, is_harmless) ||
+        !follows_writes(bounds, region.shadow, offset, cell, access, !site.writes))
+      return false;
+    if (site.writes) {
+      region.shadow.write(offset, access.bytes(), access);
+    } else {
+      bounds.note_read(cell, access);
+    }
+    return true;
+  };
+  const unsigned bytes = site.size >= 4 ? Record::kAllBytes : (1U << site.size) - 1;
+  std::uint32_t unsettled = 0;
+  for_each_bit(lanes, [&](unsigned lane) {
+    const std::uint64_t offset = addresses[lane] - region.start;
+    bool is_settled = region.holds(addresses[lane], site.size) &&
+                      ((offset | region.start) & (site.size - 1)) == 0;
+    const Record access = Record::of(ticks_.now(), (warp * kWarpSize) + lane, id,
+                                     bytes << offset % 4 & Record::kAllBytes);
+    for (unsigned word = 0; is_settled && word < site.size; word += 4)
+      is_settled = settle_word((offset / 4 * 4) + word, access);
+    unsettled |= std::uint32_t{!is_settled} << lane;
+  });
+  return unsettled;
+}
+
+bool BlockChecker::only_counts(const abi::Site& site, const Region& region) const {
+  if (site.order != abi::Order::kRelaxed || site.update == abi::Update::kCompareAndSwap ||
+      site.size < 4 || order_.has_clocks())
+    return false;
+  if (region.kind == Region::Kind::kShared) return site.computed_elements == 0;
+  return !state_.sites.has_block_scope() &&
+         (site.computed_elements == 0 || (!site.decides && !site.polls && state_.channels.empty()));
+}
+
 template <abi::EventKind kKind, bool kShared>
 auto BlockChecker::settler(unsigned size) {
   return std::array{&BlockChecker::settle<kKind, 1, kShared>,
@@ -139,21 +224,22 @@ std::uint32_t BlockChecker::settle_usual(const abi::Site& site, SiteId id, unsig
                                          Region& region) {
   using enum abi::EventKind;
   const bool is_shared = region.kind == Region::Kind::kShared;
-  if ((site.writes && site.size < 4) || meets_copies(site, region) ||
-      (site.writes && region.kind == Region::Kind::kConstant))
+  if (meets_copies(site, region) || (site.writes && region.kind == Region::Kind::kConstant))
     return lanes;
   const auto by = [&](auto settler) {
     return (this->*settler)(site, id, warp, lanes, addresses, region);
   };
+  const auto by_bytes = [&](std::uint32_t left) {
+    return left == 0 || is_shared ? left : settle_bytes(site, id, warp, left, addresses, region);
+  };
   if (site.kind == kAtomic) {
-    const bool only_counts = site.order == abi::Order::kRelaxed && site.computed_elements == 0 &&
-                             site.update != abi::Update::kCompareAndSwap && !order_.has_clocks();
-    if (!is_shared || !only_counts) return lanes;
-    state_.has_progressed.store(true, std::memory_order_relaxed);
-    return by(settler<kAtomic, true>(site.size));
+    if (!only_counts(site, region)) return lanes;
+    state_.note_progress();
+    return by(is_shared ? settler<kAtomic, true>(site.size) : settler<kAtomic, false>(site.size));
   }
   if (site.order != abi::Order::kPlain) return lanes;
-  if (site.writes) state_.has_progressed.store(true, std::memory_order_relaxed);
+  if (site.writes) state_.note_progress();
+  if (site.writes && site.size < 4) return by_bytes(lanes);
   const std::uint32_t offered =
       std::exchange(lanes, settle_runs(site, id, warp, lanes, addresses, region));
   const bool is_plain = lanes != offered && !site.copies && !launch_.warp_modes;
@@ -161,11 +247,12 @@ std::uint32_t BlockChecker::settle_usual(const abi::Site& site, SiteId id, unsig
       .region = &region, .plain_site = is_plain ? &site : nullptr, .id = id};
   if (lanes == 0) return 0;
   if (site.writes) {
-    return by(is_shared ? settler<kStore, true>(site.size) : settler<kStore, false>(site.size));
+    return by_bytes(
+        by(is_shared ? settler<kStore, true>(site.size) : settler<kStore, false>(site.size)));
   }
   const std::uint32_t all = std::exchange(lanes, without_spare_readers(lanes, addresses));
   const std::uint32_t unsettled =
-      by(is_shared ? settler<kLoad, true>(site.size) : settler<kLoad, false>(site.size));
+      by_bytes(by(is_shared ? settler<kLoad, true>(site.size) : settler<kLoad, false>(site.size)));
   return unsettled != 0 && lanes != all ? all : unsettled;
 }
 
@@ -192,6 +279,10 @@ void BlockChecker::access(const abi::Site& site, unsigned warp, std::uint32_t la
       usual != nullptr && dropping != lanes
           ? settle_usual(site, id, warp, lanes & ~dropping, addresses, *usual) | dropping
           : lanes;
+  if (unsettled == 0) return;
+  if (seat_ != nullptr && site.kind == abi::EventKind::kStore && !site.lacks_value)
+    seat_->store_in_hand = {&site, id, number(), warp, &operands};
+  reserve_ticks();
   for_each_bit(unsettled, [&](unsigned lane) {
     const std::uint64_t address = addresses[lane];
     const unsigned thread = (warp * kWarpSize) + lane;
@@ -201,14 +292,16 @@ void BlockChecker::access(const abi::Site& site, unsigned warp, std::uint32_t la
     if (region == nullptr || !region->holds(address, site.size)) {
       reject(actor(id, thread), address, region);
     } else if (address % site.size != 0) {
-      state_.reports.misaligned(actor(id, thread), address, *region);
+      reports().misaligned(actor(id, thread), address, *region);
       launch_.has_bad_address = true;
     } else if (site.writes && region->kind == Region::Kind::kConstant) {
-      state_.reports.write_to_constant(actor(id, thread), *region);
+      reports().write_to_constant(actor(id, thread), *region);
     } else if ((dropping >> lane & 1) == 0) {
+      if (is_contested(*region)) go_alone();
       examine({site, id, thread, *region, address - region->start, lanes, operands});
     }
   });
+  if (seat_ != nullptr) seat_->store_in_hand = {};
 }
 
 Region* BlockChecker::find_region(std::uint64_t address) {
@@ -223,7 +316,7 @@ void BlockChecker::reject(const Actor& actor, std::uint64_t address, const Regio
   constexpr std::uint64_t kMaxElementBytes = 64;
   for (std::uint64_t bytes = 1; region == nullptr && bytes <= kMaxElementBytes; ++bytes)
     region = find_region(address - (bytes << 32));
-  state_.reports.bad_address(actor, address, region);
+  reports().bad_address(actor, address, region);
   launch_.has_bad_address = true;
   if (++bad_accesses_ < kMaxBadAccesses) return;
   cpu::Grid::of(*context_).fail(CUDA_ERROR_ILLEGAL_ADDRESS, {*context_, actor.thread},

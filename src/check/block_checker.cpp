@@ -42,8 +42,7 @@ bool share_address(std::uint32_t lanes, const abi::LaneValues& addresses) {
 
 }  // namespace
 
-BlockChecker::BlockChecker(SharedState& state, Launch& launch)
-    : state_(state), launch_(launch), order_(state.timeline) {
+BlockChecker::BlockChecker(SharedState& state, Launch& launch) : state_(state), launch_(launch) {
   support::ensure(!launch.shared_arrays.empty(),
                   "a launch lists at least its dynamic shared memory");
   for (const Launch::SharedArray& array : launch.shared_arrays) {
@@ -55,43 +54,97 @@ BlockChecker::BlockChecker(SharedState& state, Launch& launch)
 
 void BlockChecker::enter(const abi::BlockContext& context) {
   context_ = &context;
+  company_ = nullptr;
   state_.timeline.tick();
-  if (context.resuming == 0) {
-    order_.start(*launch_.job);
-    if (launch_.first_block == 0) launch_.first_block = number();
-    for (std::size_t index = 0; Region& array : shared_) {
-      array.start = address_of(context.shared) + launch_.shared_arrays[index++].offset;
-      array.span_start = array.start - (kVariableGap / 2);
-      array.shadow.clear();
-    }
-    shared_channels_.clear();
-    lent_arrays_.clear();
-    empty_reads_.clear();
-    polls_.clear();
-    observed_.clear();
-    copy_groups_.clear();
-    copied_words_.clear();
-    arrived_ = {};
-    first_arrivals_ = {};
-    absences_ = {};
-    bad_accesses_ = 0;
+  ticks_ = state_.timeline.borrow_rest();
+  if (context.resuming == 0) start_block();
+  if (launch_.first_block == 0) launch_.first_block = number();
+  forget_moved_regions();
+  turn_.start = ticks_.now();
+  state_.start_turn(turn_);
+}
+
+void BlockChecker::enter(const abi::BlockContext& context, Company& company, Seat& seat) {
+  support::ensure(context.resuming == 0 && launch_.first_block != 0,
+                  "a launch starts alone, and blocks in company never yield");
+  context_ = &context;
+  company_ = &company;
+  seat_ = &seat;
+  ticks_ = company.start_block(seat, context.block_index);
+  start_block();
+  forget_moved_regions();
+}
+
+void BlockChecker::start_block() {
+  order_.start(*launch_.job);
+  turn_.job = launch_.job;
+  turn_.start = turn_.block = number();
+  turn_.block_index = context_->block_index;
+  for (std::size_t index = 0; Region& array : shared_) {
+    array.start = address_of(context_->shared) + launch_.shared_arrays[index++].offset;
+    array.span_start = array.start - (kVariableGap / 2);
+    array.shadow.clear();
   }
+  shared_channels_.clear();
+  lent_arrays_.clear();
+  empty_reads_.clear();
+  polls_.clear();
+  observed_.clear();
+  copy_groups_.clear();
+  copied_words_.clear();
+  arrived_ = {};
+  first_arrivals_ = {};
+  absences_ = {};
+  bad_accesses_ = 0;
+}
+
+void BlockChecker::forget_moved_regions() {
   if (std::exchange(known_erasures_, state_.regions.erasures()) != state_.regions.erasures())
     recent_ = {};
   // A block may have its shared memory elsewhere than the last.
-  if (std::exchange(last_shared_, context.shared) != context.shared) recent_ = {};
-  turn_ = {.start = state_.timeline.now(),
-           .job = launch_.job,
-           .block = number(),
-           .block_index = context.block_index};
+  if (std::exchange(last_shared_, context_->shared) != context_->shared) recent_ = {};
+}
+
+void BlockChecker::leave_seat() {
+  seat_->last_used = ticks_.now();
+  seat_->most_for_block = std::max(seat_->most_for_block, ticks_.now() - number());
+  seat_->store_in_hand = {};
+  seat_ = nullptr;
+}
+
+void BlockChecker::go_alone() {
+  if (seat_ == nullptr) return;
+  state_.mutex.go_alone();
+  leave_seat();
+  company_->list_all_turns();
+  state_.timeline.tick();
+  ticks_ = state_.timeline.borrow_rest();
+  turn_.start = ticks_.now();
   state_.start_turn(turn_);
+}
+
+std::uint64_t BlockChecker::leave() {
+  if (seat_ != nullptr) {
+    leave_seat();
+  } else {
+    state_.timeline.give_back(ticks_);
+  }
+  return std::exchange(events_, 0);
+}
+
+/// After a finding, the order of the blocks is the same in every run, as far as it still can be.
+Reports& BlockChecker::reports() {
+  go_alone();
+  launch_.policy.forbid();
+  return state_.reports;
 }
 
 SiteId BlockChecker::identify(const abi::Site& site) {
   std::vector<SiteId>& ids = launch_.site_ids;
+  if (site.index < ids.size() && ids[site.index] != 0) return ids[site.index];
+  go_alone();
   if (site.index >= ids.size()) ids.resize(site.index + 1);
-  if (ids[site.index] == 0) ids[site.index] = state_.sites.identify(site);
-  return ids[site.index];
+  return ids[site.index] = state_.sites.identify(site);
 }
 
 void BlockChecker::hear_any(const abi::Site& site, unsigned warp, std::uint32_t lanes,
@@ -101,6 +154,7 @@ void BlockChecker::hear_any(const abi::Site& site, unsigned warp, std::uint32_t 
       report(actor(identify(site), (warp * kWarpSize) + lane), operands[0][lane]);
     });
   };
+  if (site.kind > EventKind::kAtomic) reserve_ticks();
   switch (site.kind) {
     case EventKind::kLoad:
     case EventKind::kStore:
@@ -129,7 +183,7 @@ void BlockChecker::hear_any(const abi::Site& site, unsigned warp, std::uint32_t 
       });
     case EventKind::kBadLocalIndex:
       return each_thread([&](const Actor& thread, std::uint64_t offset) {
-        state_.reports.bad_local_index(thread, static_cast<std::int64_t>(offset), site.detail);
+        reports().bad_local_index(thread, static_cast<std::int64_t>(offset), site.detail);
       });
     case EventKind::kLocalArray:
       return each_thread([&](const Actor& owner, std::uint64_t start) {
@@ -151,6 +205,7 @@ void BlockChecker::access_as_one_thread(const abi::Site& site, unsigned warp, st
   const bool is_split = in_simd_loop[warp] != 0;
   if (is_split != ((warps_in_simd_loops_ >> warp & 1) != 0)) {
     warps_in_simd_loops_ ^= 1U << warp;
+    reserve_ticks();
     order_.sync_lanes(warp, order_.lanes_of(warp));
   }
   if (!is_split && share_address(lanes, operands[0])) lanes &= -lanes;
@@ -175,8 +230,8 @@ void BlockChecker::arrive(const abi::Site& site, unsigned warp, std::uint32_t la
   Arrival& first = first_arrivals_[barrier];
   if (first.site == nullptr) first = {&site, first_thread(warp, lanes)};
   if (first.site != &site) {
-    state_.reports.divergent_barriers(actor(identify(site), first_thread(warp, lanes)),
-                                      actor(identify(*first.site), first.thread));
+    reports().divergent_barriers(actor(identify(site), first_thread(warp, lanes)),
+                                 actor(identify(*first.site), first.thread));
   }
 }
 
@@ -196,7 +251,7 @@ void BlockChecker::depart(const abi::Site& /*site*/, unsigned warp, std::uint32_
 void BlockChecker::settle_absence(unsigned warp, std::uint32_t elsewhere) {
   Absence& absence = absences_[warp];
   if ((absence.lanes & elsewhere) == 0) return;
-  state_.reports.absent_lanes(actor(absence.site, absence.caller), absence.lanes & elsewhere);
+  reports().absent_lanes(actor(absence.site, absence.caller), absence.lanes & elsewhere);
   absence.lanes = 0;
 }
 
@@ -208,12 +263,12 @@ void BlockChecker::meet(const abi::Site& site, unsigned warp, std::uint32_t lane
     const std::uint32_t group = lanes_with(mask, masks) & left;
     left &= ~group;
     if ((group & ~members) != 0) {
-      state_.reports.lane_outside_mask(actor(identify(site), first_thread(warp, group & ~members)),
-                                       members);
+      reports().lane_outside_mask(actor(identify(site), first_thread(warp, group & ~members)),
+                                  members);
     } else if (const std::uint32_t dissenters = members & lanes & ~group; dissenters != 0) {
       const unsigned other = std::countr_zero(dissenters);
-      state_.reports.unequal_masks(actor(identify(site), first_thread(warp, group)), members, other,
-                                   static_cast<std::uint32_t>(masks[other]));
+      reports().unequal_masks(actor(identify(site), first_thread(warp, group)), members, other,
+                              static_cast<std::uint32_t>(masks[other]));
     }
     Absence& absence = absences_[warp];
     if ((group & ~absence.lanes) == 0) {
@@ -237,7 +292,9 @@ void BlockChecker::check_registers(const abi::Site& site) {
   constexpr unsigned kStep = 8;
   // Each quarter of a multiprocessor has a quarter of the registers.
   constexpr unsigned kQuarters = 4;
-  if (std::exchange(launch_.has_judged_registers, true)) return;
+  if (launch_.has_judged_registers) return;
+  go_alone();
+  launch_.has_judged_registers = true;
   const unsigned for_warp = (site.detail + kStep - 1) / kStep * kStep * kWarpSize;
   const unsigned most =
       abi::device_model().registers / kQuarters / for_warp * kQuarters * kWarpSize;
@@ -247,7 +304,7 @@ void BlockChecker::check_registers(const abi::Site& site) {
 
 void BlockChecker::note_poll(SiteId site, unsigned thread) {
   polls_.resize(launch_.job->block.threads());
-  polls_[thread] = {state_.timeline.now(), site};
+  polls_[thread] = {ticks_.now(), site};
 }
 
 void BlockChecker::list_polls(std::vector<Actor>& pollers) const {
@@ -263,6 +320,7 @@ void BlockChecker::forget_polls() {
 }
 
 Knowledge BlockChecker::past_of_launcher() {
+  go_alone();
   return order_.snapshot(last_warp_, order_.lanes_of(last_warp_));
 }
 

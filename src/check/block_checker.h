@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "abi/waiting.h"
+#include "check/company.h"
+#include "check/company_policy.h"
 #include "check/shared_state.h"
 #include "cpu/observer.h"
 #include "cpu/private_memory.h"
@@ -23,8 +25,7 @@ struct Launch {
   };
 
   std::shared_ptr<Job> job;
-  std::uint64_t first_block = 0;  ///< its number, which names the launch as a Period
-  bool may_yield = false;
+  std::uint64_t first_block = 0;           ///< its number, which names the launch as a Period
   std::vector<SharedArray> shared_arrays;  ///< in ascending order; the last is the dynamic one
   cpu::PrivateMemory private_memory;
   /// Where a warp is one thread, the offsets of the arrays that ptx::Variable::Role describes.
@@ -32,14 +33,21 @@ struct Launch {
   bool has_judged_registers = false;  ///< or need not, as the kernel limits them
   bool has_bad_address = false;       ///< a finding explains why the kernel may fault
   std::vector<SiteId> site_ids;       ///< by Site::index; 0 until first needed
+  CompanyPolicy policy;
 };
 
-class BlockChecker final : public cpu::BlockObserver {
+class alignas(128) BlockChecker final : public cpu::BlockObserver {
  public:
   BlockChecker(SharedState& state, Launch& launch);
 
-  /// It may be started again, as another block of the launch.
+  /// It may be started again, as another block of the launch. The caller holds the StateLock alone.
   void enter(const abi::BlockContext& context);
+  /// The same for a block that starts, on a thread that shares the StateLock.
+  void enter(const abi::BlockContext& context, Company& company, Seat& seat);
+  /// Gives the number of events since it entered.
+  std::uint64_t leave();
+  /// Afterwards, no other block runs until this one leaves.
+  void go_alone();
   void hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
             const abi::Operands& operands) noexcept override;
 
@@ -69,7 +77,28 @@ class BlockChecker final : public cpu::BlockObserver {
     }
   };
 
+  void start_block();
+  void leave_seat();
+  void forget_moved_regions();
+  /// Makes sure that the block has ticks for one more event.
+  void reserve_ticks() {
+    if (ticks_.end() - ticks_.now() < Ticks::kMostForEvent) go_alone();
+  }
+  Reports& reports();
+  [[nodiscard]] bool is_own(Record record) const {
+    return record.tick() >= turn_.start && record.tick() <= ticks_.now();
+  }
+  /// Whether other threads may be using the region's shadow now.
+  [[nodiscard]] bool is_contested(const Region& region) const {
+    return seat_ != nullptr && region.kind != Region::Kind::kShared;
+  }
+
   SiteId identify(const abi::Site& site);
+  void dispatch(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+                const abi::Operands& operands) noexcept;
+  [[gnu::noinline]] void give_way_and_hear(const abi::Site& site, unsigned warp,
+                                           std::uint32_t lanes,
+                                           const abi::Operands& operands) noexcept;
   [[gnu::noinline]] void hear_rows(const abi::Site& site, unsigned warp,
                                    const abi::Operands& operands) noexcept;
   [[gnu::noinline]] void hear_rows_again(const abi::Site& site, unsigned warp,
@@ -89,6 +118,11 @@ class BlockChecker final : public cpu::BlockObserver {
   /// Like `settle`, this gives the lanes that it could not settle (block_runs.cpp).
   std::uint32_t settle_runs(const abi::Site& site, SiteId id, unsigned warp, std::uint32_t lanes,
                             const abi::LaneValues& addresses, Region& region);
+  /// For words whose bytes are written separately, outside shared memory.
+  std::uint32_t settle_bytes(const abi::Site& site, SiteId id, unsigned warp, std::uint32_t lanes,
+                             const abi::LaneValues& addresses, Region& region);
+  /// Whether the atomic neither orders anything nor can race with another one.
+  [[nodiscard]] bool only_counts(const abi::Site& site, const Region& region) const;
   [[nodiscard]] Period period_of(const Region& region) const;
   [[nodiscard]] Run first_run(const abi::Site& site, SiteId id, unsigned warp,
                               const Period& period) const;
@@ -128,6 +162,7 @@ class BlockChecker final : public cpu::BlockObserver {
                                             const Turn& turn) const;
   void remember(Cell& cell, Record access, const Access& source, std::array<bool, 2> ordered) const;
   [[nodiscard]] bool changes_memory(const Access& access) const;
+  [[nodiscard]] bool stores_same(const Access& access, Record earlier, const Turn& turn) const;
   void note_poll(SiteId site, unsigned thread);
   void receive(const Access& access);
   void send(const Access& access);
@@ -154,7 +189,11 @@ class BlockChecker final : public cpu::BlockObserver {
   SharedState& state_;
   Launch& launch_;
   const abi::BlockContext* context_ = nullptr;
-  BlockOrder order_;
+  Company* company_ = nullptr;  ///< null unless it entered in one
+  Seat* seat_ = nullptr;        ///< null while it is alone
+  std::uint64_t events_ = 0;
+  Ticks ticks_;
+  BlockOrder order_{ticks_};
   Turn turn_;
   std::vector<Region> shared_;
   Channels shared_channels_;

@@ -12,8 +12,8 @@ void BlockChecker::check_copies(const Access& access) {
     const Copy& copy = found->second;
     // A copy that is cut short is a fill and then a copy.
     if (access.site.copies && copy.thread == access.thread) continue;
-    state_.reports.race(actor(access.id, access.thread), actor(copy.site, copy.thread),
-                        Gap::kCopyInFlight, access.offset, access.region);
+    reports().race(actor(access.id, access.thread), actor(copy.site, copy.thread),
+                   Gap::kCopyInFlight, access.offset, access.region);
     break;
   }
   if (!access.site.copies) return;
@@ -29,9 +29,8 @@ void BlockChecker::await_copies(unsigned thread, std::size_t remaining) {
       for (std::uint64_t offset = copy.offset / 4 * 4; offset < copy.offset + copy.size;
            offset += 4) {
         copied_words_.erase((copy.region->start + offset) / 4);
-        copy.region->shadow.write(
-            offset, Record::kAllBytes,
-            Record::of(state_.timeline.now(), thread, copy.site, Record::kAllBytes));
+        copy.region->shadow.write(offset, Record::kAllBytes,
+                                  Record::of(ticks_.now(), thread, copy.site, Record::kAllBytes));
       }
     }
   }

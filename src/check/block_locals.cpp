@@ -25,7 +25,7 @@ void BlockChecker::declare_array(unsigned thread, std::uint64_t start, std::uint
 void BlockChecker::access_local(const abi::Site& site, SiteId id, unsigned thread,
                                 std::uint64_t address) {
   if ((site.kind == abi::EventKind::kAtomic || site.is_matrix) && !site.is_trusted)
-    state_.reports.not_for_local_memory(actor(id, thread));
+    reports().not_for_local_memory(actor(id, thread));
   if (lent_arrays_.empty()) return;
   const auto array = std::ranges::find_if(lent_arrays_[thread], [&](const LocalArray& one) {
     return address - (one.start - abi::kLocalArrayGap) <
@@ -35,7 +35,7 @@ void BlockChecker::access_local(const abi::Site& site, SiteId id, unsigned threa
   const auto offset = static_cast<std::int64_t>(address - array->start);
   if (offset < 0 || offset + site.size > std::ssize(array->is_written)) {
     if (!site.is_local)
-      state_.reports.bad_local_index(actor(id, thread), offset, array->is_written.size());
+      reports().bad_local_index(actor(id, thread), offset, array->is_written.size());
     return;
   }
   const auto written = array->is_written.begin() + offset;
@@ -55,7 +55,7 @@ void BlockChecker::access_local(const abi::Site& site, SiteId id, unsigned threa
 
 void BlockChecker::read_nothing(const abi::Site& site, SiteId id, unsigned thread,
                                 const Region* region, std::uint64_t offset) {
-  if (!site.is_followed) return state_.reports.uninitialized(actor(id, thread), offset, region);
+  if (!site.is_followed) return reports().uninitialized(actor(id, thread), offset, region);
   answer |= 1U << thread % abi::kWarpSize;
   if (region != nullptr) empty_reads_[{id, thread}] = region->start + offset;
 }
@@ -64,7 +64,7 @@ void BlockChecker::use_stray_value(const abi::Site& use, unsigned thread, const 
   const Actor user = actor(identify(use), thread);
   const SiteId id = identify(origin);
   if (origin.kind == abi::EventKind::kCollective) {
-    if (use.writes) state_.reports.stray_value(user, id);
+    if (use.writes) reports().stray_value(user, id);
     return;
   }
   // A shuffle may have brought the value from another thread.
@@ -72,9 +72,9 @@ void BlockChecker::use_stray_value(const abi::Site& use, unsigned thread, const 
   if (read == empty_reads_.end()) read = empty_reads_.lower_bound({id, 0});
   const bool is_known = read != empty_reads_.end() && read->first.first == id;
   const Region* region = is_known ? find_region(read->second) : nullptr;
-  if (region == nullptr) return state_.reports.uninitialized(actor(id, thread), 0, nullptr, &user);
-  state_.reports.uninitialized(actor(id, read->first.second), read->second - region->start, region,
-                               &user);
+  if (region == nullptr) return reports().uninitialized(actor(id, thread), 0, nullptr, &user);
+  reports().uninitialized(actor(id, read->first.second), read->second - region->start, region,
+                          &user);
 }
 
 }  // namespace anywarp::check

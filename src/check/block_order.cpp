@@ -36,9 +36,11 @@ void BlockOrder::start(const Job& job) {
   support::ensure(job.block.threads() <= abi::kMaxBlockThreads,
                   "a thread's number fits in a Record");
   job_ = &job;
-  block_ = last_barrier_ = timeline_.now();
+  block_ = last_barrier_ = ticks_.now();
   warps_.assign((job.block.threads() + kWarpSize - 1) / kWarpSize, {});
-  common_ = {.known = job.before.knowledge};
+  // This leaves the count of the job's knowledge alone, which all threads would write.
+  common_.known = job.before.knowledge;
+  common_.received = common_.fenced = {};
   threads_.clear();
   barriers_.clear();
 }
@@ -73,7 +75,7 @@ bool BlockOrder::orders(const Job& job, std::uint64_t block, Record access, bool
 // A GPU also honours a fence on one side of a barrier and an atomic on the other, and much code
 // counts on that. So threads that meet pool all their clocks, not only what they know.
 void BlockOrder::pass_barrier() {
-  last_barrier_ = timeline_.tick();
+  last_barrier_ = ticks_.tick();
   for (const Clocks& thread : threads_) common_ |= thread;
   threads_.clear();
 }
@@ -89,12 +91,12 @@ void BlockOrder::depart(unsigned barrier, unsigned warp, std::uint32_t lanes) {
 }
 
 void BlockOrder::meet_lanes(unsigned warp, std::uint32_t members) {
-  warps_[warp].reads.meet(members, (lanes_of(warp) & ~members) == 0, timeline_.tick());
+  warps_[warp].reads.meet(members, (lanes_of(warp) & ~members) == 0, ticks_.tick());
 }
 
 void BlockOrder::sync_lanes(unsigned warp, std::uint32_t members) {
   meet_lanes(warp, members);
-  warps_[warp].accesses.meet(members, (lanes_of(warp) & ~members) == 0, timeline_.now());
+  warps_[warp].accesses.meet(members, (lanes_of(warp) & ~members) == 0, ticks_.now());
   if (threads_.empty()) return;
   Clocks pooled;
   for_each_bit(members, [&](unsigned lane) { pooled |= threads_[(warp * kWarpSize) + lane]; });
@@ -109,7 +111,7 @@ Knowledge BlockOrder::common_past(unsigned warp) const {
 }
 
 Knowledge BlockOrder::own_past(unsigned thread) const {
-  Knowledge past(actor::thread(block_, thread), timeline_.now());
+  Knowledge past(actor::thread(block_, thread), ticks_.now());
   const unsigned first = thread - (thread % kWarpSize);
   const LaneOrder& order = warps_[thread / kWarpSize].accesses;
   for (unsigned lane = 0; lane < order.pairs.size(); ++lane)
@@ -118,7 +120,7 @@ Knowledge BlockOrder::own_past(unsigned thread) const {
 }
 
 Knowledge BlockOrder::snapshot(unsigned warp, std::uint32_t lanes) {
-  timeline_.tick();
+  ticks_.tick();
   Knowledge past;
   for_each_bit(lanes, [&](unsigned lane) { past |= own_past((warp * kWarpSize) + lane); });
   return past | common_past(warp);
@@ -126,7 +128,7 @@ Knowledge BlockOrder::snapshot(unsigned warp, std::uint32_t lanes) {
 
 void BlockOrder::fence(const abi::Site& fence, unsigned warp, std::uint32_t lanes) {
   const Scope widest = fence.block_scope ? kBlock : kDevice;
-  timeline_.tick();
+  ticks_.tick();
   const Knowledge common = common_past(warp);
   for_each_bit(lanes, [&](unsigned lane) {
     const unsigned thread = (warp * kWarpSize) + lane;
@@ -155,7 +157,7 @@ Channel BlockOrder::sent_by(const abi::Site& write, unsigned thread) {
   return {.to_device = write.block_scope ? Knowledge() : sent[kDevice],
           .to_block = sent[kBlock],
           .block = block_,
-          .written = timeline_.now()};
+          .written = ticks_.now()};
 }
 
 }  // namespace anywarp::check

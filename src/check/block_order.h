@@ -52,7 +52,7 @@ struct Channel {
 
 class BlockOrder {
  public:
-  explicit BlockOrder(Timeline& timeline) : timeline_(timeline) {}
+  explicit BlockOrder(Ticks& ticks) : ticks_(ticks) {}
 
   /// For a new block, whose number is the current tick.
   void start(const Job& job);
@@ -117,7 +117,7 @@ class BlockOrder {
   [[nodiscard]] Knowledge common_past(unsigned warp) const;
   [[nodiscard]] Knowledge own_past(unsigned thread) const;
 
-  Timeline& timeline_;
+  Ticks& ticks_;
   const Job* job_ = nullptr;
   std::uint64_t block_ = 0;
   Tick last_barrier_ = 0;

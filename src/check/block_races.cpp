@@ -62,7 +62,7 @@ void BlockChecker::examine(const Access& access) {
   for_each_word(access.offset, site.size, [&](std::uint64_t offset, unsigned bytes) {
     check_word(access, offset, bytes, writes);
   });
-  if (changes) state_.has_progressed.store(true, std::memory_order_relaxed);
+  if (changes) state_.note_progress();
   if (changes || (is_ordered && site.kind == EventKind::kStore)) send(access);
 }
 
@@ -115,7 +115,7 @@ void BlockChecker::check_word(const Access& access, std::uint64_t offset, unsign
         ((other.bytes() & bytes) != 0 && compare(access, other, other.is_atomic_write(), writes));
   }
 
-  Record record = Record::of(state_.timeline.now(), access.thread, access.id, bytes);
+  Record record = Record::of(ticks_.now(), access.thread, access.id, bytes);
   if (writes && !is_strong(access.site)) return shadow.write(offset, bytes, record);
   if (writes) {
     shadow.initialize(offset, bytes);
@@ -126,20 +126,19 @@ void BlockChecker::check_word(const Access& access, std::uint64_t offset, unsign
 
 /// Whether the earlier access is ordered before this one. Reports it if it should have been.
 bool BlockChecker::compare(const Access& access, Record earlier, bool earlier_writes, bool writes) {
-  if (earlier.tick() < launch_.job->before.complete_until || state_.timeline.has_run_out())
-    return true;
-  const bool is_own = earlier.tick() >= turn_.start || access.region.kind == Region::Kind::kShared;
-  const Turn* turn = is_own ? &turn_ : state_.timeline.turn_at(earlier.tick());
+  if (earlier.tick() < launch_.job->before.complete_until || ticks_.has_run_out()) return true;
+  const bool is_known = is_own(earlier) || access.region.kind == Region::Kind::kShared;
+  const Turn* turn = is_known ? &turn_ : state_.timeline.turn_at(earlier.tick());
   if (turn == nullptr ||
       order_.orders(*turn->job, turn->block, earlier, !earlier_writes, access.thread))
     return true;
   if (!writes && !earlier_writes) return false;
   if (const std::optional<Gap> gap = conflict(access, earlier, *turn)) {
     const bool knows_block = turn->block != Turn::kUnknownBlock;
-    state_.reports.race(actor(access.id, access.thread),
-                        {earlier.site(), turn->job.get(),
-                         knows_block ? &turn->block_index : nullptr, earlier.thread()},
-                        *gap, access.offset, access.region);
+    reports().race(actor(access.id, access.thread),
+                   {earlier.site(), turn->job.get(), knows_block ? &turn->block_index : nullptr,
+                    earlier.thread()},
+                   *gap, access.offset, access.region);
   }
   return false;
 }
@@ -177,7 +176,7 @@ std::optional<Gap> BlockChecker::conflict(const Access& access, Record earlier,
   if (turn.job->kernel == nullptr && is_flag_traffic(site, other)) return std::nullopt;
   if (turn.job != launch_.job) return Gap::kBetweenJobs;
   if (site.kind == EventKind::kStore && other.kind == EventKind::kStore && !site.lacks_value &&
-      !changes_memory(access))
+      stores_same(access, earlier, turn))
     return Gap::kSameValue;
   if (!in_block) return Gap::kInGrid;
   return in_warp ? Gap::kInWarp : Gap::kInBlock;
@@ -204,8 +203,9 @@ void BlockChecker::remember(Cell& cell, Record access, const Access& source,
     (first.site() == 0 ? first : second) = access;
   } else if (first.is_atomic_write() != second.is_atomic_write()) {
     (first.is_atomic_write() ? second : first) = access;
-  } else if (writes != first.is_atomic_write() || second.tick() < turn_.start ||
-             first.warp() == second.warp()) {
+  } else if (writes != first.is_atomic_write() ||
+             bounds_of(0, source.region.kind == Region::Kind::kShared)
+                 .is_spare(first, second, access)) {
     second = access;
   }
 }
@@ -233,6 +233,17 @@ bool BlockChecker::changes_memory(const Access& access) const {
   return !memory_holds(address, value_of(own), site.size);
 }
 
+bool BlockChecker::stores_same(const Access& access, Record earlier, const Turn& turn) const {
+  const unsigned size = access.site.size;
+  // Only a block that is alone meets another block's store.
+  const auto unmade = company_ != nullptr && turn.block != number()
+                          ? company_->unmade_store(turn, earlier, access.operand(0), size)
+                          : std::nullopt;
+  if (!unmade) return !changes_memory(access);
+  return memory_holds(address_of(unmade->data()),
+                      {access.operand(1), size > 8 ? access.operand(2) : 0}, size);
+}
+
 Channels& BlockChecker::channels_of(const Region& region) {
   return region.kind == Region::Kind::kShared ? shared_channels_ : state_.channels;
 }
@@ -246,14 +257,12 @@ void BlockChecker::receive(const Access& access) {
   if (site.polls) {
     note_poll(access.id, access.thread);
     if (access.region.kind == Region::Kind::kHost || access.region.kind == Region::Kind::kManaged)
-      state_.has_progressed.store(true,
-                                  std::memory_order_relaxed);  // the host may write at any time
+      state_.note_progress();  // the host may write at any time
   }
   if ((site.polls || site.decides) && std::ranges::any_of(cell.others, [&](Record other) {
-        return other.is_atomic_write() &&
-               (other.tick() < turn_.start || other.thread() != access.thread);
+        return other.is_atomic_write() && (!is_own(other) || other.thread() != access.thread);
       }))
-    observed_[word] = state_.timeline.now() + 1;
+    observed_[word] = ticks_.now() + 1;
 
   const Channels& channels = channels_of(access.region);
   const auto channel = channels.find(word);
@@ -277,7 +286,8 @@ void BlockChecker::send(const Access& access) {
     if (!continues) channels.erase(word);
     return;
   }
-  state_.last_release = sent.written;
+  // Only those through global memory can order another block.
+  if (access.region.kind != Region::Kind::kShared) state_.last_release = sent.written;
   Channel& channel = channels[word];
   const Record plain = access.region.shadow.cell(access.offset).write;
   if (continues && channel.written >= launch_.job->before.complete_until &&

@@ -42,23 +42,24 @@ std::uint32_t lane_range(unsigned first, unsigned count) {
 [[gnu::always_inline]] inline Period BlockChecker::period_of(const Region& region) const {
   if (region.kind == Region::Kind::kShared)
     return {.name = order_.last_barrier(), .past = order_.last_barrier(), .is_in_block = true};
-  return {.name = launch_.first_block,
-          .past = launch_.job->before.complete_until,
-          .turns_are_blocks = !launch_.may_yield};
+  return {.name = launch_.first_block, .past = launch_.job->before.complete_until};
 }
 
 [[gnu::always_inline]] inline Run BlockChecker::first_run(const abi::Site& site, SiteId id,
                                                           unsigned warp,
                                                           const Period& period) const {
-  return {.record = Record::of(state_.timeline.now(), warp * kWarpSize, id, 0),
+  return {.record = Record::of(ticks_.now(), warp * kWarpSize, id, 0),
           .bounds = Run::shorten(period.past, period.is_in_block ? order_.block() : turn_.start,
                                  order_.last_barrier(), order_.last_sync(warp)),
           .size = site.size,
+          .is_resumed = turn_.start != turn_.block,
           .writes = site.writes};
 }
 
-void BlockChecker::hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
-                        const abi::Operands& operands) noexcept {
+[[gnu::always_inline]] inline void BlockChecker::dispatch(const abi::Site& site, unsigned warp,
+                                                          std::uint32_t lanes,
+                                                          const abi::Operands& operands) noexcept {
+  ++events_;
   last_warp_ = warp;
   const Recent& recent = recent_[site.index % recent_.size()];
   if (recent.plain_site != &site || lanes != ~0U || !copied_words_.empty())
@@ -66,6 +67,19 @@ void BlockChecker::hear(const abi::Site& site, unsigned warp, std::uint32_t lane
   if (operands[0][0] - recent.page < recent.page_bytes)
     return hear_rows_again(site, warp, operands);
   hear_rows(site, warp, operands);
+}
+
+void BlockChecker::hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+                        const abi::Operands& operands) noexcept {
+  if (state_.mutex.is_wanted()) [[unlikely]]
+    return give_way_and_hear(site, warp, lanes, operands);
+  dispatch(site, warp, lanes, operands);
+}
+
+void BlockChecker::give_way_and_hear(const abi::Site& site, unsigned warp, std::uint32_t lanes,
+                                     const abi::Operands& operands) noexcept {
+  state_.mutex.give_way();
+  dispatch(site, warp, lanes, operands);
 }
 
 /// A loop over a tile reads one page again and again, and need not find its journal each time.
@@ -81,7 +95,8 @@ void BlockChecker::hear_rows_again(const abi::Site& site, unsigned warp,
   if (stride > kMaxStride || second >= recent.page_bytes ||
       std::max(start, second) + ((kHalfWarp - 1) * stride) + site.size > recent.page_bytes ||
       ((start | second | stride) & (site.size - 1)) != 0 || recent.region->usable == 0 ||
-      !journal.is_quiet(period.name) || !halves_are_regular(addresses, stride))
+      is_contested(*recent.region) || !journal.is_quiet(period.name) ||
+      !halves_are_regular(addresses, stride))
     return hear_rows(site, warp, operands);
   answer = 0;
   const Run model = first_run(site, recent.id, warp, period);
@@ -116,16 +131,21 @@ void BlockChecker::hear_rows(const abi::Site& site, unsigned warp,
     if (((offset | stride) & (site.size - 1)) != 0 || !region.holds(addresses[first], bytes) ||
         start + bytes > Shadow::kPageBytes)
       return hear_any(site, warp, ~0U, operands);
-    Journal* journal = region.shadow.journal(offset, period);
-    if (journal == nullptr || !journal->add(model.part(first, count, start, stride)))
-      return hear_any(site, warp, ~0U, operands);
+    const Run run = model.part(first, count, start, stride);
+    if (is_contested(region)) {
+      if (!region.shadow.add_in_company(offset, run, period))
+        return hear_any(site, warp, ~0U, operands);
+      continue;
+    }
+    Journal* journal = region.shadow.add(offset, run, period);
+    if (journal == nullptr) return hear_any(site, warp, ~0U, operands);
     if (site.writes || site.has_condition) continue;
     recent.page_bytes = std::min(Shadow::kPageBytes, region.size - (offset - start));
     recent.page = addresses[first] - start;
     recent.journal = journal;
   }
   answer = 0;
-  if (site.writes) state_.has_progressed.store(true, std::memory_order_relaxed);
+  if (site.writes) state_.note_progress();
 }
 
 std::uint32_t BlockChecker::settle_runs(const abi::Site& site, SiteId id, unsigned warp,
@@ -151,8 +171,10 @@ std::uint32_t BlockChecker::settle_runs(const abi::Site& site, SiteId id, unsign
         here = (static_cast<unsigned>(Shadow::kPageBytes - 1 - start) /
                 static_cast<unsigned>(stride)) +
                1;
-      Journal* journal = region.shadow.journal(offset, period);
-      if (journal == nullptr || !journal->add(model.part(first, here, start, stride))) return;
+      const Run run = model.part(first, here, start, stride);
+      if (is_contested(region) ? !region.shadow.add_in_company(offset, run, period)
+                               : region.shadow.add(offset, run, period) == nullptr)
+        return;
       unsettled &= ~lane_range(first, here);
       first += here;
       count -= here;

@@ -1,6 +1,7 @@
 #include "check/checker.h"
 
 #include <cerrno>
+#include <mutex>
 
 #include "abi/managed.h"
 #include "check/block_checker.h"
@@ -44,7 +45,7 @@ class Checker final : public cpu::Observer {
   }
 
  private:
-  using Lock = std::scoped_lock<std::recursive_mutex>;
+  using Lock = std::scoped_lock<StateLock>;
 
   /// For the calls that come from the program's own code. A forked child has no checker.
   template <class Body>
@@ -129,7 +130,7 @@ class Checker final : public cpu::Observer {
 
   std::byte* allocate(std::size_t bytes, cpu::MemoryKind kind) override {
     const Lock lock(state_.mutex);
-    if (state_.running == nullptr) state_.regions.recycle();
+    if (SharedState::running == nullptr) state_.regions.recycle();
     std::byte* start = state_.regions.allocate(bytes, kind);
     if (kind == cpu::MemoryKind::kPinned || kind == cpu::MemoryKind::kManaged)
       host_.share({address_of(start), address_of(start) + bytes});
@@ -237,7 +238,7 @@ class Checker final : public cpu::Observer {
     const Lock lock(state_.mutex);
     state_.timeline.submit_child(
         task, parent, stream, event,
-        state_.running != nullptr ? state_.running->past_of_launcher() : Knowledge());
+        SharedState::running != nullptr ? SharedState::running->past_of_launcher() : Knowledge());
   }
 
   void submit_tail(cpu::Task& task, const cpu::Task& parent) override {

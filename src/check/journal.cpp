@@ -30,7 +30,8 @@ template <class Test>
   return test(last / 64, bits & kAll >> (63 - (last % 64)));
 }
 
-bool is_within(const Run& run, std::span<const std::uint64_t> words) {
+template <class Words>
+bool is_within(const Run& run, const Words& words) {
   return !any_part(run,
                    [&](unsigned index, std::uint64_t bits) { return (~words[index] & bits) != 0; });
 }
@@ -107,8 +108,9 @@ void Journal::start(const Period& period) {
   most_runs_ = period.is_in_block ? kMostRunsInBlock : runs_.size() + kRunsAtFirst;
   older_runs_ = marked_runs_ = runs_.size();
   period_ = period.name;
-  turns_are_blocks_ = period.turns_are_blocks;
-  has_writes_ = has_known_ = is_all_known_ = false;
+  is_in_block_ = period.is_in_block;
+  has_writes_ = is_all_known_ = false;
+  known_in_.store(0, std::memory_order_relaxed);
   is_all_valued_ = is_all_valued_ || is_all_valued();
   quiet_until_ = is_all_valued_ ? most_runs_ : 0;
   for (Sets& sets : sets_) sets.touched = sets.written = sets.contested = 0;
@@ -141,41 +143,54 @@ bool Journal::is_repeat(const Run& run) const {
                              is_twin);
 }
 
-/// Drops the reads of words that two earlier blocks have read.
+bool Journal::knows(const Run& read, Tick period) const {
+  return known_in_ == period && is_within(read, known_);
+}
+
+/// Those of words that two other blocks have read.
+void Journal::drop_known_reads() {
+  mark_reads();
+  const auto turn_of = [](const Run& run) { return run.bounds[1]; };
+  const std::span newer = std::span(runs_).subspan(older_runs_);
+  // Blocks that run side by side have mixed their runs, which have only reads in common.
+  if (!std::ranges::is_sorted(newer, {}, turn_of)) std::ranges::stable_sort(newer, {}, turn_of);
+  Words once{};
+  Words now{};
+  Words known{};
+  for (std::size_t word = words_; word < kWords; ++word)
+    known[word / 64] |= std::uint64_t{1} << word % 64;
+  std::uint32_t turn = 0;
+  std::size_t kept = older_runs_;
+  for (const Run& run : newer) {
+    if (std::exchange(turn, turn_of(run)) != turn_of(run)) {
+      for (std::size_t index = 0; index < now.size(); ++index) {
+        known[index] |= once[index] & now[index];
+        once[index] |= std::exchange(now[index], 0);
+      }
+    }
+    if (!run.writes && is_within(run, known)) continue;
+    runs_[kept++] = run;
+    if (run.is_resumed) continue;  // or one block would count twice
+    any_part(run, [&](unsigned index, std::uint64_t bits) {
+      now[index] |= bits;
+      return false;
+    });
+  }
+  if (kept != runs_.size()) {
+    std::ranges::copy(known, known_.begin());
+    known_in_ = period_;
+  }
+  runs_.resize(kept);
+  marked_runs_ = kept;
+  is_all_known_ = !has_writes_ && is_all_valued_ && std::ranges::all_of(known, is_full);
+}
+
 bool Journal::make_room() {
   constexpr std::size_t kMostRuns = 2048;
   if (most_runs_ >= kMostRuns) return false;
-  if (turns_are_blocks_) {
-    mark_reads();
-    Words once{};
-    Words now{};
-    known_ = {};
-    for (std::size_t word = words_; word < kWords; ++word)
-      known_[word / 64] |= std::uint64_t{1} << word % 64;
-    std::uint32_t turn = 0;
-    auto kept = runs_.begin() + static_cast<std::ptrdiff_t>(older_runs_);
-    for (const Run& run : std::span(kept, runs_.end())) {
-      if (turn != run.bounds[1]) {
-        turn = run.bounds[1];
-        for (std::size_t index = 0; index < now.size(); ++index) {
-          known_[index] |= once[index] & now[index];
-          once[index] |= std::exchange(now[index], 0);
-        }
-      }
-      if (!run.writes && is_within(run, known_)) continue;
-      any_part(run, [&](unsigned index, std::uint64_t bits) {
-        now[index] |= bits;
-        return false;
-      });
-      *kept++ = run;
-    }
-    has_known_ = has_known_ || kept != runs_.end();
-    runs_.erase(kept, runs_.end());
-    marked_runs_ = runs_.size();
-    is_all_known_ = !has_writes_ && is_all_valued_ && std::ranges::all_of(known_, is_full);
-  }
+  if (!is_in_block_) drop_known_reads();
   most_runs_ = std::max<std::size_t>(most_runs_, 2 * runs_.size());
-  quiet_until_ = is_all_valued_ && !has_writes_ && !has_known_ ? most_runs_ : 0;
+  quiet_until_ = is_all_valued_ && !has_writes_ && known_in_ == 0 ? most_runs_ : 0;
   return true;
 }
 
@@ -184,7 +199,7 @@ bool Journal::add_with_care(Run run) {
   if (!run.writes) {
     if (!is_all_valued_ && leaves(run, &Sets::valued)) return false;
     if (!has_writes_ || !meets(run, &Sets::written)) {
-      if (!has_known_ || !is_within(run, known_)) append(run);
+      if (!knows(run, period_)) append(run);
       return true;
     }
   }
@@ -229,6 +244,7 @@ void Journal::replay(std::span<Cell> cells) {
   }
   runs_ = std::vector<Run>();
   period_ = 0;
+  known_in_ = 0;
 }
 
 }  // namespace anywarp::check

@@ -18,6 +18,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -35,7 +36,8 @@ struct Run {
   std::uint16_t stride = 0;
   std::uint16_t size = 0;
   std::uint8_t lanes = 1;
-  bool writes = false;  ///< whole words, and each lane its own
+  bool is_resumed : 1 = false;  ///< its turn is not its block's first
+  bool writes : 1 = false;      ///< whole words, and each lane its own
 
   static std::array<std::uint32_t, 4> shorten(Tick everyone, Tick own, Tick block, Tick warp) {
     const auto low = [](Tick tick) { return static_cast<std::uint32_t>(tick); };
@@ -55,10 +57,9 @@ struct Run {
 };
 
 struct Period {
-  Tick name = 0;                  ///< any tick that no other period has
-  Tick past = 0;                  ///< all that ran before this tick is ordered before it
-  bool is_in_block = false;       ///< nobody can race with an earlier period
-  bool turns_are_blocks = false;  ///< each block runs from its start to its end in one turn
+  Tick name = 0;             ///< any tick that no other period has
+  Tick past = 0;             ///< all that ran before this tick is ordered before it
+  bool is_in_block = false;  ///< nobody can race with an earlier period
 };
 
 class alignas(64) Journal {
@@ -85,6 +86,8 @@ class alignas(64) Journal {
   [[gnu::always_inline]] void add_read(const Run& run) {
     if (!is_all_known_) append(run);
   }
+  /// Whether `add` would take the read and record nothing. Unlike the rest, this needs no lock.
+  [[nodiscard]] bool knows(const Run& read, Tick period) const;
   [[nodiscard]] bool is_all_valued() const;
   /// Leaves the journal empty.
   void replay(std::span<Cell> cells);
@@ -108,6 +111,7 @@ class alignas(64) Journal {
     last.stride = run.stride;
     last.size = run.size;
     last.lanes = run.lanes;
+    last.is_resumed = run.is_resumed;
     last.writes = run.writes;
   }
   bool add_with_care(Run run);
@@ -118,6 +122,7 @@ class alignas(64) Journal {
   [[nodiscard]] bool is_repeat(const Run& run) const;
   void mark_reads();
   bool make_room();
+  void drop_known_reads();
   void start(const Period& period);
 
   std::vector<Run> runs_;
@@ -130,14 +135,14 @@ class alignas(64) Journal {
   std::uint32_t words_ = 0;
   bool has_writes_ = false;     ///< in this period
   bool is_all_valued_ = false;  ///< when this period began
-  bool has_known_ = false;      ///< `known_` is in use
-  bool is_all_known_ = false;   ///< and holds every word, of which none was written
-  bool turns_are_blocks_ = false;
+  bool is_all_known_ = false;   ///< `known_` holds every word, of which none was written
+  bool is_in_block_ = false;
   Tick period_ = 0;  ///< its name; 0 once the journal has been replayed
   std::uint64_t newest_cell_ = 0;
   std::array<Sets, kWords / 64> sets_;
   /// Read by two blocks, so that any write races with one of them. Further reads need no record.
-  Words known_{};
+  alignas(64) std::array<std::atomic<std::uint64_t>, kWords / 64> known_{};
+  std::atomic<Tick> known_in_ = 0;  ///< the period for which that holds, or 0
 };
 
 }  // namespace anywarp::check

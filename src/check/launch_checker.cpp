@@ -20,7 +20,7 @@ class LaunchChecker final : public cpu::GridObserver {
  public:
   LaunchChecker(SharedState& state, unsigned seed, std::shared_ptr<const std::string> kernel,
                 cpu::Function& function, const cpu::LaunchShape& shape, const jit::KernelCode& code)
-      : state_(state), kernel_(std::move(kernel)), shape_(shape), seed_(code.may_yield ? 0 : seed) {
+      : state_(state), kernel_(std::move(kernel)), shape_(shape), seed_(seed) {
     const ptx::KernelLayout& layout = function.layout();
     for (const auto [index, offset] : layout.shared_offsets) {
       const ptx::Variable& array = function.module().syntax().variables[index];
@@ -32,7 +32,8 @@ class LaunchChecker final : public cpu::GridObserver {
     }
     std::ranges::sort(launch_.shared_arrays, {}, &Launch::SharedArray::offset);
     launch_.shared_arrays.push_back({layout.dynamic_shared_offset, shape.dynamic_shared_bytes, ""});
-    launch_.may_yield = code.may_yield;
+    // A seed promises one order.
+    if (code.may_yield || seed != 0) launch_.policy.forbid();
     launch_.private_memory = {code.state_bytes, layout.parameter_bytes};
     const ptx::Function& syntax = *function.module().syntax().find_kernel(function.name());
     launch_.has_judged_registers =
@@ -41,16 +42,44 @@ class LaunchChecker final : public cpu::GridObserver {
                     "shared variables lie before dynamic memory");
   }
 
-  /// Blocks that wait for each other need their ascending order, and so get no seed.
   std::uint64_t block_at(std::uint64_t position) override {
     const std::uint64_t blocks = shape_.blocks();
     const std::uint64_t rotated = (position + (seed_ / 2 * 0x9e3779b1ULL)) % blocks;
     return seed_ % 2 == 0 ? rotated : blocks - 1 - rotated;
   }
 
+  [[nodiscard]] bool takes_company() const override { return launch_.policy.wants_company(); }
+
+  void start_slice(unsigned multiprocessor, unsigned threads) override {
+    slice = {.start = std::chrono::steady_clock::now(), .threads = threads};
+    if (threads == 1) return;
+    state_.mutex.share();
+    {
+      const std::scoped_lock lock(members_mutex_);
+      slice.member = &members_.try_emplace(multiprocessor, state_, launch_).first->second;
+    }
+    company_.join(slice.member->seat);
+  }
+
+  void end_slice() override {
+    const auto time = std::chrono::steady_clock::now() - slice.start;
+    if (slice.member == nullptr) return launch_.policy.note_alone(slice.events, time);
+    company_.leave(std::exchange(slice.member, nullptr)->seat);
+    state_.mutex.stop_sharing();
+    launch_.policy.note_in_company(slice.events, time, slice.threads);
+  }
+
+  void needs_device_runtime() override {
+    if (SharedState::running != nullptr) SharedState::running->go_alone();
+  }
+
   cpu::BlockObserver& enter(const abi::BlockContext& context, const cpu::Task& task) override {
+    support::ensure(SharedState::running == nullptr, "a thread runs one block at a time");
+    if (Member* member = slice.member) {
+      member->block.enter(context, company_, member->seat);
+      return *(SharedState::running = &member->block);
+    }
     state_.mutex.lock();
-    support::ensure(state_.running == nullptr, "only one block runs at a time under the checker");
     if (launch_.job == nullptr) start(task);
     state_.regions.recycle();
     BlockChecker& block =
@@ -59,21 +88,24 @@ class LaunchChecker final : public cpu::GridObserver {
             : blocks_.take(state_, launch_);
     block.enter(context);
     state_.live_blocks.insert(block.number());
-    state_.running = &block;
+    SharedState::running = &block;
     if (context.resuming != 0) entered_at_ = std::chrono::steady_clock::now();
     return block;
   }
 
   bool leave(const abi::BlockContext& context, std::optional<BlockStatus> status) override {
+    support::ensure(SharedState::running != nullptr, "a block leaves only after it has entered");
+    BlockChecker& block = *std::exchange(SharedState::running, nullptr);
+    slice.events += block.leave();
+    if (slice.member != nullptr) {
+      if (status != BlockStatus::kDone) state_.mutex.go_alone();
+      note_end(block, context, status);
+      state_.mutex.rejoin();
+      return true;
+    }
     const std::scoped_lock lock(std::adopt_lock, state_.mutex);
-    support::ensure(state_.running != nullptr, "a block leaves only after it has entered");
-    BlockChecker& block = *std::exchange(state_.running, nullptr);
     if (status == BlockStatus::kYielded && (context.resuming == 0 || may_go_on(block))) return true;
-    if (status == BlockStatus::kDeadlocked)
-      state_.reports.deadlock(block.actor(0, 0), cpu::list_waiters(context.state));
-    is_deadlocked_ |= status == BlockStatus::kDeadlocked || status == BlockStatus::kYielded;
-    state_.has_failed |= status != BlockStatus::kDone;
-    state_.has_progressed = true;
+    note_end(block, context, status);
     state_.live_blocks.erase(block.number());
     blocks_.give_back(block);
     return status != BlockStatus::kYielded;
@@ -104,6 +136,31 @@ class LaunchChecker final : public cpu::GridObserver {
   }
 
  private:
+  /// What one multiprocessor keeps for its slices in company.
+  struct Member {
+    Member(SharedState& state, Launch& launch) : block(state, launch) {}
+    BlockChecker block;
+    Seat seat;
+  };
+  struct Slice {
+    std::chrono::steady_clock::time_point start;
+    unsigned threads;
+    std::uint64_t events;
+    Member* member;  ///< null outside a company
+  };
+  /// The calling thread's.
+  static inline thread_local Slice slice;
+
+  void note_end(const BlockChecker& block, const abi::BlockContext& context,
+                std::optional<BlockStatus> status) {
+    state_.note_progress();
+    if (status == BlockStatus::kDone) return;
+    if (status == BlockStatus::kDeadlocked)
+      state_.reports.deadlock(block.actor(0, 0), cpu::list_waiters(context.state));
+    is_deadlocked_ |= status == BlockStatus::kDeadlocked || status == BlockStatus::kYielded;
+    state_.has_failed = true;
+  }
+
   void start(const cpu::Task& task) {
     launch_.job = Timeline::job_of(task);
     support::ensure(launch_.job != nullptr, "a task is announced before it starts");
@@ -142,6 +199,9 @@ class LaunchChecker final : public cpu::GridObserver {
   /// The findings about launches that a thread has not yet asked about, by block and thread.
   std::map<std::pair<std::array<unsigned, 3>, unsigned>, std::vector<Reports::Key>> refusals_;
   support::Pool<BlockChecker> blocks_;
+  Company company_{state_, launch_.job};
+  std::mutex members_mutex_;
+  std::map<unsigned, Member> members_;
   std::chrono::steady_clock::time_point entered_at_;
   bool is_deadlocked_ = false;
 };

@@ -1,6 +1,7 @@
 #include "check/shadow.h"
 
 #include <algorithm>
+#include <mutex>
 #include <utility>
 
 namespace anywarp::check {
@@ -42,11 +43,22 @@ void Shadow::start_period(Page& page, const Period& period) {
     --page.rest;
     return;
   }
-  if (page.journal == nullptr) page.journal = std::make_unique<Journal>();
+  if (page.journal == nullptr) {
+    page.journal = std::make_unique<Journal>();
+    page.has_journal.store(true, std::memory_order_release);
+  }
   const auto cells = page.has_cells ? std::span(page.storage) : std::span(&page.whole, 1);
   if (!page.journal->open(cells, words_of(page), period)) return;
   page.open = page.journal.get();
   page.cells = nullptr;
+}
+
+bool Shadow::add_in_company(std::size_t offset, const Run& run, const Period& period) {
+  Page& page = pages_[offset / kPageBytes];
+  // What every block reads would otherwise keep all the threads in line for one lock.
+  if (!run.writes && page.has_journal && page.journal->knows(run, period.name)) return true;
+  const std::scoped_lock lock(page.lock);
+  return add(offset, run, period) != nullptr;
 }
 
 Shadow::ByteWrites& Shadow::byte_writes(std::size_t offset) {

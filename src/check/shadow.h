@@ -17,6 +17,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -24,6 +25,7 @@
 
 #include "check/cell.h"
 #include "check/journal.h"
+#include "support/brief_lock.h"
 
 namespace anywarp::check {
 
@@ -60,6 +62,15 @@ class Shadow {
       start_period(page, period);
     return page.open;
   }
+  /// The journal that has taken the run, or null.
+  [[gnu::always_inline]] Journal* add(std::size_t offset, const Run& run, const Period& period) {
+    Journal* open = journal(offset, period);
+    return open != nullptr && open->add(run) ? open : nullptr;
+  }
+  /// The same where other threads use this shadow too. False if no journal takes the run.
+  bool add_in_company(std::size_t offset, const Run& run, const Period& period);
+  /// Such a thread holds this around any other use of the page there.
+  support::SpinLock& lock_of(std::size_t offset) { return pages_[offset / kPageBytes].lock; }
   /// Null unless the page there has one that is open now.
   [[nodiscard]] const Journal* open_journal(std::size_t offset) const {
     return pages_[offset / kPageBytes].open;
@@ -83,6 +94,8 @@ class Shadow {
     /// A journal that has to be replayed is wasted. So each time, the page does without one for
     /// more periods.
     std::uint8_t rest = 0, next_rest = 0;
+    support::SpinLock lock;
+    std::atomic<bool> has_journal = false;  ///< which it then keeps
     std::unique_ptr<Journal> journal;
     Cell whole;
     std::vector<Cell> storage;

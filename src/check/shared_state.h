@@ -1,16 +1,16 @@
 // What the checks of all blocks and copies share. One lock guards it, which a block holds while it
-// runs.
+// runs, alone or in company.
 #pragma once
 
 #include <atomic>
 #include <chrono>
-#include <mutex>
 #include <set>
 #include <unordered_map>
 
 #include "check/block_order.h"
 #include "check/regions.h"
 #include "check/reports.h"
+#include "check/state_lock.h"
 #include "check/timeline.h"
 
 namespace anywarp::check {
@@ -25,7 +25,7 @@ using Channels = std::unordered_map<std::uint64_t, Channel>;
 struct SharedState {
   explicit SharedState(const std::string& folder) : reports(folder, sites) {}
 
-  std::recursive_mutex mutex;
+  StateLock mutex;
   Regions regions;
   Timeline timeline;
   SiteTable sites;
@@ -34,8 +34,9 @@ struct SharedState {
   Channels channels;  ///< by address, outside shared memory
   Tick last_release = 0;
 
-  std::set<Tick> live_blocks;  ///< their starts
-  BlockChecker* running = nullptr;
+  std::set<Tick> live_blocks;  ///< their starts, and those of leases
+  /// The block that this thread is running.
+  static inline thread_local BlockChecker* running = nullptr;
   bool has_failed = false;
 
   /// Whether anything has happened that a polling thread might be waiting for.
@@ -43,10 +44,15 @@ struct SharedState {
   std::chrono::steady_clock::duration stalled_for{};
   std::atomic<unsigned> calls = 0;  ///< of the API, now
 
-  void start_turn(Turn turn) {
-    timeline.start_turn(std::move(turn),
-                        live_blocks.empty() ? timeline.now() : *live_blocks.begin());
+  /// Many threads may call it, so it writes only what is news.
+  void note_progress() {
+    if (!has_progressed.load(std::memory_order_relaxed))
+      has_progressed.store(true, std::memory_order_relaxed);
   }
+  [[nodiscard]] Tick oldest_live_block() const {
+    return live_blocks.empty() ? timeline.now() : *live_blocks.begin();
+  }
+  void start_turn(Turn turn) { timeline.start_turn(std::move(turn), oldest_live_block()); }
 };
 
 }  // namespace anywarp::check

@@ -22,6 +22,7 @@ SiteId SiteTable::identify(const abi::Site& site) {
     copy.file = texts_.emplace_back(site.file).c_str();
     copy.callers = texts_.emplace_back(site.callers).c_str();
   }
+  has_block_scope_ |= site.block_scope && site.kind != abi::EventKind::kFence;
   return known->second;
 }
 

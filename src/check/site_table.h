@@ -25,6 +25,8 @@ class SiteTable {
   /// one that has no line.
   SiteId identify(const abi::Site& site);
   [[nodiscard]] const abi::Site& at(SiteId id) const { return sites_[id]; }
+  /// Whether any site so far has block scope, and so may race with another block's atomic.
+  [[nodiscard]] bool has_block_scope() const { return has_block_scope_; }
 
  private:
   static constexpr SiteId kUnknownSite = 4;
@@ -32,6 +34,7 @@ class SiteTable {
   std::vector<abi::Site> sites_;
   std::map<std::string, SiteId> ids_;
   std::deque<std::string> texts_;
+  bool has_block_scope_ = false;
 };
 
 }  // namespace anywarp::check

@@ -1,6 +1,8 @@
 #include "check/timeline.h"
 
 #include <algorithm>
+#include <iterator>
+#include <utility>
 #include <vector>
 
 #include "support/internal_error.h"
@@ -202,6 +204,19 @@ void Timeline::start_turn(Turn turn, Tick oldest_block) {
   weight_ += is_new_job ? kRememberedTurns / kRememberedJobs : 1;
   turn.start = now_;
   turns_.push_back(std::move(turn));
+  if (weight_ > 2 * kRememberedTurns) forget(oldest_block);
+}
+
+Ticks Timeline::lease(Tick count) {
+  const Tick start = std::exchange(now_, std::min(now_ + count, Record::kLastTick));
+  return {start, now_};
+}
+
+void Timeline::insert_turns(std::span<Turn> turns, Tick oldest_block) {
+  if (turns.empty()) return;
+  turns_.insert(std::ranges::upper_bound(turns_, turns.front().start, {}, &Turn::start),
+                std::move_iterator(turns.begin()), std::move_iterator(turns.end()));
+  weight_ += turns.size();
   if (weight_ > 2 * kRememberedTurns) forget(oldest_block);
 }
 

@@ -27,6 +27,7 @@
 #include <deque>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -83,6 +84,25 @@ struct Turn {
   std::array<unsigned, 3> block_index{};
 };
 
+/// The clock of a running block: a range of ticks that nothing else uses.
+class Ticks {
+ public:
+  /// One for each lane, and some to spare.
+  static constexpr Tick kMostForEvent = Tick{2} * abi::kWarpSize;
+
+  Ticks() = default;
+  Ticks(Tick now, Tick end) : now_(now), end_(end) {}
+
+  [[nodiscard]] Tick now() const { return now_; }
+  [[nodiscard]] Tick end() const { return end_; }
+  Tick tick() { return now_ += now_ == end_ ? 0 : 1; }
+  [[nodiscard]] bool has_run_out() const { return now_ == Record::kLastTick; }
+
+ private:
+  Tick now_ = 0;
+  Tick end_ = 0;
+};
+
 class Timeline {
  public:
   static std::shared_ptr<Job> job_of(const cpu::Task& task) {
@@ -108,6 +128,11 @@ class Timeline {
   /// Stands still once records could not hold it; see `has_run_out`.
   Tick tick() { return now_ += has_run_out() ? 0 : 1; }
   [[nodiscard]] bool has_run_out() const { return now_ == Record::kLastTick; }
+  /// The next ticks, which the timeline itself skips.
+  Ticks lease(Tick count);
+  /// All the rest, for a block that runs alone. Nothing else ticks until they are given back.
+  [[nodiscard]] Ticks borrow_rest() const { return {now_, Record::kLastTick}; }
+  void give_back(const Ticks& rest) { now_ = rest.now(); }
 
   /// The first turn from `past.complete_until` on that is not in the past. Null if there is none.
   [[nodiscard]] const Turn* first_turn_outside(const Past& past) const;
@@ -116,6 +141,8 @@ class Timeline {
   void complete_past(Job& job);
   /// The turn's start is the current tick. No block that started before `oldest_block` still runs.
   void start_turn(Turn turn, Tick oldest_block);
+  /// Moves in the turns that were taken under a lease, which have their starts.
+  void insert_turns(std::span<Turn> turns, Tick oldest_block);
   /// Null if that is too long ago.
   [[nodiscard]] const Turn* turn_at(Tick tick) const;
 

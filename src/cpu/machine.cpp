@@ -45,8 +45,7 @@ bool is_switched_on(const char* variable) {
 
 Scheduler& new_scheduler() {
   const unsigned cores = os::usable_cores();
-  return *new Scheduler(
-      is_in_step_with_host() ? 1 : count_from("ANYWARP_THREADS", cores, kMaxThreads), cores);
+  return *new Scheduler(count_from("ANYWARP_THREADS", cores, kMaxThreads), cores);
 }
 
 /// Programs size their grids by it, and one block alone would hide the races between blocks.

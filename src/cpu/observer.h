@@ -45,8 +45,16 @@ class GridObserver {
  public:
   virtual ~GridObserver() = default;
 
-  /// Which block starts at this position.
+  /// Which block starts at this position, in a grid that never yields.
   virtual std::uint64_t block_at(std::uint64_t position) { return position; }
+  /// Whether several threads may run its blocks now. Asked only where Needs::in_step_with_host.
+  [[nodiscard]] virtual bool takes_company() const { return true; }
+  /// Around the blocks that one thread runs in a row, in a grid that never yields. `threads` may be
+  /// doing so at once, and is 1 unless it takes company.
+  virtual void start_slice(unsigned /*multiprocessor*/, unsigned /*threads*/) {}
+  virtual void end_slice() {}
+  /// The calling thread's block is about to call the device-side runtime API.
+  virtual void needs_device_runtime() {}
   /// A block starts, or with `block.resuming` goes on; `block.observer` is then the last answer.
   virtual BlockObserver& enter(const abi::BlockContext& block, const Task& task) = 0;
   /// On the same thread. With no status the kernel has failed. False stops it as deadlocked.
@@ -66,7 +74,7 @@ class Observer {
     abi::Tool tool = abi::Tool::kNone;
     unsigned seed = 0;             ///< see jit::Options
     std::size_t variable_gap = 0;  ///< see ptx::Module
-    /// One worker, and each call of the API returns only when the device can do no more.
+    /// One task at a time, and each call of the API returns only when the device can do no more.
     bool in_step_with_host = false;
   };
 

@@ -9,7 +9,7 @@ namespace {
 constexpr SiteId kSite = 7;
 
 /// A launch that starts at this tick.
-Period launch(Tick start) { return {.name = start, .past = start, .turns_are_blocks = true}; }
+Period launch(Tick start) { return {.name = start, .past = start}; }
 
 /// By a warp of the block that started at tick `block`, to 32 words from `word` on.
 Run row(const Period& period, Tick block, unsigned warp, unsigned word, bool writes) {
@@ -76,6 +76,31 @@ TEST(Journal, KeepsTwoOfManyBlocksThatRead) {
   EXPECT_EQ(first.site(), kSite);
   EXPECT_EQ(second.site(), kSite);
   EXPECT_NE(first.tick(), second.tick());
+}
+
+TEST(Journal, CountsABlockOnceHoweverItsReadsAreMixedWithOthers) {
+  Shadow shadow(4096, true);
+  const Period period = launch(10);
+  Journal& journal = *shadow.journal(0, period);
+  Run resumed = row(period, 900, 0, 0, false);
+  resumed.is_resumed = true;
+  ASSERT_TRUE(journal.add(resumed));
+  for (int step = 0; step < 200; ++step) {
+    ASSERT_TRUE(journal.add(row(period, 10, 0, 0, false)));
+    ASSERT_TRUE(journal.add(row(period, 1000 + step, 0, 32, false)));
+  }
+  EXPECT_TRUE(journal.knows(row(period, 11, 0, 32, false), period.name));
+  EXPECT_FALSE(journal.knows(row(period, 11, 0, 0, false), period.name));
+}
+
+TEST(Bounds, ALaterTickIsAnotherBlocks) {
+  const auto bits = [](Tick tick) { return tick << Record::kTickShift; };
+  const Bounds bounds{.everyone = bits(10), .own = bits(20), .block = bits(20), .warp = 0};
+  const auto by_thread_0 = [](Tick tick) { return Record::of(tick, 0, kSite, Record::kAllBytes); };
+  EXPECT_TRUE(bounds.precedes(by_thread_0(9), by_thread_0(21)));
+  EXPECT_FALSE(bounds.precedes(by_thread_0(19), by_thread_0(21)));
+  EXPECT_TRUE(bounds.precedes(by_thread_0(21), by_thread_0(21)));
+  EXPECT_FALSE(bounds.precedes(by_thread_0(22), by_thread_0(21)));
 }
 
 }  // namespace

@@ -45,7 +45,8 @@ WILD=1 ANYWARP_CACHE_DIR=first refuses 'mix.cu:13: .*illegal memory access' ./mi
 # With one tier forced, only plain code gets into this cache. That shows under what name it is kept.
 ANYWARP_CACHE_DIR=plain ANYWARP_TIER=plain prints right ./mix
 ANYWARP_CACHE_DIR=earned ./mix stop >verdict &
-earned() { [[ -n $(comm -12 <(cd plain && find . -name '*.kernel' | sort) <(cd earned && find . -name '*.kernel' | sort)) ]]; }
+kernels() { (cd "$1" && find . -name '*.kernel' | sort); }
+earned() { [[ -n $(comm -12 <(kernels plain) <(kernels earned)) ]]; }
 until [[ -d earned ]] && earned; do
   kill -0 $!
   sleep 0.1
@@ -55,11 +56,11 @@ wait $!
 has right verdict
 
 # A later run finds the plain code, and so has no need of quick code.
-(cd first && find . -name '*.kernel') >first_files
-(cd earned && xargs rm -f <../first_files)
-ANYWARP_CACHE_DIR=earned prints right ./mix
-(cd earned && find . -name '*.kernel') >files
-prints 1 grep -cFf first_files files
+# Which other code a run earns depends on the machine's load, so this looks inside the files.
+has_quick_code() { grep -rqaE --include='*.kernel' '[[:cntrl:]]vector[._]' "$1"; }
+has_quick_code first
+ANYWARP_CACHE_DIR=plain prints right ./mix
+if has_quick_code plain; then fail 'quick code beside plain code'; fi
 
 # A store to every other word, by some of the threads, has a mask of 63 lanes.
 cat >gaps.cu <<'END'

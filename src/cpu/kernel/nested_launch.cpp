@@ -85,7 +85,12 @@ Handle new_handle() {
 class Call {
  public:
   Call(BlockContext& block, std::uint32_t thread)
-      : grid(Grid::of(block)), key{block.block_index, thread}, lock_(grid.offspring_mutex) {
+      : grid(Grid::of(block)),
+        key{block.block_index, thread},
+        lock_(grid.offspring_mutex, std::defer_lock) {
+    // The checker's lock comes first.
+    if (grid.watcher() != nullptr) grid.watcher()->needs_device_runtime();
+    lock_.lock();
     if (grid.offspring == nullptr) grid.offspring = std::make_shared<Offspring>();
   }
 

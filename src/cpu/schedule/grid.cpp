@@ -97,9 +97,9 @@ std::shared_ptr<Grid> Grid::create(Function& function, const LaunchShape& shape,
   support::ensure(shape.blocks() > 0 && shape.block.threads() <= abi::kMaxBlockThreads,
                   "a launch's shape has been checked");
   Tiers& tiers = tiers_for(function, shape, parameters);
-  std::shared_ptr<Grid> grid = tiers.first().may_yield || observer != nullptr
-                                   ? make_yielding_grid(function, shape, tiers)
-                                   : make_streaming_grid(function, shape, tiers);
+  std::shared_ptr<Grid> grid = tiers.first().may_yield ? make_yielding_grid(function, shape, tiers)
+                               : observer != nullptr ? make_watched_grid(function, shape, tiers)
+                                                     : make_streaming_grid(function, shape, tiers);
   support::ensure(parameters.size() <= grid->parameters().size(),
                   "the arguments fit the kernel's parameters");
   std::ranges::copy(parameters, grid->parameters().begin());
@@ -206,6 +206,28 @@ abi::BlockContext& Grid::prepare(Multiprocessor& multiprocessor, const jit::Kern
   block.multiprocessor = multiprocessor.index;
   block.deferred_atomics = &multiprocessor.deferred_atomics;
   return block;
+}
+
+abi::BlockStatus Grid::call_block(BlockStorage& storage) {
+  abi::BlockContext& block = storage.context();
+  auto status = abi::BlockStatus::kDone;
+  if (observer_ != nullptr) block.observer = &observer_->enter(block, *current_task());
+  const auto fault = os::guarded([&] { status = storage.run(&block); });
+  if (observer_ != nullptr &&
+      !observer_->leave(block, fault ? std::nullopt : std::optional(status))) {
+    fail(CUDA_ERROR_LAUNCH_TIMEOUT, {.block = block},
+         "deadlock: its threads poll memory that nothing changes");
+  } else if (fault) {
+    report_fault(block, *fault);
+  } else if (status == abi::BlockStatus::kDeadlocked) {
+    report_deadlock(block);
+  } else if (status == abi::BlockStatus::kYielded) {
+    progress.note_yield(block);
+  } else {
+    check_shared_margin(storage);
+    progress.add_blocks(1);
+  }
+  return status;
 }
 
 void Grid::set_index(abi::BlockContext& block, std::uint64_t index) const {

@@ -88,6 +88,8 @@ class Grid : public Work {
   virtual Slice run_blocks(Multiprocessor& multiprocessor) = 0;
   /// Makes the multiprocessor's storage ready to start blocks of this grid.
   abi::BlockContext& prepare(Multiprocessor& multiprocessor, const jit::KernelCode& code);
+  /// Runs one block until it ends or yields, and reports what has gone wrong.
+  abi::BlockStatus call_block(BlockStorage& storage);
   void set_index(abi::BlockContext& block, std::uint64_t index) const;
   void report_fault(const abi::BlockContext& block, const os::Fault& fault);
   void report_deadlock(const abi::BlockContext& block);
@@ -116,7 +118,8 @@ class Grid : public Work {
   abi::BlockContext launch_{};
 };
 
-// The two ways to run blocks.
+// The three ways to run blocks.
+std::shared_ptr<Grid> make_watched_grid(Function& function, const LaunchShape& shape, Tiers& tiers);
 std::shared_ptr<Grid> make_streaming_grid(Function& function, const LaunchShape& shape,
                                           Tiers& tiers);
 std::shared_ptr<Grid> make_yielding_grid(Function& function, const LaunchShape& shape,

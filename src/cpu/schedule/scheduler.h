@@ -7,6 +7,7 @@
 #include <deque>
 #include <list>
 #include <mutex>
+#include <optional>
 #include <shared_mutex>
 #include <vector>
 
@@ -80,6 +81,8 @@ class Scheduler {
   void work_forever();
   void call_host_functions_forever();
   void wait_locked(Lock& lock, const TaskPtr& task, Interest interest);
+  /// How many multiprocessors may be occupied now.
+  [[nodiscard]] unsigned capacity() const;
   Ready::iterator find_work(const Interest* interest);
   void run_slice(Lock& lock, Ready::iterator place, bool on_host);
   Multiprocessor& occupy_multiprocessor();
@@ -98,6 +101,8 @@ class Scheduler {
   std::list<StreamPtr> busy_streams_;
   std::uint64_t next_sequence_ = 0;
   Ready ready_;  ///< started work, in the order in which threads look at it
+  /// Under the checker: the running task if it takes company. No other may start meanwhile.
+  std::optional<Ready::iterator> in_company_;
   std::deque<TaskPtr> host_functions_;
   std::vector<TaskPtr> closing_;  ///< these each have a part that has just ended
 

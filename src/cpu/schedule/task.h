@@ -17,8 +17,7 @@ namespace anywarp::cpu {
 using Clock = std::chrono::steady_clock;
 
 /// A thread must occupy one of these to run work, so their number bounds what runs at once. It may
-/// be a worker, or a thread of the program that waits. Under the checker there is only one,
-/// although the device reports more.
+/// be a worker, or a thread of the program that waits.
 struct Multiprocessor {
   unsigned index = 0;  ///< a kernel reads it as %smid
   bool taken = false;
@@ -45,6 +44,8 @@ class Work {
   /// The most threads that are likely to pay for their coming and going. If the work turns out to
   /// last, it gets all that it demands. Asked once, when it starts.
   virtual unsigned plan_crew() { return kAnyCrew; }
+  /// Under the checker one task runs at a time, and on one thread unless this holds.
+  [[nodiscard]] virtual bool takes_company() const { return false; }
   /// Does a part, of about a millisecond if it can be divided so.
   virtual Slice run(Multiprocessor& multiprocessor, const TaskPtr& task) noexcept = 0;
   /// Whether it might need more stack than a thread of the program has.

@@ -91,12 +91,16 @@ bool Scheduler::in_host_function() { return calling_host_functions; }
 
 Scheduler::Lock Scheduler::lock() { return support::lock_briefly(mutex_); }
 
+unsigned Scheduler::capacity() const {
+  return is_in_step_with_host() && !in_company_ ? 1 : multiprocessors();
+}
+
 Scheduler::Ready::iterator Scheduler::find_work(const Interest* interest) {
-  if (occupied_ == multiprocessors() || is_paused_) return ready_.end();
+  if (occupied_ >= capacity() || is_paused_) return ready_.end();
   int refused = 0;
   for (auto place = ready_.begin(); place != ready_.end() && refused < kSearchLimit; ++place) {
     const Task& task = **place;
-    if (threads_wanted(task) == 0) continue;
+    if (threads_wanted(task) == 0 || place != in_company_.value_or(place)) continue;
     if (interest == nullptr) return place;
     const Stream* stream = root_stream(task);
     if (task.sequence <= interest->last_sequence && !task.work->needs_large_stack() &&
@@ -124,10 +128,11 @@ Multiprocessor& Scheduler::occupy_multiprocessor() {
 
 /// How many more threads could be working.
 unsigned Scheduler::shortage(unsigned held_back) const {
-  const unsigned vacant = multiprocessors() - std::min(multiprocessors(), occupied_ + held_back);
+  const unsigned vacant = capacity() - std::min(capacity(), occupied_ + held_back);
   const std::uint64_t enough = vacant + starting_;
   std::uint64_t demand = 0;
   for (auto task = ready_.begin(); task != ready_.end() && demand < enough; ++task) {
+    if (in_company_ && task != *in_company_) continue;
     demand += std::min(threads_wanted(**task), enough);
   }
   return std::clamp<std::uint64_t>(demand, starting_, enough) - starting_;
@@ -196,11 +201,12 @@ void Scheduler::run_slice(Lock& lock, Ready::iterator place, bool on_host) {
   const bool has_demand = work.demand() > 0;
   Multiprocessor& multiprocessor = occupy_multiprocessor();
   ++task->threads_inside;
+  if (is_in_step_with_host() && work.takes_company()) in_company_ = place;
 
   ++starting_;
   if (on_host) {
     if (starting_ > 1) announce();  // ends the grace below
-  } else if (occupied_ + spinning_ + waking_ + 1 == multiprocessors() &&
+  } else if (occupied_ + spinning_ + waking_ + 1 == capacity() &&
              shortage(0) > spinning_ + waking_) {
     const Clock::time_point deadline = last_submission_ + kHostGrace;
     if (Clock::now() < deadline) spin_for_news(lock, deadline);
@@ -221,7 +227,8 @@ void Scheduler::run_slice(Lock& lock, Ready::iterator place, bool on_host) {
 
   if (work.demand() > 0) task->crew = Work::kAnyCrew;  // it has outlasted a whole slice
   task->is_polling = slice == Work::Slice::kPolling;
-  if (--task->threads_inside == 0 && work.demand() == 0) {
+  if (--task->threads_inside == 0 || !work.takes_company()) in_company_.reset();
+  if (task->threads_inside == 0 && work.demand() == 0) {
     ready_.erase(place);
     // A grid's destructor may free memory, which takes the checker's lock. The multiprocessor stays
     // occupied meanwhile, so that the device does not pass for idle.
@@ -250,7 +257,7 @@ void Scheduler::work_forever() {
     }
     // With the device idle, the host is running.
     const unsigned running = occupied_ + spinning_ + (busy_streams_.empty() ? 1 : 0);
-    if (may_spin && running < cores_ && occupied_ + spinning_ < multiprocessors()) {
+    if (may_spin && running < cores_ && occupied_ + spinning_ < capacity()) {
       may_spin = spin_for_call(held) || watch_small_crews();
       continue;
     }

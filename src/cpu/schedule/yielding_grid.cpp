@@ -1,5 +1,4 @@
-// Runs a grid whose blocks may poll memory that another block, another kernel or the host writes,
-// and any grid that a tool watches.
+// Runs a grid whose blocks may poll memory that another block, another kernel or the host writes.
 //
 // A worker that ran such a block to its end might never get there. With one worker, this kernel
 // would hang in block 0, because block 1 would never start:
@@ -20,7 +19,6 @@
 #include <deque>
 #include <thread>
 
-#include "cpu/observer.h"
 #include "cpu/schedule/grid.h"
 #include "support/internal_error.h"
 
@@ -88,8 +86,8 @@ class YieldingGrid final : public Grid {
     abi::BlockContext& block = prepare(multiprocessor, code);
     const std::uint64_t index = next_++;
     if (index >= blocks_) return std::nullopt;
-    set_index(block, observer_ != nullptr ? observer_->block_at(index) : index);
-    const abi::BlockStatus status = call(*multiprocessor.storage);
+    set_index(block, index);
+    const abi::BlockStatus status = call_block(*multiprocessor.storage);
     if (status == abi::BlockStatus::kYielded) {
       block.resuming = 1;
       ++suspended_;
@@ -101,34 +99,12 @@ class YieldingGrid final : public Grid {
   abi::BlockStatus continue_block(Storage storage) {
     support::ensure(storage->context().resuming != 0 && suspended_ > 0,
                     "only a block that has yielded is continued");
-    const abi::BlockStatus status = call(*storage);
+    const abi::BlockStatus status = call_block(*storage);
     if (status == abi::BlockStatus::kYielded) {
       park(std::move(storage));
     } else {
       --suspended_;
       device_.spare_storage().give(std::move(storage));
-    }
-    return status;
-  }
-
-  abi::BlockStatus call(BlockStorage& storage) {
-    abi::BlockContext& block = storage.context();
-    auto status = abi::BlockStatus::kDone;
-    if (observer_ != nullptr) block.observer = &observer_->enter(block, *current_task());
-    const auto fault = os::guarded([&] { status = storage.run(&block); });
-    if (observer_ != nullptr &&
-        !observer_->leave(block, fault ? std::nullopt : std::optional(status))) {
-      fail(CUDA_ERROR_LAUNCH_TIMEOUT, {.block = block},
-           "deadlock: its threads poll memory that nothing changes");
-    } else if (fault) {
-      report_fault(block, *fault);
-    } else if (status == abi::BlockStatus::kDeadlocked) {
-      report_deadlock(block);
-    } else if (status == abi::BlockStatus::kYielded) {
-      progress.note_yield(block);
-    } else {
-      check_shared_margin(storage);
-      progress.add_blocks(1);
     }
     return status;
   }
