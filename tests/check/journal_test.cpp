@@ -82,7 +82,7 @@ TEST(Journal, CountsABlockOnceHoweverItsReadsAreMixedWithOthers) {
   Shadow shadow(4096, true);
   const Period period = launch(10);
   Journal& journal = *shadow.journal(0, period);
-  Run resumed = row(period, 900, 0, 0, false);
+  auto resumed = row(period, 900, 0, 0, false);
   resumed.is_resumed = true;
   ASSERT_TRUE(journal.add(resumed));
   for (int step = 0; step < 200; ++step) {
