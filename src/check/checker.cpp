@@ -86,8 +86,8 @@ class Checker final : public cpu::Observer {
   const abi::HostWatch* host_watch() override { return &watch_; }
   os::KeySet keys() override { return state_.regions.device_pages().keys(); }
 
-  void refuse(const cpu::Function& function, const cpu::LaunchShape& shape) override {
-    note_refused_shape(function, shape);
+  void refuse(const cpu::Function& function, std::string_view reason) override {
+    note_refused_shape(function, reason);
   }
 
   std::unique_ptr<cpu::GridObserver> watch(cpu::Function& function, const cpu::LaunchShape& shape,

@@ -1,13 +1,11 @@
 #include "check/failed_calls.h"
 
 #include <cuda.h>
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 #include <utility>
 
-#include "abi/device_model.h"
 #include "abi/error_text.h"
 
 namespace anywarp::check {
@@ -47,26 +45,6 @@ bool is_sticky(int code) {
          (code >= CUDA_ERROR_HARDWARE_STACK_ERROR && code <= CUDA_ERROR_LAUNCH_FAILED);
 }
 
-std::string reason_to_refuse(const cpu::Function& function, const cpu::LaunchShape& shape) {
-  const auto [x, y, z] = shape.block;
-  const std::uint64_t threads = std::uint64_t{x} * y * z;
-  if (std::ranges::count(shape.grid, 0) != 0) return "its grid has no blocks";
-  if (threads == 0) return "its blocks have no threads";
-  if (threads > function.layout().max_threads) {
-    return fmt::format("a block has {} threads, and this kernel allows {}", threads,
-                       function.layout().max_threads);
-  }
-  if (shape.dynamic_shared_bytes > function.max_dynamic_shared_bytes) {
-    return fmt::format("it asks for {} bytes of dynamic shared memory, and this kernel allows {}",
-                       shape.dynamic_shared_bytes, function.max_dynamic_shared_bytes.load());
-  }
-  const abi::DeviceModel& model = abi::device_model();
-  return fmt::format(
-      "a grid of ({}) with blocks of ({}, {}, {}) is not allowed; the limits are ({}) and ({})",
-      fmt::join(shape.grid, ", "), x, y, z, fmt::join(model.grid_size, ", "),
-      fmt::join(model.block_size, ", "));
-}
-
 }  // namespace
 
 void forget_cause_of_failure() {
@@ -79,9 +57,9 @@ void forget_cause_of_failure() {
 
 void note_reported_failure() { own_failures().is_reported = true; }
 
-void note_refused_shape(const cpu::Function& function, const cpu::LaunchShape& shape) {
+void note_refused_shape(const cpu::Function& function, std::string_view reason) {
   own_failures().kernel = function.readable_name();
-  own_failures().reason = reason_to_refuse(function, shape);
+  own_failures().reason = reason;
 }
 
 void check_failed_call(SharedState& state, const char* function, int code, bool is_last_error) {

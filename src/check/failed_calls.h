@@ -21,7 +21,7 @@ namespace anywarp::check {
 void forget_cause_of_failure();
 /// The call is about to fail for a reason that is a finding already.
 void note_reported_failure();
-void note_refused_shape(const cpu::Function& function, const cpu::LaunchShape& shape);
+void note_refused_shape(const cpu::Function& function, std::string_view reason);
 
 // As in abi::HostWatch.
 

@@ -113,10 +113,10 @@ class LaunchChecker final : public cpu::GridObserver {
 
   void dies(const cpu::Death& death) override {
     const std::scoped_lock lock(state_.mutex);
-    // A deadlock has the same code, and a finding of its own.
-    if (death.code == CUDA_ERROR_LAUNCH_TIMEOUT && is_deadlocked_) return;
-    const bool is_fault = !death.is_overrun && (death.code == CUDA_ERROR_ILLEGAL_ADDRESS ||
-                                                death.code == CUDA_ERROR_MISALIGNED_ADDRESS);
+    if (death.cause == cpu::Cause::kDeadlock) return;  // `leave` has reported it
+    const bool is_fault =
+        death.cause == cpu::Cause::kAsCodeSays &&
+        (death.code == CUDA_ERROR_ILLEGAL_ADDRESS || death.code == CUDA_ERROR_MISALIGNED_ADDRESS);
     if (!is_fault || !launch_.has_bad_address) state_.reports.death(*launch_.job, death);
   }
 
@@ -157,7 +157,6 @@ class LaunchChecker final : public cpu::GridObserver {
     if (status == BlockStatus::kDone) return;
     if (status == BlockStatus::kDeadlocked)
       state_.reports.deadlock(block.actor(0, 0), cpu::list_waiters(context.state));
-    is_deadlocked_ |= status == BlockStatus::kDeadlocked || status == BlockStatus::kYielded;
     state_.has_failed = true;
   }
 
@@ -203,7 +202,6 @@ class LaunchChecker final : public cpu::GridObserver {
   std::mutex members_mutex_;
   std::map<unsigned, Member> members_;
   std::chrono::steady_clock::time_point entered_at_;
-  bool is_deadlocked_ = false;
 };
 
 }  // namespace

@@ -10,11 +10,12 @@ namespace anywarp::check {
 void Reports::death(const Job& job, const cpu::Death& death) {
   Kind kind = Kind::kInvalidPointer;
   const char* advice = "check that the pointer or object was set, and that it still exists";
-  if (death.is_overrun) {
+  if (death.cause == cpu::Cause::kStackOverflow) {
     kind = Kind::kOutOfBounds;
-    advice = death.what.starts_with("stack")
-                 ? "recurse less deeply, or raise cudaLimitStackSize with cudaDeviceSetLimit"
-                 : "check the coordinates, of which x counts bytes";
+    advice = "recurse less deeply, or raise cudaLimitStackSize with cudaDeviceSetLimit";
+  } else if (death.cause == cpu::Cause::kOutsideSurface) {
+    kind = Kind::kOutOfBounds;
+    advice = "check the coordinates, of which x counts bytes";
   } else if (death.code == CUDA_ERROR_MISALIGNED_ADDRESS) {
     kind = Kind::kMisaligned;
     advice = "make the address a multiple of the access's size";
@@ -74,9 +75,9 @@ void Reports::too_many_registers(const Actor& actor, unsigned registers, unsigne
   report(Kind::kFailedCall, actor.site, actor.job, [&] {
     Finding finding{
         .is_note = true,
-        .message = fmt::format(
-            "a GPU may refuse blocks of {} threads: at an estimated {} registers each, {} fit",
-            actor.job->block.threads(), registers, most_threads),
+        .message = fmt::format("a GPU may refuse blocks of {} threads: at an estimated {} "
+                               "registers or more each, at most {} fit",
+                               actor.job->block.threads(), registers, most_threads),
         .advice =
             "launch smaller blocks, or give the kernel __launch_bounds__; `nvcc -Xptxas -v` has "
             "the true number",

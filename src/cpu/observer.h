@@ -33,7 +33,7 @@ class BlockObserver {
 /// Why a kernel stops before its end.
 struct Death {
   CUresult code;
-  bool is_overrun = false;  ///< of the stack or a surface
+  Cause cause = Cause::kAsCodeSays;
   const abi::BlockContext& block;
   std::optional<std::uint32_t> thread;
   std::optional<jit::SourceLine> line;
@@ -95,8 +95,8 @@ class Observer {
   virtual const abi::HostWatch* host_watch() { return nullptr; }
   /// The keys of the memory from `allocate`, which a thread opens to run the device's work.
   virtual os::KeySet keys() { return 0; }
-  /// The calling thread's launch fails for its shape.
-  virtual void refuse(const Function& /*function*/, const LaunchShape& /*shape*/) {}
+  /// The calling thread's launch fails for its shape; see reason_to_refuse.
+  virtual void refuse(const Function& /*function*/, std::string_view /*reason*/) {}
 
   // Memory
 

@@ -5,12 +5,9 @@
 #include <cstdint>
 
 #include "abi/block.h"
+#include "cpu/memory/address_range.h"
 
 namespace anywarp::cpu {
-
-inline bool lies_within(std::uint64_t address, const std::byte* start, std::size_t bytes) {
-  return address - reinterpret_cast<std::uintptr_t>(start) < bytes;
-}
 
 /// The block's state, which has its threads' local memory, and the kernel's parameters.
 struct PrivateMemory {

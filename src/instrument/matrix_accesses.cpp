@@ -2,8 +2,6 @@
 // takes.
 #include <llvm/IR/InstIterator.h>
 
-#include <cstring>
-
 #include "abi/matrix.h"
 #include "instrument/sites.h"
 #include "simt/ir/operations.h"
@@ -59,19 +57,17 @@ void announce(CallInst& call, const abi::MatrixOperand& matrix, bool writes, Sit
 }  // namespace
 
 void announce_matrix_accesses(Function& function, Sites& sites) {
-  SmallVector<CallInst*> calls;
+  SmallVector<std::pair<CallInst*, abi::MatrixOp>, 0> calls;
   Instruction* meeting = nullptr;
   for (Instruction& instruction : instructions(function)) {
     if (simt::warp_op(instruction)) meeting = &instruction;
-    auto* call = dyn_cast<CallInst>(&instruction);
-    if (call == nullptr || !call->hasFnAttr(abi::kMatrixAttribute)) continue;
+    const auto op = simt::matrix_op(instruction);
+    if (!op) continue;
     support::ensure(meeting != nullptr, "a warp meets just before a matrix operation");
     meeting->setMetadata(kMatrixMeeting, MDNode::get(function.getContext(), {}));
-    calls.push_back(call);
+    calls.emplace_back(cast<CallInst>(&instruction), *op);
   }
-  for (CallInst* call : calls) {
-    abi::MatrixOp op{};
-    std::memcpy(&op, call->getFnAttr(abi::kMatrixAttribute).getValueAsString().data(), sizeof op);
+  for (const auto& [call, op] : calls) {
     if (op.result.place != MatrixPlace::kRegisters) announce(*call, op.result, true, sites);
     if (op.a.place != MatrixPlace::kRegisters) announce(*call, op.a, false, sites);
   }

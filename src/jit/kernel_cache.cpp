@@ -68,20 +68,44 @@ struct KernelCache::State {
   std::mutex mutex;
   std::map<const ptx::Function*, std::map<Specialization, CacheEntry>> entries;
 
+  [[nodiscard]] std::optional<Code> stored_code(std::string_view name,
+                                                const Specialization& specialization) const {
+    if (!options.dump_folder.empty()) return std::nullopt;
+    return load_cached(kernel_key(key, name, specialization));
+  }
+
   [[nodiscard]] Code code_for(const std::string& name, const Specialization& specialization) const {
-    const support::Hash disk_key = kernel_key(key, name, specialization);
-    if (auto cached = options.dump_folder.empty() ? load_cached(disk_key) : std::nullopt)
-      return *std::move(cached);
+    if (auto stored = stored_code(name, specialization)) return *std::move(stored);
     Code code = compile(*module, name, specialization, options);
-    cache(disk_key, code);
+    cache(kernel_key(key, name, specialization), code);
     return code;
   }
 
+  /// Carries out the entry's task, or waits for it. `code` is its code, if that has been read.
+  const KernelCode& obtain(const ptx::Function& kernel, const Specialization& specialization,
+                           std::optional<Code> code) {
+    support::ensure(module->find_kernel(kernel.name) == &kernel,
+                    "a cache is asked only for its own module's kernels");
+    std::packaged_task<const KernelCode*()> own_task;
+    std::unique_lock lock(mutex);
+    CacheEntry& entry = entries[&kernel][specialization];
+    if (!entry.task.valid()) {
+      own_task = std::packaged_task<const KernelCode*()>(
+          [&] { return fill(entry, std::string(kernel.name), specialization, std::move(code)); });
+      entry.task = own_task.get_future();
+    }
+    const std::shared_future<const KernelCode*> task = entry.task;
+    lock.unlock();
+    if (own_task.valid()) own_task();
+    return *task.get();
+  }
+
   const KernelCode* fill(CacheEntry& entry, const std::string& name,
-                         const Specialization& specialization) {
+                         const Specialization& specialization, std::optional<Code> code) {
     try {
       const support::KernelInHand in_hand(name);
-      auto loaded = std::make_unique<LoadedCode>(code_for(name, specialization), name, services);
+      auto loaded = std::make_unique<LoadedCode>(
+          code ? *std::move(code) : code_for(name, specialization), name, services);
       const std::scoped_lock lock(mutex);
       support::ensure(entry.loaded == nullptr, "code that may be running is never replaced");
       entry.loaded = std::move(loaded);
@@ -105,20 +129,7 @@ KernelCache::~KernelCache() = default;
 
 const KernelCode& KernelCache::kernel(const ptx::Function& kernel,
                                       const Specialization& specialization) {
-  support::ensure(state_->module->find_kernel(kernel.name) == &kernel,
-                  "a cache is asked only for its own module's kernels");
-  std::packaged_task<const KernelCode*()> own_task;
-  std::unique_lock lock(state_->mutex);
-  CacheEntry& entry = state_->entries[&kernel][specialization];
-  if (!entry.task.valid()) {
-    own_task = std::packaged_task<const KernelCode*()>(
-        [&] { return state_->fill(entry, std::string(kernel.name), specialization); });
-    entry.task = own_task.get_future();
-  }
-  const std::shared_future<const KernelCode*> task = entry.task;
-  lock.unlock();
-  if (own_task.valid()) own_task();
-  return *task.get();
+  return state_->obtain(kernel, specialization, std::nullopt);
 }
 
 const KernelCode* KernelCache::finished_kernel(const ptx::Function& kernel,
@@ -131,10 +142,9 @@ const KernelCode* KernelCache::finished_kernel(const ptx::Function& kernel,
 const KernelCode* KernelCache::stored_kernel(const ptx::Function& kernel,
                                              const Specialization& specialization) {
   if (const KernelCode* finished = finished_kernel(kernel, specialization)) return finished;
-  const bool is_stored =
-      state_->options.dump_folder.empty() &&
-      support::load(kCacheKind, kernel_key(state_->key, kernel.name, specialization));
-  return is_stored ? &this->kernel(kernel, specialization) : nullptr;
+  const support::KernelInHand in_hand(kernel.name);
+  std::optional<Code> code = state_->stored_code(kernel.name, specialization);
+  return code ? &state_->obtain(kernel, specialization, std::move(code)) : nullptr;
 }
 
 std::chrono::nanoseconds KernelCache::time_without(const ptx::Function& kernel,

@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "support/os.h"
+#include "support/os_signal_context.h"
 
 namespace anywarp::os {
 namespace {
@@ -57,36 +58,6 @@ Layers& layers_of(int signal) {
   return layers_by_signal[std::ranges::find(kFaultSignals, signal) - kFaultSignals.begin()];
 }
 
-const void* instruction_of(const void* context) {
-  const mcontext_t& machine = static_cast<const ucontext_t*>(context)->uc_mcontext;
-#ifdef __x86_64__
-  return reinterpret_cast<const void*>(machine.gregs[REG_RIP]);
-#else
-  return reinterpret_cast<const void*>(machine.pc);
-#endif
-}
-
-/// The frame pointer may hold anything, so it is followed only into the guarded part of the stack.
-const void* call_of(const void* context, const Guard& guard) {
-  struct Frame {
-    const Frame* outer;
-    std::uintptr_t return_address;
-  };
-  const mcontext_t& machine = static_cast<const ucontext_t*>(context)->uc_mcontext;
-#ifdef __x86_64__
-  const std::uintptr_t stack = machine.gregs[REG_RSP];
-  const std::uintptr_t frame = machine.gregs[REG_RBP];
-#else
-  const std::uintptr_t stack = machine.sp;
-  const std::uintptr_t frame = machine.regs[29];
-#endif
-  if (frame < stack || frame >= reinterpret_cast<std::uintptr_t>(&guard) ||
-      frame % alignof(Frame) != 0 ||
-      !is_mapped(reinterpret_cast<const void*>(frame), sizeof(Frame)))
-    return nullptr;
-  return reinterpret_cast<const void*>(reinterpret_cast<const Frame*>(frame)->return_address - 1);
-}
-
 /// Does what the kernel would have done with `action` in place.
 void pass_on(Action& action, int signal, siginfo_t* info, void* context) {
   const bool was_sent = info->si_code <= 0;
@@ -110,23 +81,24 @@ void pass_on(Action& action, int signal, siginfo_t* info, void* context) {
 template <std::size_t kLayer>
 void on_fault(int signal, siginfo_t* info, void* context) {
   Guard* guard = innermost_guard();
+  const SignalContext stopped(context);
+  const auto* instruction = reinterpret_cast<const void*>(stopped.instruction());
   const bool is_forbidden =
       signal == SIGSEGV && (info->si_code == SEGV_ACCERR || info->si_code == SEGV_PKUERR);
   if (fault_filter != nullptr && is_forbidden &&
-      fault_filter(info->si_addr, instruction_of(context), guard != nullptr))
+      fault_filter(info->si_addr, instruction, guard != nullptr))
     return;
   if (guard == nullptr || info->si_code <= 0) {
     // The same fault comes again if the program's handler returns, or passes it back to ours.
     if (const auto announce = fault_announcer.load();
-        announce != nullptr && is_forbidden &&
-        last_announced.exchange(instruction_of(context)) != instruction_of(context))
+        announce != nullptr && is_forbidden && last_announced.exchange(instruction) != instruction)
       announce(info->si_addr);
     pass_on(layers_of(signal).displaced[kLayer], signal, info, context);
     return;
   }
   guard->fault.kind = signal == SIGILL ? Fault::Kind::kBadInstruction : Fault::Kind::kBadAddress;
-  guard->fault.instruction = instruction_of(context);
-  guard->fault.call = call_of(context, *guard);
+  guard->fault.instruction = instruction;
+  guard->fault.call = stopped.call(reinterpret_cast<std::uintptr_t>(guard));
   if (signal != SIGILL && info->si_code != SI_KERNEL) guard->fault.address = info->si_addr;
   // Restoring the mask here spares `guarded` a system call to save it.
   pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t*>(context)->uc_sigmask, nullptr);

@@ -4,7 +4,6 @@
 
 #include <link.h>
 #include <pthread.h>
-#include <ucontext.h>
 
 #include <algorithm>
 #include <atomic>
@@ -14,6 +13,7 @@
 #include <vector>
 
 #include "support/os.h"
+#include "support/os_signal_context.h"
 
 namespace anywarp::os {
 namespace {
@@ -49,16 +49,6 @@ std::vector<CodeRange> find_linked_code() {
   return ranges;
 }
 
-/// The frame pointer may hold anything, so it is followed only a short way up the stack.
-const void* call_in_frame(std::uintptr_t frame, std::uintptr_t stack) {
-  constexpr std::uintptr_t kLargestFrame = 4096;
-  const auto* words = reinterpret_cast<const std::uintptr_t*>(frame);
-  if (frame - stack > kLargestFrame || frame % sizeof frame != 0 ||
-      !is_mapped(words, 2 * sizeof frame))
-    return nullptr;
-  return reinterpret_cast<const void*>(words[1] - 1);
-}
-
 void on_interrupt(int signal, siginfo_t* info, void* context) {
   InterruptRequest* request = open_request;
   if (info->si_code != SI_TKILL || request == nullptr || request->thread != this_thread()) {
@@ -67,22 +57,15 @@ void on_interrupt(int signal, siginfo_t* info, void* context) {
       usual_bus_action.sa_sigaction(signal, info, context);
     return;
   }
-  mcontext_t& machine = static_cast<ucontext_t*>(context)->uc_mcontext;
-#ifdef __x86_64__
-  auto& instruction = machine.gregs[REG_RIP];
-  const std::uintptr_t stack = machine.gregs[REG_RSP];
-  const std::uintptr_t frame = machine.gregs[REG_RBP];
-#else
-  auto& instruction = machine.pc;
-  const std::uintptr_t stack = machine.sp;
-  const std::uintptr_t frame = machine.regs[29];
-#endif
-  const auto place = static_cast<std::uintptr_t>(instruction);
+  constexpr std::uintptr_t kLargestFrame = 4096;
+  SignalContext stopped(context);
+  const std::uintptr_t place = stopped.instruction();
   if (std::ranges::none_of(request->linked_code,
                            [&](CodeRange code) { return place - code.start < code.size; })) {
-    request->answer = {reinterpret_cast<const void*>(place), call_in_frame(frame, stack)};
+    request->answer = {reinterpret_cast<const void*>(place),
+                       stopped.call(stopped.stack() + kLargestFrame + 1)};
     // A jump to nowhere leaves `guarded` as every other fault does.
-    if (request->what == Interruption::kStop) instruction = 0;
+    if (request->what == Interruption::kStop) stopped.resume_at_null();
   }
   request->is_answered = true;
 }

@@ -6,20 +6,10 @@
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include "simt/ir/dependents.h"
+
 namespace anywarp::cc {
 namespace {
-
-using ValueSet = llvm::DenseSet<const llvm::Value*>;
-
-/// `roots`, and all that is computed from them.
-ValueSet computed_from(llvm::SmallVector<const llvm::Value*> roots) {
-  ValueSet found;
-  while (!roots.empty()) {
-    const llvm::Value* value = roots.pop_back_val();
-    if (found.insert(value).second) llvm::append_range(roots, value->users());
-  }
-  return found;
-}
 
 bool is_thread_index(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
@@ -33,9 +23,7 @@ void keep_list_loops_rolled(llvm::Function& function, const llvm::LoopInfo& loop
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
     if (is_thread_index(instruction)) indices.push_back(&instruction);
   }
-  llvm::SmallVector<const llvm::Value*> loads;
-  llvm::copy_if(computed_from(indices), std::back_inserter(loads), llvm::IsaPred<llvm::LoadInst>);
-  const ValueSet from_own_memory = computed_from(loads);
+  const auto from_own_memory = simt::loaded_by(indices);
 
   for (llvm::Loop* loop : loops.getLoopsInPreorder()) {
     const llvm::BasicBlock* latch = loop->getLoopLatch();

@@ -6,9 +6,9 @@
 //     child<<<4, 32>>>(x);
 //
 // into three steps. The thread asks for a buffer for that kernel and shape, stores x there, and
-// launches the buffer. `configure` makes the child's Grid at the first step and hands out the
-// grid's own parameters as the buffer, so nothing is copied. `launch_configured` finds the grid by
-// that address, and gives it to the scheduler as a part of the parent's task.
+// launches the buffer. `configure` checks the kernel and shape, and keeps them under the buffer's
+// address. Only `launch_configured` makes the child's Grid, since its code depends on the
+// arguments, and gives it to the scheduler as a part of the parent's task.
 //
 // What a grid's threads have made is kept in its Offspring, under one lock, since its blocks run on
 // several workers. Each function here is a service (abi/block.h) that goes through `serve`, which
@@ -19,6 +19,7 @@
 #include <cstring>
 #include <map>
 #include <utility>
+#include <vector>
 
 #include "abi/device_model.h"
 #include "abi/error_text.h"
@@ -34,15 +35,26 @@ using Handle = std::uint64_t;
 using BlockIndex = std::array<std::uint32_t, 3>;
 using ThreadKey = std::pair<BlockIndex, std::uint32_t>;
 
-struct alignas(64) ParameterBuffer {
-  std::array<std::byte, 4096> bytes;
+/// Where a thread stores a launch's arguments. Even an empty one has an address of its own.
+class ParameterBuffer {
+ public:
+  explicit ParameterBuffer(std::size_t bytes) : lines_((bytes / sizeof(Line)) + 1) {}
+
+  std::byte* start() { return lines_.front().bytes.data(); }
+
+ private:
+  struct alignas(64) Line {
+    std::array<std::byte, 64> bytes;
+  };
+
+  std::vector<Line> lines_;
 };
 
 /// A launch that has not been submitted yet.
 struct Child {
   Function* function;
   LaunchShape shape;
-  std::shared_ptr<Grid> grid;
+  ParameterBuffer buffer;
 };
 
 /// A grid's streams and events mean nothing to other grids, and end with it.
@@ -52,7 +64,7 @@ struct Offspring {
   std::map<Handle, StreamPtr> streams;
   std::map<Handle, TaskPtr> events;
   std::map<const std::byte*, Child> configured;  ///< by their parameters
-  std::map<const std::byte*, std::unique_ptr<ParameterBuffer>> parameter_buffers;
+  std::map<const std::byte*, ParameterBuffer> parameter_buffers;
   std::map<ThreadKey, cudaError_t> last_errors;
 };
 
@@ -98,14 +110,14 @@ class Call {
 
   /// The child may have to be compiled, and the grid's other blocks need not wait for that.
   std::shared_ptr<Grid> create_unlocked(Function& function, const LaunchShape& shape,
-                                        std::span<const std::byte> parameters = {}) {
+                                        std::span<const std::byte> parameters) {
     struct Relock {
       std::unique_lock<std::mutex>& lock;
       ~Relock() { lock.lock(); }
     };
     lock_.unlock();
     const Relock relock{lock_};
-    return Grid::create(function, shape, parameters);
+    return Grid::create(function, shape, parameters, Grid::Origin::kKernel);
   }
 
   void submit(Handle stream, const TaskPtr& task, const TaskPtr& event = nullptr) {
@@ -181,19 +193,17 @@ LaunchShape shape_of(const std::byte* grid, const std::byte* block, std::uint32_
   return shape;
 }
 
-Child make_child(Call& call, std::uint64_t kernel, const LaunchShape& shape) {
+Function& launchable(Call& call, std::uint64_t kernel, const LaunchShape& shape) {
   Function* function = call.grid.module().function_at(kernel);
   expect(function != nullptr, cudaErrorInvalidDeviceFunction);
-  expect(is_valid(*function, shape), cudaErrorInvalidConfiguration);
-  return {function, shape, call.create_unlocked(*function, shape)};
+  expect(!reason_to_refuse(*function, shape), cudaErrorInvalidConfiguration);
+  return *function;
 }
 
-/// The child got its code before its arguments were known, and a host pointer needs other code.
-void submit_filled(Call& call, Handle stream, const Child& child) {
-  const std::span<const std::byte> parameters = child.grid->parameters();
-  call.submit(stream, make_task(may_have_host_pointer(*child.function, parameters)
-                                    ? call.create_unlocked(*child.function, child.shape, parameters)
-                                    : child.grid));
+void submit_launch(Call& call, Handle stream, Function& function, const LaunchShape& shape,
+                   const std::byte* buffer) {
+  const std::span parameters(buffer, function.layout().parameter_bytes);
+  call.submit(stream, make_task(call.create_unlocked(function, shape, parameters)));
 }
 
 // <<<...>>> calls these two.
@@ -204,12 +214,13 @@ void* configure(BlockContext* block, std::uint32_t thread, std::uint64_t kernel,
   const LaunchShape shape = shape_of(grid_size, block_size, shared_bytes);
   std::byte* parameters = nullptr;
   const cudaError_t error = serve(block, thread, [&](Call& call) {
-    Child child = make_child(call, kernel, shape);
-    parameters = child.grid->parameters().data();
+    Function& function = launchable(call, kernel, shape);
+    Child child{&function, shape, ParameterBuffer(function.layout().parameter_bytes)};
+    parameters = child.buffer.start();
     call.own().configured.emplace(parameters, std::move(child));
   });
   if (Grid& grid = Grid::of(*block); error != cudaSuccess && grid.watcher() != nullptr) {
-    const char* call = static_cast<const char*>(__builtin_return_address(0)) - 1;
+    const void* call = call_site(__builtin_return_address(0));
     grid.watcher()->refuses_child(*block, thread, grid.module().kernel_cache()->source_line(call),
                                   error);
   }
@@ -221,19 +232,21 @@ cudaError_t launch_configured(BlockContext* block, std::uint32_t thread,
   return serve(block, thread, [&](Call& call) {
     const auto child = call.own().configured.extract(parameters);
     expect(!child.empty());
-    submit_filled(call, stream, child.mapped());
+    submit_launch(call, stream, *child.mapped().function, child.mapped().shape, parameters);
   });
 }
 
 // The older pair.
 
+constexpr std::size_t kOlderBufferBytes = 4096;
+
 void* get_parameter_buffer(BlockContext* block, std::uint32_t thread, std::uint64_t /*alignment*/,
                            std::uint64_t bytes) noexcept {
   std::byte* start = nullptr;
   serve(block, thread, [&](Call& call) {
-    expect(bytes <= sizeof(ParameterBuffer));
-    auto buffer = std::make_unique<ParameterBuffer>();
-    start = buffer->bytes.data();
+    expect(bytes <= kOlderBufferBytes);
+    ParameterBuffer buffer(kOlderBufferBytes);
+    start = buffer.start();
     call.own().parameter_buffers.emplace(start, std::move(buffer));
   });
   return start;
@@ -246,11 +259,9 @@ cudaError_t launch(BlockContext* block, std::uint32_t thread, std::uint64_t kern
   const LaunchShape shape = shape_of(grid_size, block_size, shared_bytes);
   return serve(block, thread, [&](Call& call) {
     const auto buffer = call.own().parameter_buffers.extract(parameters);
-    const Child child = make_child(call, kernel, shape);
-    const std::span<std::byte> target = child.grid->parameters();
-    expect(target.size() <= (buffer.empty() ? 0 : sizeof(ParameterBuffer)));
-    std::copy_n(parameters, target.size(), target.begin());
-    submit_filled(call, stream, child);
+    Function& function = launchable(call, kernel, shape);
+    expect(function.layout().parameter_bytes <= (buffer.empty() ? 0 : kOlderBufferBytes));
+    submit_launch(call, stream, function, shape, parameters);
   });
 }
 

@@ -35,7 +35,7 @@ void for_each_barrier(std::uint32_t lanes, const std::uint64_t* barriers, Visit 
 void start_copy(abi::BlockContext* block, std::uint32_t gang, std::uint32_t lanes,
                 std::uint32_t size, std::byte* const* to, const std::byte* const* from,
                 const std::uint64_t* given) noexcept {
-  const void* instruction = static_cast<const char*>(__builtin_return_address(0)) - 1;
+  const void* instruction = call_site(__builtin_return_address(0));
   PendingCopies::of(*block).start(gang, lanes, size, to, from, given, instruction);
 }
 

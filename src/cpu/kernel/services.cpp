@@ -20,11 +20,6 @@ namespace {
 
 using abi::BlockContext;
 
-/// Inside the call instruction, whose line may differ from that of the next.
-const void* call_site(const void* return_address) {
-  return static_cast<const char*>(return_address) - 1;
-}
-
 int print(BlockContext* block, std::uint32_t /*thread*/, const char* format,
           const std::byte* arguments) noexcept {
   if (format == nullptr) return -1;
@@ -64,7 +59,7 @@ int print(BlockContext* block, std::uint32_t /*thread*/, const char* format,
       grid.fail(CUDA_ERROR_ILLEGAL_ADDRESS, place,
                 fmt::format("stack overflow; cudaLimitStackSize is {} bytes",
                             grid.device().limit(CU_LIMIT_STACK_SIZE)),
-                /*is_overrun=*/true);
+                Cause::kStackOverflow);
       break;
     case abi::Trap::kBadFunctionPointer:
       grid.fail(CUDA_ERROR_INVALID_PC, place, "call through an invalid function pointer");
@@ -98,7 +93,8 @@ int print(BlockContext* block, std::uint32_t /*thread*/, const char* format,
                 "use of a texture object that was created after the launch");
       break;
     case abi::ObjectFault::kOutsideSurface:
-      grid.fail(CUDA_ERROR_ILLEGAL_ADDRESS, place, "access outside a surface", /*is_overrun=*/true);
+      grid.fail(CUDA_ERROR_ILLEGAL_ADDRESS, place, "access outside a surface",
+                Cause::kOutsideSurface);
       break;
     case abi::ObjectFault::kMisalignedSurface:
       grid.fail(CUDA_ERROR_MISALIGNED_ADDRESS, place,

@@ -20,6 +20,11 @@ void* as_service(Result (*function)(abi::BlockContext*, std::uint32_t, Arguments
   return reinterpret_cast<void*>(function);
 }
 
+/// Where a service was called: inside the call instruction, whose line may differ from the next's.
+inline const void* call_site(const void* return_address) {
+  return static_cast<const char*>(return_address) - 1;
+}
+
 /// Whether the block's grid is filling in the parameters of a nested launch there.
 bool is_launch_buffer(const abi::BlockContext& block, std::uint64_t address);
 

@@ -44,19 +44,14 @@ abi::TextureKinds ObjectTable::kinds_for(const lower::TextureUses& uses,
                                          std::span<const std::byte> parameters) {
   const std::scoped_lock lock(mutex_);
   abi::TextureKinds kinds;
-  std::set<abi::TextureShape> shapes = uses.other_shapes;
   for (const auto& [fetch, offset] : uses.parameters) {
-    if (parameters.empty()) {
-      shapes.insert(lower::shape_of_fetch(*fetch));
-      continue;
-    }
     std::uint64_t handle = 0;
     std::memcpy(&handle, &parameters[offset], sizeof handle);
     const abi::TextureObject& object = entry(handle);
     kinds.in_parameters[offset] = object.texture == handle ? object.kind : abi::TextureKind{};
   }
   for (const auto& [kind, count] : live_kinds_) {
-    if (shapes.contains(kind.shape)) kinds.elsewhere.push_back(kind);
+    if (uses.other_shapes.contains(kind.shape)) kinds.elsewhere.push_back(kind);
   }
   return kinds;
 }

@@ -27,7 +27,7 @@ class ObjectTable {
   void remove(std::uint64_t handle);
 
   [[nodiscard]] const abi::TextureObject* entries() const { return entries_; }
-  /// What a launch can meet. Without its parameters, that is any live texture.
+  /// What a launch can meet.
   abi::TextureKinds kinds_for(const lower::TextureUses& uses,
                               std::span<const std::byte> parameters);
 

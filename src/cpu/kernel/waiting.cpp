@@ -14,6 +14,8 @@
 // If nothing can be released and nobody polls, the block is deadlocked.
 #include "cpu/kernel/waiting.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -352,5 +354,15 @@ abi::Release release_all(std::byte* state) {
 }
 
 std::vector<abi::Waiters> list_waiters(std::byte* state) { return WaitingThreads(state).waiters(); }
+
+std::string describe_waiters(std::byte* state, std::string_view threads) {
+  std::string text;
+  for (const abi::Waiters& group : list_waiters(state)) {
+    text +=
+        fmt::format("{}: {} {}, from thread {}, wait at a {}\n", group.place, group.threads,
+                    threads, group.first_thread, group.at_barrier ? "barrier" : "warp collective");
+  }
+  return text;
+}
 
 }  // namespace anywarp::cpu

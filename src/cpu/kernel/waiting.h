@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "abi/block.h"
@@ -17,5 +19,7 @@ abi::Release release_all(std::byte* state);
 
 /// Of a block that is deadlocked.
 std::vector<abi::Waiters> list_waiters(std::byte* state);
+/// The same as lines for the user, in which `threads` follows each group's size.
+std::string describe_waiters(std::byte* state, std::string_view threads);
 
 }  // namespace anywarp::cpu

@@ -18,6 +18,7 @@
 #include <span>
 #include <vector>
 
+#include "cpu/memory/address_range.h"
 #include "cpu/memory/range_allocator.h"
 #include "support/os.h"
 
@@ -39,7 +40,10 @@ class AddressSpace {
 
   /// With the gaps; empty if there was no room.
   [[nodiscard]] std::span<const std::byte> reserved() const { return reserved_; }
-  [[nodiscard]] bool holds(const void* address) const { return lies_in(reserved_, address); }
+  [[nodiscard]] bool holds(const void* address) const {
+    return lies_within(reinterpret_cast<std::uintptr_t>(address), reserved_.data(),
+                       reserved_.size());
+  }
 
   /// For a program that maps memory itself. At `wanted`, if that is free. Throws std::bad_alloc.
   std::byte* reserve(std::byte* wanted, std::size_t bytes, std::size_t alignment);
@@ -62,10 +66,6 @@ class AddressSpace {
     std::mutex mutex;
     RangeAllocator unused;
   };
-
-  static bool lies_in(std::span<const std::byte> range, const void* address) {
-    return address >= range.data() && address < range.data() + range.size();
-  }
 
   const unsigned devices_;
   std::span<std::byte> reserved_;

@@ -26,7 +26,7 @@ thread_local const TaskPtr* running_task = nullptr;
 
 bool fits(const std::array<unsigned, 3>& size, const std::array<unsigned, 3>& limit) {
   for (int axis = 0; axis < 3; ++axis) {
-    if (size[axis] == 0 || size[axis] > limit[axis]) return false;
+    if (size[axis] > limit[axis]) return false;
   }
   return true;
 }
@@ -50,27 +50,11 @@ void check_local_memory(const Function& function) {
                           function.readable_name(), bytes, most));
 }
 
-/// No call of the program's is there to return an error to, and the grid is half run.
-[[noreturn]] void stop_process(const support::InternalError& error) {
-  std::fprintf(stderr, "anywarp: %s\n", error.what());
-  std::abort();
-}
-
-}  // namespace
-
-bool is_valid(const Function& function, const LaunchShape& shape) {
-  const ptx::KernelLayout& layout = function.layout();
-  const abi::BlockShape& block = shape.block;
-  const abi::DeviceModel& model = abi::device_model();
-  return fits(shape.grid, model.grid_size) && fits({block.x, block.y, block.z}, model.block_size) &&
-         block.threads() <= layout.max_threads && block == layout.required_shape.value_or(block) &&
-         shape.dynamic_shared_bytes <= function.max_dynamic_shared_bytes;
-}
-
+/// Whether the launch needs code that tests each address. A wrong yes only makes it slower.
 bool may_have_host_pointer(const Function& function, std::span<const std::byte> parameters) {
   // A program that is not position-independent has its heap where ordinary sizes lie too.
   constexpr std::uint64_t kLargestSize = std::uint64_t{1} << 32;
-  if (parameters.size() < function.layout().parameter_bytes || is_in_step_with_host()) return false;
+  if (is_in_step_with_host()) return false;
   return std::ranges::any_of(function.argument_words(), [&](const ptx::ArgumentWord word) {
     const std::byte* address = nullptr;
     std::memcpy(static_cast<void*>(&address), &parameters[word.offset], sizeof address);
@@ -80,8 +64,47 @@ bool may_have_host_pointer(const Function& function, std::span<const std::byte> 
   });
 }
 
+/// No call of the program's is there to return an error to, and the grid is half run.
+[[noreturn]] void stop_process(const support::InternalError& error) {
+  std::fprintf(stderr, "anywarp: %s\n", error.what());
+  std::abort();
+}
+
+}  // namespace
+
+std::optional<std::string> reason_to_refuse(const Function& function, const LaunchShape& shape) {
+  const ptx::KernelLayout& layout = function.layout();
+  const auto [x, y, z] = shape.block;
+  const std::uint64_t threads = std::uint64_t{x} * y * z;
+  if (std::ranges::count(shape.grid, 0) != 0) return "its grid has no blocks";
+  if (threads == 0) return "its blocks have no threads";
+  if (threads > layout.max_threads) {
+    return fmt::format("a block has {} threads, and this kernel allows {}", threads,
+                       layout.max_threads);
+  }
+  if (const auto most = function.max_dynamic_shared_bytes.load();
+      shape.dynamic_shared_bytes > most) {
+    return fmt::format("it asks for {} bytes of dynamic shared memory, and this kernel allows {}",
+                       shape.dynamic_shared_bytes, most);
+  }
+  const abi::DeviceModel& model = abi::device_model();
+  if (!fits(shape.grid, model.grid_size) || !fits({x, y, z}, model.block_size)) {
+    return fmt::format(
+        "a grid of ({}) with blocks of ({}, {}, {}) is not allowed; the limits are ({}) and ({})",
+        fmt::join(shape.grid, ", "), x, y, z, fmt::join(model.grid_size, ", "),
+        fmt::join(model.block_size, ", "));
+  }
+  if (const auto& required = layout.required_shape; required && shape.block != *required) {
+    return fmt::format("its blocks are ({}, {}, {}), and this kernel requires ({}, {}, {})", x, y,
+                       z, required->x, required->y, required->z);
+  }
+  return std::nullopt;
+}
+
 Tiers& tiers_for(Function& function, const LaunchShape& shape,
                  std::span<const std::byte> parameters) {
+  support::ensure(parameters.size() == function.layout().parameter_bytes,
+                  "a launch has all its arguments");
   check_local_memory(function);
   const std::size_t stack_bytes = function.module().device().limit(CU_LIMIT_STACK_SIZE);
   jit::Specialization specialization{.block = shape.block, .stack_bytes = stack_bytes};
@@ -93,17 +116,16 @@ Tiers& tiers_for(Function& function, const LaunchShape& shape,
 }
 
 std::shared_ptr<Grid> Grid::create(Function& function, const LaunchShape& shape,
-                                   std::span<const std::byte> parameters) {
+                                   std::span<const std::byte> parameters, Origin origin) {
   support::ensure(shape.blocks() > 0 && shape.block.threads() <= abi::kMaxBlockThreads,
                   "a launch's shape has been checked");
   Tiers& tiers = tiers_for(function, shape, parameters);
   std::shared_ptr<Grid> grid = tiers.first().may_yield ? make_yielding_grid(function, shape, tiers)
                                : observer != nullptr ? make_watched_grid(function, shape, tiers)
                                                      : make_streaming_grid(function, shape, tiers);
-  support::ensure(parameters.size() <= grid->parameters().size(),
-                  "the arguments fit the kernel's parameters");
   std::ranges::copy(parameters, grid->parameters().begin());
-  if (parameters.size() == grid->parameters().size()) tiers.tune_at_once(grid->place_in_tiers_);
+  // A kernel may launch thousands of children, each of which would wait for code of its own.
+  if (origin == Origin::kHost) tiers.tune_at_once(grid->place_in_tiers_);
   return grid;
 }
 
@@ -167,7 +189,7 @@ Work::Slice Grid::run(Multiprocessor& multiprocessor, const TaskPtr& task) noexc
     const bool had_failed = device_.has_failed();
     const Slice slice = run_blocks(multiprocessor);
     // The watchdog cannot tell the observer itself, as the running block holds the observer's lock.
-    if (!had_failed && device_.failure() == CUDA_ERROR_LAUNCH_TIMEOUT) {
+    if (!had_failed && device_.has_failed() && progress.has_timed_out()) {
       tell_observer({.code = CUDA_ERROR_LAUNCH_TIMEOUT,
                      .block = launch_,
                      .what = "it ran past ANYWARP_KERNEL_TIMEOUT"});
@@ -216,7 +238,7 @@ abi::BlockStatus Grid::call_block(BlockStorage& storage) {
   if (observer_ != nullptr &&
       !observer_->leave(block, fault ? std::nullopt : std::optional(status))) {
     fail(CUDA_ERROR_LAUNCH_TIMEOUT, {.block = block},
-         "deadlock: its threads poll memory that nothing changes");
+         "deadlock: its threads poll memory that nothing changes", Cause::kDeadlock);
   } else if (fault) {
     report_fault(block, *fault);
   } else if (status == abi::BlockStatus::kDeadlocked) {
@@ -247,13 +269,13 @@ void Grid::tell_observer(const Death& death) {
   if (observer_ != nullptr) observer_->dies(death);
 }
 
-void Grid::fail(CUresult code, const Place& place, std::string_view what, bool is_overrun) {
+void Grid::fail(CUresult code, const Place& place, std::string_view what, Cause cause) {
   std::string message = "anywarp: ";
   std::optional<jit::SourceLine> source;
   if (place.instruction != nullptr)
     source = module_->kernel_cache()->source_line(place.instruction);
   if (source) message += fmt::format("{}:{}: ", source->file, source->line);
-  tell_observer({code, is_overrun, place.block, place.thread, source, what});
+  tell_observer({code, cause, place.block, place.thread, source, what});
   message += fmt::format("kernel {}, block [{}]", function_.readable_name(),
                          fmt::join(place.block.block_index, ","));
   if (place.thread) {
@@ -308,14 +330,11 @@ void Grid::check_shared_margin(const BlockStorage& storage) {
 }
 
 void Grid::report_deadlock(const abi::BlockContext& block) {
-  std::string text = "deadlock: its threads wait at barriers that can never complete\n";
-  for (const abi::Waiters& group : list_waiters(block.state)) {
-    text +=
-        fmt::format("{}: {} thread(s), from thread {}, wait at a {}\n", group.place, group.threads,
-                    group.first_thread, group.at_barrier ? "barrier" : "warp collective");
-  }
   // What a GPU with a watchdog gives.
-  fail(CUDA_ERROR_LAUNCH_TIMEOUT, {.block = block}, text);
+  fail(CUDA_ERROR_LAUNCH_TIMEOUT, {.block = block},
+       "deadlock: its threads wait at barriers that can never complete\n" +
+           describe_waiters(block.state, "thread(s)"),
+       Cause::kDeadlock);
 }
 
 }  // namespace anywarp::cpu

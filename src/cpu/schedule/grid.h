@@ -27,15 +27,20 @@ struct LaunchShape {
   [[nodiscard]] std::uint64_t blocks() const { return std::uint64_t{grid[0]} * grid[1] * grid[2]; }
 };
 
-/// Whether a GPU would accept the launch.
-bool is_valid(const Function& function, const LaunchShape& shape);
-
-/// Whether the launch needs code that tests each address. A wrong yes only makes it slower.
-bool may_have_host_pointer(const Function& function, std::span<const std::byte> parameters);
+/// Why a GPU would not accept the launch, as a clause; nothing if it would.
+std::optional<std::string> reason_to_refuse(const Function& function, const LaunchShape& shape);
 
 /// The tiers of code that a launch would run, the first compiled if need be. See Grid::create.
 Tiers& tiers_for(Function& function, const LaunchShape& shape,
                  std::span<const std::byte> parameters);
+
+/// Tells apart the failures of a kernel that share an error code with others.
+enum class Cause : std::uint8_t {
+  kAsCodeSays,
+  kStackOverflow,   ///< an illegal address
+  kOutsideSurface,  ///< likewise
+  kDeadlock,        ///< a timeout
+};
 
 class GridObserver;
 struct Death;
@@ -43,17 +48,19 @@ struct Offspring;
 
 class Grid : public Work {
  public:
+  enum class Origin : bool { kHost, kKernel };
+
   /// Compiles the kernel if need be. The shape must be valid. Throws ptx::Error or Error.
-  /// Parameters that are known already are copied, and make for better code if they name textures.
+  /// The parameters are copied.
   static std::shared_ptr<Grid> create(Function& function, const LaunchShape& shape,
-                                      std::span<const std::byte> parameters = {});
+                                      std::span<const std::byte> parameters,
+                                      Origin origin = Origin::kHost);
   static Grid& of(const abi::BlockContext& block) { return *static_cast<Grid*>(block.device); }
 
   Grid(Function& function, const LaunchShape& shape, Tiers& tiers);
 
   ~Grid() override;
 
-  /// To be filled in before it is submitted.
   std::span<std::byte> parameters();
   Device& device() { return device_; }
   Module& module() { return *module_; }
@@ -73,7 +80,8 @@ class Grid : public Work {
     const void* instruction = nullptr;
   };
   /// Makes `code` the device's sticky error, with a message that says where.
-  void fail(CUresult code, const Place& place, std::string_view what, bool is_overrun = false);
+  void fail(CUresult code, const Place& place, std::string_view what,
+            Cause cause = Cause::kAsCodeSays);
   void tell_observer(const Death& death);
   /// Null in a normal run.
   GridObserver* watcher() { return observer_.get(); }

@@ -64,11 +64,8 @@ void Progress::add_blocks(std::uint64_t count) {
 
 void Progress::note_yield(const abi::BlockContext& block) {
   if (!is_overdue_.load(std::memory_order_relaxed) || is_noting_waiters_.exchange(true)) return;
-  for (const abi::Waiters& group : list_waiters(block.state)) {
-    waiters_ += fmt::format("{}: {} thread(s) of block [{}], from thread {}, wait at a {}\n",
-                            group.place, group.threads, fmt::join(block.block_index, ","),
-                            group.first_thread, group.at_barrier ? "barrier" : "warp collective");
-  }
+  waiters_ = describe_waiters(
+      block.state, fmt::format("thread(s) of block [{}]", fmt::join(block.block_index, ",")));
   has_waiters_ = true;
 }
 
@@ -163,7 +160,8 @@ bool Watchdog::enforce_limit(const Post& post, double limit) {
 }
 
 void Watchdog::report_timeout(Grid& grid, double limit) {
-  const Progress& progress = grid.progress;
+  Progress& progress = grid.progress;
+  progress.has_timed_out_ = true;
   std::string text = fmt::format(
       "anywarp: kernel {}: stopped after {} s by ANYWARP_KERNEL_TIMEOUT, with {} of {} blocks "
       "done\n",

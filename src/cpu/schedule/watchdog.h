@@ -23,6 +23,8 @@ class Progress {
   void add_blocks(std::uint64_t count);
   /// The block has just yielded, so its tables say where its threads wait.
   void note_yield(const abi::BlockContext& block);
+  /// Whether the watchdog fails the device because of this launch.
+  [[nodiscard]] bool has_timed_out() const { return has_timed_out_; }
 
  private:
   friend class Watchdog;
@@ -30,6 +32,7 @@ class Progress {
   std::atomic<Clock::time_point> started_at_;
   std::atomic<std::uint64_t> blocks_done_ = 0;
   std::atomic<bool> is_overdue_ = false;
+  std::atomic<bool> has_timed_out_ = false;
   std::atomic<bool> is_noting_waiters_ = false;
   std::atomic<bool> has_waiters_ = false;
   std::string waiters_;  ///< written once, between the two flags above

@@ -58,8 +58,11 @@ class HeadStart {
     };
     const auto kernels =
         std::ranges::count_if(cache->module().functions, &ptx::Function::is_kernel);
-    const auto helpers = std::min<std::size_t>(kernels, os::usable_cores()) - 1;
-    for (std::size_t helper = 0; helper < std::min(helpers, most_compiler_threads()); ++helper)
+    // Counting the cores reads several files.
+    static const std::size_t most_helpers =
+        std::min<std::size_t>(os::usable_cores() - 1, most_compiler_threads());
+    for (std::size_t helper = 0; helper < std::min<std::size_t>(kernels - 1, most_helpers);
+         ++helper)
       compile_in_background(job, kernel.name, {});
   }
 

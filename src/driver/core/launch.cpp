@@ -86,8 +86,8 @@ void launch(Context& context, const CUlaunchConfig& config, CUfunction handle, v
 }  // namespace
 
 void check_launch(Context& context, const cpu::Function& function, const cpu::LaunchShape& shape) {
-  if (!cpu::is_valid(function, shape)) {
-    if (cpu::observer != nullptr) cpu::observer->refuse(function, shape);
+  if (const auto reason = cpu::reason_to_refuse(function, shape)) {
+    if (cpu::observer != nullptr) cpu::observer->refuse(function, *reason);
     throw cpu::Error(CUDA_ERROR_INVALID_VALUE);
   }
   if (!shape.is_cooperative) return;

@@ -5,6 +5,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include <cstring>
+
 #include "simt/ir/data_flow.h"
 
 namespace anywarp::simt {
@@ -67,6 +69,20 @@ std::optional<abi::BarrierOp> barrier_op(const Instruction& instruction) {
 
 std::optional<abi::WarpOp> warp_op(const Instruction& instruction) {
   return leading_constant<abi::WarpOp>(instruction, abi::kWarp);
+}
+
+std::optional<abi::MatrixOp> matrix_op(const Function& function) {
+  if (!function.hasFnAttribute(abi::kMatrixAttribute)) return std::nullopt;
+  abi::MatrixOp op{};
+  const StringRef bytes = function.getFnAttribute(abi::kMatrixAttribute).getValueAsString();
+  std::memcpy(&op, bytes.data(), std::min(bytes.size(), sizeof op));
+  return op;
+}
+
+std::optional<abi::MatrixOp> matrix_op(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  return callee != nullptr ? matrix_op(*callee) : std::nullopt;
 }
 
 std::optional<unsigned> plain_barrier(const Instruction& barrier, unsigned block_threads) {

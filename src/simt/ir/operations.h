@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "abi/matrix.h"
 #include "abi/thread_ir.h"
 
 namespace anywarp::simt {
@@ -54,6 +55,10 @@ void replace_calls(
 std::optional<abi::BarrierOp> barrier_op(const llvm::Instruction& instruction);
 std::optional<abi::ShortFloatOp> short_float_op(const llvm::Value& value);
 std::optional<abi::WarpOp> warp_op(const llvm::Instruction& instruction);
+/// Of an operation of thread IR, or of the routine that stands for it after place_matrices.
+std::optional<abi::MatrixOp> matrix_op(const llvm::Function& function);
+/// The same, of the function that the instruction calls.
+std::optional<abi::MatrixOp> matrix_op(const llvm::Instruction& instruction);
 
 /// The barrier's number, if all the block's threads take part in it and it gives no result.
 std::optional<unsigned> plain_barrier(const llvm::Instruction& barrier, unsigned block_threads);

@@ -8,8 +8,6 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include <cstring>
-
 #include "abi/matrix.h"
 #include "abi/pending_copies.h"
 #include "simt/ir/operations.h"
@@ -54,9 +52,7 @@ void guard_pointer(Instruction& access, Value* pointer) {
 }
 
 /// The operand that is in memory has the first argument. No branch may come before the call.
-void guard_matrix(CallInst& call) {
-  abi::MatrixOp op{};
-  std::memcpy(&op, call.getFnAttr(abi::kMatrixAttribute).getValueAsString().data(), sizeof op);
+void guard_matrix(CallInst& call, const abi::MatrixOp& op) {
   if (op.result.place != abi::MatrixPlace::kStrided && op.a.place != abi::MatrixPlace::kStrided)
     return;
   IRBuilder<> builder(&call);
@@ -78,11 +74,10 @@ void guard_addresses(Function& function) {
   const SmallVector<Instruction*> all(make_pointer_range(instructions(function)));
   for (Instruction* access : all) {
     if (is_block_constant(*access) || access->hasMetadata(abi::kInternal)) continue;
-    if (auto* call = dyn_cast<CallInst>(access);
-        call != nullptr && call->hasFnAttr(abi::kMatrixAttribute)) {
-      guard_matrix(*call);
+    if (const auto op = matrix_op(*access)) {
+      guard_matrix(*cast<CallInst>(access), *op);
     } else if (is_call_to(*access, std::string(abi::kGangServicePrefix) + abi::kStartCopyService)) {
-      guard_source_of_copy(*call);
+      guard_source_of_copy(*cast<CallInst>(access));
     } else if (auto* bulk = dyn_cast<MemIntrinsic>(access)) {
       guard_pointer(*bulk, bulk->getRawDest());
       if (auto* copy = dyn_cast<MemTransferInst>(bulk)) guard_pointer(*copy, copy->getRawSource());

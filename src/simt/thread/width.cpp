@@ -3,6 +3,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "simt/ir/dependents.h"
 #include "simt/ir/operations.h"
 #include "simt/plan/polling.h"
 #include "simt/thread/passes.h"
@@ -40,28 +41,16 @@ int most_live_floats(Function& kernel) {
   return most;
 }
 
-/// `roots`, and every instruction that uses one of them, directly or not.
-DenseSet<const Value*> dependents(SmallVector<const Value*> roots) {
-  DenseSet<const Value*> found;
-  while (!roots.empty()) {
-    const Value* value = roots.pop_back_val();
-    if (found.insert(value).second) append_range(roots, value->users());
-  }
-  return found;
-}
-
 /// Each thread walks its own list, of its own length, and does little with what it finds. In
 /// vectors that is all gathers and idle lanes, which is slower than one thread after another.
 bool walks_lists(Function& kernel) {
   constexpr unsigned kMaxInstructionsPerLoad = 10;
   SmallVector<const Value*> threads;
-  SmallVector<const Value*> loads;
   for (const Instruction& value : instructions(kernel)) {
     if (barrier_op(value) || observes_progress(value)) return false;
     if (is_call_to(value, abi::kThread)) threads.push_back(&value);
   }
-  copy_if(dependents(threads), std::back_inserter(loads), IsaPred<LoadInst>);
-  const DenseSet<const Value*> from_memory = dependents(loads);
+  const DenseSet<const Value*> from_memory = loaded_by(threads);
 
   const DominatorTree dominators(kernel);
   const LoopInfo loops(dominators);

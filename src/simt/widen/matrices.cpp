@@ -8,8 +8,6 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include <cstring>
-
 #include "simt/ir/operations.h"
 #include "simt/widen/gang.h"
 
@@ -250,14 +248,6 @@ class Placement {
 };
 
 }  // namespace
-
-std::optional<abi::MatrixOp> matrix_op(const Function& function) {
-  if (!function.hasFnAttribute(abi::kMatrixAttribute)) return std::nullopt;
-  abi::MatrixOp op{};
-  const StringRef bytes = function.getFnAttribute(abi::kMatrixAttribute).getValueAsString();
-  std::memcpy(&op, bytes.data(), std::min(bytes.size(), sizeof op));
-  return op;
-}
 
 void place_matrices(Module& module, const Target& target, Arena& state) {
   for (Function& function : module) {

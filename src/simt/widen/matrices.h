@@ -5,17 +5,12 @@
 
 #include <llvm/IR/Module.h>
 
-#include <optional>
-
 #include "abi/matrix.h"
 #include "simt/ir/target.h"
 
 namespace anywarp::simt {
 
 class Gang;
-
-/// Of an operation of thread IR, or of the routine that stands for it after place_matrices.
-std::optional<abi::MatrixOp> matrix_op(const llvm::Function& function);
 
 /// Replaces each operation with *steps*: registers are put into the area, the routine is called,
 /// and registers are got back. A routine takes an i64 address for the result and for each operand,

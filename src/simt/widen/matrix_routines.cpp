@@ -3,6 +3,7 @@
 // latter only renames vectors, and trading one of each kind is a shuffle of two vectors.
 #include <llvm/IR/IRBuilder.h>
 
+#include "simt/ir/operations.h"
 #include "simt/widen/matrices.h"
 
 namespace anywarp::simt {
