@@ -61,7 +61,7 @@ void announce_waits(Function& function, Sites& sites) {
   }
 }
 
-void add_events(Module& module, abi::Tool tool) {
+void add_events(Module& module, abi::Tool tool, bool has_rolled_loop) {
   const bool checks = tool == abi::Tool::kCheck;
   Sites sites(tool);
   const DenseSet<const Function*> recursive = recursive_functions(module);
@@ -70,7 +70,9 @@ void add_events(Module& module, abi::Tool tool) {
     if (!checks) count_instructions(function, sites);
     const bool recurses = recursive.contains(&function);
     const Locals locals = find_locals(function, !checks || recurses);
-    if (checks && !function.hasLocalLinkage()) announce_registers(function, locals, sites);
+    // A loop that stays rolled may keep any of the arrays in memory.
+    if (checks && !function.hasLocalLinkage())
+      announce_registers(function, has_rolled_loop ? Locals{} : locals, sites);
     if (checks) announce_spins(function, sites);
     const FollowedLoads loads = announce_accesses(function, locals, recurses, sites);
     announce_matrix_accesses(function, sites);

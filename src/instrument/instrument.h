@@ -8,6 +8,7 @@
 namespace anywarp::instrument {
 
 /// For IR whose registers are SSA values, and whose accesses are still those of the PTX.
-void add_events(llvm::Module& module, abi::Tool tool);
+/// `has_rolled_loop` says that the kernel forbids unrolling one of its loops.
+void add_events(llvm::Module& module, abi::Tool tool, bool has_rolled_loop);
 
 }  // namespace anywarp::instrument

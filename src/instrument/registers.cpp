@@ -1,12 +1,20 @@
-// Estimates how many registers a GPU's assembler would give each thread of a kernel.
+// Estimates, from below, how many registers a GPU's assembler would give each thread of a kernel.
 //
-// That is the most 32-bit words that are live at once, with the instructions in the PTX's order. A
-// value lives until its last use, and through every loop that uses it from outside. Code that is
-// built for checking is not unrolled, so the arrays that unrolling would turn into registers count
-// too. Functions that were not inlined are left out.
+// How much is live at once in the PTX's order says little, because the assembler moves each load
+// down to its use: a sum of 72 values that are all loaded first takes 31 registers. What it cannot
+// move is the state that a long loop carries from one step to the next:
+//
+//     float sums[96] = {};
+//     for (int row = 0; row < n; ++row)
+//       for (int i = 0; i < 96; ++i) sums[i] += ...;
+//
+// So the estimate is the most 32-bit words that any such loop carries. Code that is built for
+// checking is not unrolled, so an array like `sums`, which unrolling would turn into registers,
+// counts too. Functions that were not inlined are left out.
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/InstIterator.h>
-
-#include <numeric>
 
 #include "abi/device_model.h"
 #include "instrument/sites.h"
@@ -22,68 +30,119 @@ namespace {
 constexpr unsigned kMostRegisters = 255;
 
 /// Predicates have registers of their own, and a GPU reads parameters where they are.
-int words_of(const Instruction& value) {
+unsigned words_of(const Instruction& value) {
   Type* type = value.getType();
   if (!type->isSized() || type->isIntegerTy(1) || type->isPointerTy() ||
       simt::is_fixed_for_block(value))
     return 0;
-  return static_cast<int>(divideCeil(value.getDataLayout().getTypeStoreSize(type), 4));
+  return divideCeil(value.getDataLayout().getTypeStoreSize(type), 4);
 }
 
-unsigned most_live_words(Function& kernel) {
-  const DominatorTree dominators(kernel);
-  const LoopInfo loops(dominators);
-  DenseMap<const Instruction*, unsigned> positions;
-  DenseMap<const Loop*, unsigned> loop_ends;
-  unsigned count = 0;
-  for (const BasicBlock& block : kernel) {
-    for (const Instruction& instruction : block) positions[&instruction] = count++;
-    for (const Loop* loop = loops[&block]; loop != nullptr; loop = loop->getParentLoop())
-      loop_ends[loop] = count - 1;
-  }
-  std::vector<int> changes(count);
-  for (const Instruction& value : instructions(kernel)) {
-    unsigned end = positions[&value];
-    for (const Use& use : value.uses()) {
-      const auto* user = cast<Instruction>(use.getUser());
-      if (const auto* phi = dyn_cast<PHINode>(user))
-        user = phi->getIncomingBlock(use)->getTerminator();
-      end = std::max(end, positions[user]);
-      for (const Loop* loop = loops[user->getParent()]; loop != nullptr && !loop->contains(&value);
-           loop = loop->getParentLoop())
-        end = std::max(end, loop_ends[loop]);
+/// Whether nvcc would unroll it unasked. It was seen to at 5500 instructions, and not at 6600.
+bool is_small(const Loop& loop, std::uint64_t steps) {
+  constexpr std::uint64_t kMostUnrolledInstructions = 4000;
+  std::uint64_t instructions = 0;
+  for (const BasicBlock* block : loop.blocks()) {
+    for (const Instruction& instruction : *block) {
+      const auto* call = dyn_cast<CallInst>(&instruction);
+      const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+      if (callee != nullptr && !callee->isDeclaration()) return false;
+      ++instructions;
     }
-    const int words = words_of(value);
-    changes[positions[&value]] += words;
-    changes[end] -= words;
   }
-  std::partial_sum(changes.begin(), changes.end(), changes.begin());
-  return std::ranges::max(changes);
+  return steps * instructions <= kMostUnrolledInstructions;
 }
 
-/// The arrays whose indices are made of constants and loops' counters alone.
-unsigned words_in_unrolled_arrays(const Locals& locals) {
-  const auto only_counts = [](const Instruction& source) {
-    return simt::is_pure(source) || isa<PHINode, AllocaInst>(source);
-  };
-  SetVector<AllocaInst*> arrays = locals.followed;
-  for (const auto& [access, array] : locals.accesses) {
-    if (!arrays.contains(array)) continue;
-    const simt::InstructionSet sources = simt::sources_of(*simt::address_of(*access), only_counts);
-    if (!all_of(make_pointee_range(sources), only_counts)) arrays.remove(array);
+class CarriedWords {
+ public:
+  CarriedWords(Function& kernel, const Locals& locals) : dominators_(kernel), loops_(dominators_) {
+    const TargetLibraryInfoImpl no_library(kernel.getParent()->getTargetTriple());
+    TargetLibraryInfo library(no_library);
+    AssumptionCache assumptions(kernel);
+    ScalarEvolution evolution(kernel, library, assumptions, dominators_, loops_);
+    for (const Loop* loop : loops_.getLoopsInPreorder()) {
+      const unsigned steps = evolution.getSmallConstantTripCount(loop);  // zero if not known
+      if (steps == 0 || steps > kMostRegisters) long_.push_back(loop);
+      if (steps != 0 && is_small(*loop, steps)) unrolled_.insert(loop);
+    }
+    for (const auto& [access, array] : locals.accesses) {
+      if (locals.followed.contains(array) && size_of(*array) / 4 <= kMostRegisters)
+        arrays_[array].insert(access);
+    }
   }
-  unsigned words = 0;
-  for (const AllocaInst* array : arrays) {
-    if (size_of(*array) / 4 <= kMostRegisters) words += size_of(*array) / 4;
+
+  [[nodiscard]] unsigned most() const {
+    unsigned most = 0;
+    for (const Loop* loop : long_) most = std::max(most, in_values(*loop) + in_arrays(*loop));
+    return most;
   }
-  return words;
-}
+
+ private:
+  /// The loop's own variables, and what is computed before it and used in it or after it.
+  [[nodiscard]] unsigned in_values(const Loop& loop) const {
+    const BasicBlock* header = loop.getHeader();
+    const auto comes_later = [&](const Use& use) {
+      const auto* user = cast<Instruction>(use.getUser());
+      const auto* phi = dyn_cast<PHINode>(user);
+      return dominators_.dominates(header,
+                                   phi != nullptr ? phi->getIncomingBlock(use) : user->getParent());
+    };
+    unsigned words = 0;
+    for (const PHINode& phi : header->phis()) words += words_of(phi);
+    for (const auto* node = dominators_[header]->getIDom(); node != nullptr;
+         node = node->getIDom()) {
+      for (const Instruction& value : *node->getBlock()) {
+        if (any_of(value.uses(), comes_later)) words += words_of(value);
+      }
+    }
+    return words;
+  }
+
+  /// The arrays that outlast the loop, that it updates, and whose indices unrolling would fix.
+  [[nodiscard]] unsigned in_arrays(const Loop& loop) const {
+    const auto is_outside = [&](const Instruction* access) { return !loop.contains(access); };
+    const auto has_fixed_index = [&](const Instruction* access) {
+      const auto only_counts = [&](const Instruction& source) {
+        return simt::is_pure(source) || isa<AllocaInst>(source) ||
+               is_unrolled_counter(source, loop);
+      };
+      const simt::InstructionSet sources =
+          simt::sources_of(*simt::address_of(*access), only_counts);
+      return all_of(make_pointee_range(sources), only_counts);
+    };
+    unsigned words = 0;
+    for (const auto& [array, accesses] : arrays_) {
+      const auto updates = [&](const Instruction* access) {
+        const auto* store = dyn_cast<StoreInst>(access);
+        return store != nullptr && loop.contains(store) &&
+               any_of(simt::sources_of(*store->getValueOperand(), simt::is_pure),
+                      [&](const Instruction* source) { return accesses.contains(source); });
+      };
+      if (any_of(accesses, is_outside) && any_of(accesses, updates) &&
+          all_of(accesses, has_fixed_index))
+        words += size_of(*array) / 4;
+    }
+    return words;
+  }
+
+  /// Whether it belongs to a loop that is likely to be unrolled, and that is not around `rolled`.
+  [[nodiscard]] bool is_unrolled_counter(const Instruction& value, const Loop& rolled) const {
+    const Loop* loop = loops_[value.getParent()];
+    return isa<PHINode>(value) && loops_.isLoopHeader(value.getParent()) &&
+           unrolled_.contains(loop) && !loop->contains(&rolled);
+  }
+
+  DominatorTree dominators_;
+  LoopInfo loops_;
+  SmallVector<const Loop*> long_;
+  DenseSet<const Loop*> unrolled_;
+  DenseMap<const AllocaInst*, simt::InstructionSet> arrays_;  ///< with their accesses
+};
 
 }  // namespace
 
 void announce_registers(Function& kernel, const Locals& locals, Sites& sites) {
-  const unsigned registers =
-      std::min(most_live_words(kernel) + words_in_unrolled_arrays(locals), kMostRegisters);
+  const unsigned registers = std::min(CarriedWords(kernel, locals).most(), kMostRegisters);
   if (registers * abi::kMaxBlockThreads <= abi::device_model().registers) return;
   Instruction& start = *kernel.getEntryBlock().getTerminator();
   const auto first = find_if(instructions(kernel), [](const Instruction& instruction) {

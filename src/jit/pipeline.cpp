@@ -75,6 +75,7 @@ struct Mode {
 struct Job {
   const Mode mode;
   const abi::Tool tool;
+  const bool has_rolled_loop;
   const Tier tier;
   const abi::LaunchFacts& launch;
   llvm::Module& module;
@@ -206,7 +207,9 @@ constexpr Step kSteps[] = {
     // Once these are values too, the accesses that are left are the program's. No branch moves.
     {"parameters", if_watched, kPromoteParameters},
     // Events come before all optimisation, so that a tool hears of what the PTX says.
-    {"events", if_watched, [](Job& job) { instrument::add_events(job.module, job.tool); }},
+    {"events", if_watched, [](Job& job) {
+       instrument::add_events(job.module, job.tool, job.has_rolled_loop);
+     }},
 
     // The block's size becomes a constant early, so that all that follows can fold it. This needs
     // the events in place, since rows are padded only if nothing acts by warp.
@@ -408,6 +411,7 @@ Code compile(const ptx::Module& module, const std::string& kernel,
                .guards_addresses = specialization.has_host_pointer,
                .flushes = flushes},
       .tool = options.tool,
+      .has_rolled_loop = entry != nullptr && entry->has_rolled_loop,
       .tier = specialization.tier,
       .launch = specialization.facts,
       .module = compilation.module(),

@@ -87,7 +87,7 @@ class BodyParser {
     } else if (lexer_.at("{")) {
       parse_scope();
     } else if (lexer_.accept(".pragma")) {
-      parse_pragma(lexer_);
+      function_.has_rolled_loop |= parse_pragma(lexer_);
     } else if (lexer_.accept(".file")) {
       parse_file(reader_);
     } else if (lexer_.at(Token::Kind::kDirective)) {

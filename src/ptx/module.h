@@ -139,6 +139,7 @@ struct Function {
   std::optional<Shape> max_shape;       ///< .maxntid
   std::optional<Shape> required_shape;  ///< .reqntid
   bool limits_registers = false;        ///< .maxnreg
+  bool has_rolled_loop = false;         ///< .pragma "nounroll" in its body
 
   std::uint32_t result_count = 0;
   std::uint32_t parameter_count = 0;

@@ -317,11 +317,13 @@ void parse_file(Reader& reader) {
   while (lexer.accept(",")) parse_integer(lexer);  // its time and size
 }
 
-void parse_pragma(Lexer& lexer) {
+bool parse_pragma(Lexer& lexer) {
+  bool forbids_unrolling = false;
   do {
-    lexer.expect_string();
+    forbids_unrolling |= lexer.expect_string() == "nounroll";
   } while (lexer.accept(","));
   lexer.expect(";");
+  return forbids_unrolling;
 }
 
 Module parse(std::string_view text, std::string name, Outline* outline) {

@@ -80,6 +80,7 @@ std::uint32_t parse_parameters(Reader& reader, std::vector<Variable>& variables)
 bool same_signature(const Function& a, const Function& b);
 void parse_body(Reader& reader, Function& function);
 void parse_file(Reader& reader);
-void parse_pragma(Lexer& lexer);
+/// True if it forbids unrolling.
+bool parse_pragma(Lexer& lexer);
 
 }  // namespace anywarp::ptx
