@@ -69,6 +69,15 @@ bool follows_writes(const Bounds& bounds, Shadow& shadow, std::uint64_t offset, 
   return follows;
 }
 
+/// Where a word's bytes are separate data, a read cannot stand for an older one of other bytes.
+void note_read_of_bytes(const Bounds& bounds, Cell& cell, Record read) {
+  auto& [first, second] = cell.others;
+  if (first.bits < bounds.everyone || first.tick() == read.tick() ||
+      (first.bytes() & ~read.bytes()) == 0)
+    return bounds.note_read(cell, read);
+  if (bounds.precedes(second, read) || bounds.is_spare(first, second, read)) second = read;
+}
+
 /// For a whole warp at consecutive addresses; `record` is its first lane's.
 template <bool kReads, unsigned kWords>
 std::uint32_t settle_run(const Bounds& bounds, Cell* cell, Record record) {
@@ -184,7 +193,7 @@ std::uint32_t BlockChecker::settle_bytes(const abi::Site& site, SiteId id, unsig
     if (site.writes) {
       region.shadow.write(offset, access.bytes(), access);
     } else {
-      bounds.note_read(cell, access);
+      note_read_of_bytes(bounds, cell, access);
     }
     return true;
   };
@@ -208,7 +217,8 @@ bool BlockChecker::only_counts(const abi::Site& site, const Region& region) cons
       site.size < 4 || order_.has_clocks())
     return false;
   if (region.kind == Region::Kind::kShared) return site.computed_elements == 0;
-  return !state_.sites.has_block_scope() &&
+  // An exchange that changes nothing must not pass for progress, or it would hide a deadlock.
+  return site.update != abi::Update::kExchange && !state_.sites.has_block_scope() &&
          (site.computed_elements == 0 || (!site.decides && !site.polls && state_.channels.empty()));
 }
 

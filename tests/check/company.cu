@@ -55,6 +55,18 @@ __global__ void race_of_bytes(Data data) {
   if (leads(data.one)) data.bytes[data.other * kThreads + 1] = data.other + 4;
 }
 
+/// A thread's read of one byte must not erase its earlier read of another byte in that word.
+__global__ void race_behind_a_byte(Data data) {
+  const int first = work(data) - threadIdx.x;
+  if (threadIdx.x < 4) data.bytes[first + threadIdx.x] = 1;
+  __syncthreads();
+  for (int byte = 0; byte < 2; ++byte) {
+    if (threadIdx.x == 0) data.out[first] += data.bytes[first + byte];
+    __syncwarp();
+  }
+  if (blockIdx.x == data.one && threadIdx.x == 64) data.bytes[first] = 2;
+}
+
 __global__ void race_in_a_block(Data data) {
   __shared__ int last;
   const int i = work(data);
@@ -129,8 +141,8 @@ int main(int /*count*/, char** words) {
                   bytes, atoi(words[1]), atoi(words[2])};
   for (auto kernel :
        {race_of_writes, race_with_a_read, race_in_the_table, race_with_an_atomic, race_of_bytes,
-        race_in_a_block, out_of_bounds, same_value, clean_atomics_and_bytes, clean_many_barriers,
-        clean_last_block, clean_heap, clean_parent}) {
+        race_behind_a_byte, race_in_a_block, out_of_bounds, same_value, clean_atomics_and_bytes,
+        clean_many_barriers, clean_last_block, clean_heap, clean_parent}) {
     cudaMemset(memory, 0, (kSize + 1024) * sizeof(int));
     kernel<<<kBlocks, kThreads>>>(data);
   }
