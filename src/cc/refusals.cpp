@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kMostRefusals = 20;
 
 std::optional<ptx::Target> machine_of(const Image& image, bool is_assembled) {
-  // Of PTX that only stands beside machine code, nvcc checks no more than the instructions.
+  // Of PTX that it makes no machine code from, nvcc checks no more than the instructions.
   if (is_assembled && !image.is_assembled) return std::nullopt;
   const Architecture& machine =
       image.machine_codes.empty() ? image.architecture : image.machine_codes.front();

@@ -45,14 +45,16 @@ void fail_with(const std::string& errors) {
   throw StepFailed();
 }
 
-/// Whether it had anything to report. Throws StepFailed if that was an error.
-bool report_refusals(const SourceUnit& unit, const AssemblerInput& input) {
-  const bool is_assembled = unit.options.goal != Goal::kPtx &&
-                            std::ranges::any_of(unit.options.images, &Image::is_assembled);
-  const std::string report = describe_refusals(unit.options, input, is_assembled);
+/// Gives the warnings, and throws StepFailed for errors.
+std::string check_as_assembler(const SourceUnit& unit, const AssemblerInput& input) {
+  // From here on nvcc also runs its assembler on PTX of which it makes no machine code.
+  constexpr unsigned kFirstAlwaysChecked = 90;
+  const bool is_assembled =
+      unit.options.goal != Goal::kPtx &&
+      (input.image.is_assembled || input.image.architecture.number >= kFirstAlwaysChecked);
+  std::string report = describe_refusals(unit.options, input, is_assembled);
   if (is_assembled) fail_with(report);
-  fmt::print(stderr, "{}", report);
-  return !report.empty();
+  return report;
 }
 
 void add_stand_ins(const SourceUnit& unit, const std::string& host_object,
@@ -100,12 +102,15 @@ Words compile_cuda_object(const SourceUnit& unit, const std::string& output) {
   support::ensure(!images.empty(), "a source whose passes all succeed has device code");
 
   if (options.keep_ptx) keep_ptx(unit, images);
+  std::string warnings;
   for (const CompiledImage& compiled : images) {
     if (compiled.image->is_optional) continue;
+    const std::string more = check_as_assembler(
+        unit, {*compiled.image, compiled.ptx, unit.input.path, compiled.interface});
     // The later images would mostly say the same again.
-    if (report_refusals(unit, {*compiled.image, compiled.ptx, unit.input.path, compiled.interface}))
-      break;
+    if (warnings.empty()) warnings = more;
   }
+  fmt::print(stderr, "{}", warnings);
   fail_with(describe_disagreements(unit.steps.read(host_interface), images));
   if (options.relocatable) {
     add_stand_ins(unit, host_object, images, output);
@@ -139,7 +144,8 @@ LonePtx compile_alone(const SourceUnit& unit, const Image& image) {
   const Words files =
       single_pass(unit, device_command(unit.options, unit.input, image.architecture), goal);
   std::string text = with_header_for_file(unit.steps.read(ptx), unit.options, image);
-  report_refusals(unit, {image, text, unit.input.path, unit.steps.read(interface)});
+  fmt::print(stderr, "{}",
+             check_as_assembler(unit, {image, text, unit.input.path, unit.steps.read(interface)}));
   return {.text = std::move(text),
           .side_table = abi::read_side_table(unit.steps.read(table)),
           .files_read = files};

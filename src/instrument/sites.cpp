@@ -51,7 +51,10 @@ const DILocation* place_of(const Instruction& source) {
       return place;
     const BasicBlock* block = nearby->getParent();
     nearby = nearby->getPrevNode();
-    if (nearby == nullptr && !pred_empty(block)) nearby = (*pred_begin(block))->getTerminator();
+    if (nearby != nullptr) continue;
+    // The loop that a long memcpy becomes has no line, and comes before itself.
+    const auto before = find_if(predecessors(block), [&](auto* other) { return other != block; });
+    if (before != pred_end(block)) nearby = (*before)->getTerminator();
   }
   return nullptr;
 }

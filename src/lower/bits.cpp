@@ -43,8 +43,9 @@ Value truth_table(std::uint64_t table, std::span<const Value> inputs) {
 
 void logic3(Op& op) {
   const auto table = op.in(4).known();
-  if (!table || *table > 0xff) op.fail("the truth table must be a constant from 0 to 255");
-  const Value result = truth_table(*table, std::array{op.in(1), op.in(2), op.in(3)});
+  if (!table) op.fail("the truth table must be a constant");
+  // A table such as ~(0xf0 & 0xcc) has more bits, which NVIDIA's assembler drops too.
+  const Value result = truth_table(*table & 0xff, std::array{op.in(1), op.in(2), op.in(3)});
   if (op.has("or") || op.has("and")) {
     op.out(result, op.has("or") ? differ(result, 0) | op.in(5) : differ(result, 0) & op.in(5));
   } else {

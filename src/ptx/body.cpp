@@ -92,7 +92,10 @@ class BodyParser {
       parse_file(reader_);
     } else if (lexer_.at(Token::Kind::kDirective)) {
       parse_variables();
-    } else if (!lexer_.accept(";")) {
+    } else if (lexer_.at(";")) {
+      reader_.note_slip("this ';' ends no statement");
+      lexer_.next();
+    } else {
       lexer_.fail_expected("an instruction or '}'");
     }
   }
@@ -306,6 +309,7 @@ class BodyParser {
     } else if (dot != std::string_view::npos) {
       operand->component = component_of(*operand, word, dot);
     }
+    if (lexer_.at("-")) reader_.note_slip("an offset below zero is written as in 'base+-4'");
     operand->value = lexer_.accept("[") ? parse_subscript(*operand) : parse_offset(lexer_);
     return *operand;
   }

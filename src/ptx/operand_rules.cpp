@@ -36,12 +36,10 @@ constexpr auto kConstantRules = std::to_array<ConstantRule>({
     {"bar.red barrier.red", 1, 0, 15, 1, kBarrierNumber},
     {"cp.async.cg", 2, 16, 16, 1, "the size of this copy is 16"},
     {"cp.async.ca", 2, 4, 16, 4, "the size of this copy is 4, 8 or 16"},
-    {"lop3", 4, 0, 255, 1, "a truth table is from 0 to 255"},
     {"bfe", 2, 0, 255, 1, "a bit's position is from 0 to 255"},
     {"bfe", 3, 0, 255, 1, "a field's length is from 0 to 255"},
     {"bfi", 3, 0, 255, 1, "a bit's position is from 0 to 255"},
     {"bfi", 4, 0, 255, 1, "a field's length is from 0 to 255"},
-    {"mbarrier.init", 1, 1, kAnyCount, 1, "a barrier's count is positive"},
     {"mbarrier.parity", 2, 0, 1, 1, "a parity is 0 or 1"},
     {"applypriority discard", 1, 128, 128, 1, "the size is 128"},
     {"setmaxnreg", 0, 24, 256, 8, "a number of registers is a multiple of 8 from 24 to 256"},
@@ -61,7 +59,7 @@ class OperandCheck {
     if (instruction_.guard != Instruction::kUnguarded) {
       const Operand& guard = function_.operands[instruction_.guard];
       check_names(guard);
-      check_scalar(guard, Type::kPred, true);
+      if (guard.kind != Kind::kName) check_scalar(guard, Type::kPred, true);
     }
     for (const Operand& operand : operands_) check_names(operand);
     if (spelling_.syntax != nullptr) check_against(spelling_.syntax->operands);
@@ -172,6 +170,8 @@ class OperandCheck {
       return;
     }
     // This move packs or unpacks.
+    if (!is_untyped(type))
+      refuse_operand(fmt::format("has parts, which needs .b{}", bits_of(type)));
     for (const Operand& part : function_.parts_of(operand)) {
       if (part.kind != Kind::kRegister) continue;
       if (bits_of(function_.variables[part.index].type) * operand.count != bits_of(type)) {
@@ -190,12 +190,25 @@ class OperandCheck {
     } else if (operand.kind == Kind::kRegister && operand.component == Operand::kWhole &&
                function_.variables[operand.index].vector_size > 1) {
       found = is("mov") ? count : function_.variables[operand.index].vector_size;
-    } else if ((operand.kind == Kind::kName && is("mov")) || operand.kind == Kind::kSink) {
+    } else if (operand.kind == Kind::kName && is("mov")) {
+      check_special_register(function_.names[operand.index], type);
+      found = count;
+    } else if (operand.kind == Kind::kSink) {
       found = count;
     } else {
       check_scalar(operand, type, is_result);
     }
     if (found != count) refuse_operand(fmt::format("needs {} elements, and has {}", count, found));
+  }
+
+  void check_special_register(std::string_view name, Type type) {
+    if (has_any_form(name, "%gridid %is_explicit_cluster")) return;
+    const bool is_long = name.ends_with("64") || has_any_form(name, "%globaltimer %current*");
+    const unsigned bits = is_long ? 64 : 32;
+    // The first GPUs had indices of 16 bits.
+    const bool is_old = bits_of(type) == 16 && has_any_form(name, "%tid %ntid %ctaid %nctaid");
+    if (bits_of(type) != bits && !is_old)
+      refuse_operand(fmt::format("is {}, which has {} bits", name, bits));
   }
 
   void check_scalar(const Operand& operand, Type type, bool needs_register) {

@@ -32,7 +32,13 @@ struct Outline {
     Kind kind;
     std::string_view text;
   };
+  /// Syntax that NVIDIA's assembler refuses, though its meaning is plain.
+  struct Slip {
+    std::uint32_t line;
+    std::string_view reason;
+  };
 
+  std::vector<Slip> slips;
   std::vector<Declaration> declarations;
   std::vector<Alias> aliases;
   std::vector<Mention> mentions;
@@ -46,6 +52,10 @@ struct Reader {
 
   void mention(Outline::Mention::Kind kind, std::string_view text) const {
     if (outline != nullptr) outline->mentions.push_back({kind, text});
+  }
+  /// At the token in hand.
+  void note_slip(std::string_view reason) const {
+    if (outline != nullptr) outline->slips.push_back({lexer.peek().line, reason});
   }
 };
 

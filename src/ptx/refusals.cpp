@@ -16,6 +16,7 @@
 #include "ptx/opcodes.h"
 #include "ptx/operand_rules.h"
 #include "ptx/parser.h"
+#include "ptx/reader.h"
 #include "ptx/text_error.h"
 
 namespace anywarp::ptx {
@@ -172,19 +173,26 @@ class RefusalSearch {
   std::vector<Refusal> found_;
 };
 
+Refusal bad_syntax(std::string_view text, std::uint32_t line, std::string_view reason) {
+  Refusal refusal{.message = fmt::format("in PTX: {}", reason)};
+  std::string place = abi::source_of_ptx_line(text, line);
+  if (!place.empty()) refusal.places.push_back(std::move(place));
+  return refusal;
+}
+
 }  // namespace
 
 std::vector<Refusal> refusals_of(std::string_view text, std::optional<Target> machine) {
   if (text.empty() || text.size() > kMaxTextBytes) return {};
   try {
-    const Module module = parse(text, "");
+    Outline outline;
+    const Module module = parse(text, "", &outline);
+    if (!outline.slips.empty())
+      return {bad_syntax(text, outline.slips.front().line, outline.slips.front().reason)};
     return RefusalSearch(module).run(machine);
   } catch (const TextError& error) {
     if (!error.is_mistake) return {};
-    Refusal refusal{.message = "in PTX: " + error.reason};
-    std::string place = abi::source_of_ptx_line(text, error.line);
-    if (!place.empty()) refusal.places.push_back(std::move(place));
-    return {refusal};
+    return {bad_syntax(text, error.line, error.reason)};
   }
 }
 

@@ -23,6 +23,11 @@ anywarp-cc -ptx -arch=sm_75 "$sum" asm.cu 2>log
 has 'asm.cu:2: warning' log
 anywarp-cc -c -arch=compute_75 "$sum" asm.cu 2>log
 has 'asm.cu:2: warning' log
+both=(-gencode 'arch=compute_75,code=compute_75' -gencode 'arch=compute_80,code=sm_80')
+anywarp-cc -c "${both[@]}" "$sum" asm.cu 2>log
+has 'asm.cu:2: warning' log
+refuses 'asm.cu:2: error' anywarp-cc -c "${both[@]}" '-DCODE="griddepcontrol.wait;"' asm.cu
+refuses 'asm.cu:2: error' anywarp-cc -c -arch=compute_90 '-DCODE="wgmma.fence.sync.aligned;"' asm.cu
 
 cat >limits.cu <<'END'
 __device__ __noinline__ int stage(int i) {
@@ -63,4 +68,23 @@ int main() {
 }
 END
 prints 7 anywarp run -arch=sm_90 fine.cu
+
+# A function's tables take no constant memory, and a truth table may have more than its 8 bits.
+cat >tables.cu <<'END'
+inline __device__ int shared_entry(int i) {
+  static const int table[20000] = {1, 2, 3};
+  return table[i];
+}
+__global__ void kernel(int i) {
+  static const int table[20000] = {4, 5, 6};
+  int nand = 0;
+  asm("lop3.b32 %0, %1, %2, 0, %3;" : "=r"(nand) : "r"(table[i]), "r"(shared_entry(i)), "n"(~0xc0));
+  printf("%d\n", nand);
+}
+int main() {
+  kernel<<<1, 1>>>(2);
+  return cudaDeviceSynchronize();
+}
+END
+prints -3 anywarp run tables.cu
 no_temporary_files

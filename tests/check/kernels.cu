@@ -69,6 +69,11 @@ __global__ void misuse_local_arrays(int* out, int n) {
   out[n] = half_set[n + 1];                      // uninitialized
   for (int i = 0; i < n; ++i) bins[i % 4] += i;  // uninitialized
   out[2] = bins[n - 1] + overrun[0];
+  int pair[2], copy[4];
+  pair[0] = n;
+  out[3] = pair[0] + pair[1];                    // uninitialized
+  memcpy(copy, out + 8, (n + 1) * sizeof *out);  // out-of-bounds
+  out[5] = copy[n - 1];
 }
 
 struct Padded {

@@ -52,12 +52,15 @@ void launch(int rows = 50000, int pitch = 8, int first = 1, int distance = kFar)
   release(from);
 }
 
-bool has_compiled() {
-  glob_t found;
-  const bool exists = glob((kDump + "*-generate.ll").c_str(), 0, nullptr, &found) == 0;
+std::vector<std::string> last_steps() {
+  glob_t found{};
+  glob((kDump + "*-generate.ll").c_str(), 0, nullptr, &found);
+  const std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   globfree(&found);
-  return exists;
+  return paths;
 }
+
+bool has_compiled() { return !last_steps().empty(); }
 
 void let_past(const char* name) {
   std::ifstream(kDump + name).ignore(std::numeric_limits<std::streamsize>::max());
@@ -69,7 +72,8 @@ void change_arguments() {
   for (int round = 0; round < 10; ++round) launch();
   launch(50000, 8, 1, 1), launch(50000, 8, 1, 0), launch(49999), launch(50000, 5), launch(7, 8, -3);
   // Arguments that never come again earn code for their ranges, which must then be kept to.
-  std::filesystem::remove_all(kDump);
+  // The folder stays, since a compile may still be writing in it.
+  for (const std::string& path : last_steps()) std::filesystem::remove(path);
   for (int step = 2; step < 50 || !has_compiled(); ++step) launch(50000 - step % 999, 8, step % 4000);
   launch(50000, 8, -1), launch(50000, 8, 1 << 30), launch(50000, 8, 5, 1), launch(50000, 6);
 }

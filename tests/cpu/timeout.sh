@@ -52,6 +52,19 @@ int main() {
 END
 ANYWARP_KERNEL_TIMEOUT=0.2 anywarp check unseen.cu 2>results && fail 'no findings'
 has 'ran past ANYWARP_KERNEL_TIMEOUT.*failed-call' results
+# The host never hears of the end before the checker does, wherever the worker is at that moment.
+cat >handled.cu <<'END'
+__global__ void many() {}
+__global__ void later_blocks_stay() { while (blockIdx.x > 10000) asm volatile(""); }
+int main() {
+  for (int round = 0; round < 4; ++round) {
+    (round < 3 ? many : later_blocks_stay)<<<dim3(1 << 30, 1 << 15), 32>>>();
+    if (cudaDeviceSynchronize() != cudaErrorLaunchTimeout) return 2;
+    cudaDeviceReset();
+  }
+}
+END
+ANYWARP_KERNEL_TIMEOUT=0.01 anywarp check handled.cu 2>results || fail "$(cat results)"
 for value in 0 -1 5s nan; do
   ANYWARP_KERNEL_TIMEOUT=$value refuses "ANYWARP_KERNEL_TIMEOUT is '$value'" ./endless 4
 done

@@ -88,7 +88,12 @@ TEST(Refusals, MistakesAreNamed) {
            {"cp.async.ca.shared.global [r], [l], 12;", "4, 8 or 16"},
            {"cp.async.cg.shared.global [r], [l], 8;", "is 16"},
            {"cp.async.wait_group r;", "integer constant"},
-           {"lop3.b32 r, r, r, r, 256;", "from 0 to 255"},
+           {"bfe.u32 r, r, 256, 1;", "from 0 to 255"},
+           {"{ exit; };", "ends no statement"},
+           {"ld.global.u32 r, [l-4];", "'base+-4'"},
+           {"mov.u64 l, {r, r};", "needs .b64"},
+           {"mov.u32 r, %globaltimer;", "has 64 bits"},
+           {"mov.u64 l, %tid.x;", "has 32 bits"},
        }) {
     EXPECT_THAT(refusals_in(module_around(body, "80")), testing::HasSubstr(message)) << body;
   }
@@ -101,6 +106,8 @@ TEST(Refusals, RareButValidCodePasses) {
            "shfl.sync.up.b32 f|p, f, 1, 0, -1; bar.warp.sync -1; bar.red.or.pred p, 0, !p;",
            "{ again: @!p bra again; } { again: .reg .b64 r; }",
            "cp.async.bulk.shared::cluster .global\n.mbarrier::complete_tx::bytes [r], [l], r, [r];",
+           "lop3.b32 r, r, r, r, ~0xf0; mbarrier.init.b64 [l], 0; @%is_explicit_cluster exit;",
+           "mov.u16 h, %tid.x; mov.u32 r, %gridid; mov.u64 l, %gridid; mov.u64 l, %pm0_64;",
            // The parser takes none of these.
            "vmad.s32.s32.s32 r, -r, r, r;",
            ".shared .align 2048 .b8 tile[2048];",

@@ -33,6 +33,18 @@ void keep_accesses(PassBuilder& builder) {
       [](FunctionPassManager& passes, auto) { passes.addPass(TidyBranches()); });
 }
 
+void keep_local_arrays(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(function.getEntryBlock())) {
+    auto* array = dyn_cast<AllocaInst>(&instruction);
+    if (array == nullptr || !array->getAllocatedType()->isArrayTy()) continue;
+    // To the optimiser the address escapes, and yet the PTX gets no instruction.
+    IRBuilder<> builder(function.getContext());
+    builder.SetInsertPointPastAllocas(&function);
+    auto* type = FunctionType::get(builder.getVoidTy(), array->getType(), false);
+    builder.CreateCall(InlineAsm::get(type, "", "l", /*hasSideEffects=*/true), array);
+  }
+}
+
 void separate_local_arrays(Function& function) {
   for (Instruction& instruction : make_early_inc_range(function.getEntryBlock())) {
     auto* array = dyn_cast<AllocaInst>(&instruction);

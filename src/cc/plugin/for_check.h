@@ -10,6 +10,10 @@ namespace anywarp::cc {
 /// bounds.
 void keep_accesses(llvm::PassBuilder& builder);
 
+/// Keeps arrays in memory even if all their indices are constants. In registers, an element that
+/// was never written would leave no trace.
+void keep_local_arrays(llvm::Function& function);
+
 /// Makes each local array a variable of the PTX; the code generator would join them all into one.
 void separate_local_arrays(llvm::Function& function);
 

@@ -96,6 +96,18 @@ llvm::StringRef function_name_at(const llvm::DILocation& location) {
   return location.getScope()->getSubprogram()->getLinkageName();
 }
 
+std::vector<llvm::Function*> functions_outside(llvm::Module& module,
+                                               llvm::ArrayRef<std::string> folders) {
+  LibraryHeaders headers(folders);
+  std::vector<llvm::Function*> found;
+  for (llvm::Function& function : module) {
+    const llvm::DISubprogram* source = function.getSubprogram();
+    if (!function.isDeclaration() && source != nullptr && !headers.contain(source->getFile()))
+      found.push_back(&function);
+  }
+  return found;
+}
+
 void attribute_headers_to_callers(llvm::Module& module, llvm::ArrayRef<std::string> folders,
                                   llvm::function_ref<bool(std::string_view)> is_library_function) {
   LibraryHeaders headers(folders);

@@ -4,6 +4,8 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
 
+#include <vector>
+
 namespace anywarp::cc {
 
 /// Line tables lack mangled names. This adds them before functions are inlined, so that each
@@ -12,6 +14,10 @@ void record_function_names(llvm::Module& module);
 
 /// The mangled name of the function that this code was written in.
 llvm::StringRef function_name_at(const llvm::DILocation& location);
+
+/// Those that are defined neither in the system's headers nor below `folders`.
+std::vector<llvm::Function*> functions_outside(llvm::Module& module,
+                                               llvm::ArrayRef<std::string> folders);
 
 /// A library's code is that of the system's headers, that of the headers below `folders`, and that
 /// of the functions whose mangled names `is_library_function` accepts.

@@ -131,6 +131,11 @@ void notice_functions(llvm::Module& module, producers::CubFunctions& cub) {
   for (const llvm::Function& function : module) cub.notice(function.getName());
 }
 
+void keep_users_arrays(llvm::Module& module) {
+  for (llvm::Function* function : functions_outside(module, library_folders))
+    keep_local_arrays(*function);
+}
+
 void settle_library_code(llvm::Module& module, const producers::CubFunctions& cub) {
   const auto is_cub = [&](std::string_view function) { return cub.contain(function); };
   llvm::DenseMap<llvm::Function*, std::vector<llvm::Instruction*>> reads;
@@ -159,6 +164,25 @@ void define_sized_shared(llvm::Module& module) {
       variable.setInitializer(llvm::UndefValue::get(type));
       variable.setLinkage(llvm::GlobalValue::InternalLinkage);
     }
+  }
+}
+
+/// Clang puts a function's `static const` table in constant memory, of which a file has only 64
+/// KiB. With nvcc it is in global memory.
+void move_static_tables(llvm::Module& module) {
+  for (llvm::GlobalVariable& old : llvm::make_early_inc_range(module.globals())) {
+    // With -rdc, an object that was built earlier may share an inline function's table.
+    if (old.getAddressSpace() != abi::kReadOnlySpace || !old.getName().starts_with("_ZZ") ||
+        !old.isConstant() || old.isDeclaration() || !(whole_program || old.hasLocalLinkage()))
+      continue;
+    auto* table = new llvm::GlobalVariable(module, old.getValueType(), true, old.getLinkage(),
+                                           old.getInitializer(), "", &old, old.getThreadLocalMode(),
+                                           abi::kGlobalSpace);
+    table->copyAttributesFrom(&old);
+    table->copyMetadata(&old, 0);
+    table->takeName(&old);
+    old.replaceAllUsesWith(llvm::ConstantExpr::getAddrSpaceCast(table, old.getType()));
+    old.eraseFromParent();
   }
 }
 
@@ -204,6 +228,8 @@ void add_passes(llvm::PassBuilder& builder) {
     // Before any step renames one of the two names.
     passes.addPass(ModuleStep(join_renamed_statics, Side::kDevice));
     passes.addPass(ModuleStep(settle_shared_symbols));
+    passes.addPass(ModuleStep(move_static_tables, Side::kDevice));
+    if (for_check) passes.addPass(ModuleStep(keep_users_arrays, Side::kDevice));
     passes.addPass(ModuleStep(define_operations));
     passes.addPass(llvm::createModuleToFunctionPassAdaptor(FunctionStep<wrap_mixed_values>()));
     passes.addPass(ModuleStep(register_early));

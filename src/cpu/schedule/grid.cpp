@@ -186,14 +186,8 @@ Work::Slice Grid::run(Multiprocessor& multiprocessor, const TaskPtr& task) noexc
   running_task = &task;
   const Watchdog::Slice watched(*this, multiprocessor.index);
   try {
-    const bool had_failed = device_.has_failed();
     const Slice slice = run_blocks(multiprocessor);
-    // The watchdog cannot tell the observer itself, as the running block holds the observer's lock.
-    if (!had_failed && device_.has_failed() && progress.has_timed_out()) {
-      tell_observer({.code = CUDA_ERROR_LAUNCH_TIMEOUT,
-                     .block = launch_,
-                     .what = "it ran past ANYWARP_KERNEL_TIMEOUT"});
-    }
+    fail_if_timed_out();
     if (device_.has_failed()) multiprocessor.deferred_atomics.discard();
     multiprocessor.deferred_atomics.finish();
     // Streaming stores are not ordered by the scheduler's lock alone.
@@ -284,9 +278,20 @@ void Grid::fail(CUresult code, const Place& place, std::string_view what, Cause 
   device_.fail(code, fmt::format("{}: {}{}", message, what, what.ends_with('\n') ? "" : "\n"));
 }
 
+void Grid::fail_if_timed_out() {
+  const std::string* message = progress.timeout();
+  // The other threads must not wait here, since the observer may be waiting for them.
+  if (message == nullptr || device_.has_failed() || is_timing_out_.exchange(true)) return;
+  tell_observer({.code = CUDA_ERROR_LAUNCH_TIMEOUT,
+                 .block = launch_,
+                 .what = "it ran past ANYWARP_KERNEL_TIMEOUT"});
+  device_.fail(CUDA_ERROR_LAUNCH_TIMEOUT, *message);
+}
+
 void Grid::report_fault(const abi::BlockContext& block, const os::Fault& fault) {
-  // That is how the watchdog stops a block, once it has said why.
-  if (fault.instruction == nullptr && device_.has_failed()) return;
+  fail_if_timed_out();
+  // That is how the watchdog stops a block.
+  if (fault.instruction == nullptr && (is_timing_out_ || device_.has_failed())) return;
   Place place{.block = block, .instruction = fault.instruction};
   // A routine that many accesses share has no line of its own.
   if (!module_->kernel_cache()->source_line(place.instruction)) place.instruction = fault.call;

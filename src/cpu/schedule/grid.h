@@ -116,6 +116,7 @@ class Grid : public Work {
   };
 
   [[nodiscard]] std::string describe_shared() const;
+  void fail_if_timed_out();
 
   const std::shared_ptr<Module> module_;
   Function& function_;
@@ -124,6 +125,7 @@ class Grid : public Work {
       device_.keys();  ///< access to a peer may be ended before it runs
   std::vector<ParameterLine> parameters_;
   abi::BlockContext launch_{};
+  std::atomic<bool> is_timing_out_ = false;
 };
 
 // The three ways to run blocks.

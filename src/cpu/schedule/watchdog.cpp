@@ -2,8 +2,10 @@
 // thread of its own looks at the multiprocessors a few times a second.
 //
 // When a grid is overdue, that thread interrupts the threads that run it a number of times, as a
-// profiler would, which shows the lines of the loop that they are in. Then it fails the device, and
-// stops each of them at a moment when it is in the kernel's own code, and so holds no lock.
+// profiler would, which shows the lines of the loop that they are in. Then it stops each of them at
+// a moment when it is in the kernel's own code, and so holds no lock. The first to stop fails the
+// device. This thread cannot do that, since a tool must hear of a kernel's death before the host
+// does, and a running block holds the tool's lock.
 #include "cpu/schedule/watchdog.h"
 
 #include <fmt/format.h>
@@ -29,10 +31,12 @@ using namespace std::chrono_literals;
 
 constexpr auto kTimeBetweenRounds = 100ms;
 constexpr auto kTimeBetweenInterrupts = 200us;
-/// The search for lines lasts longer where threads are seldom found in the kernel's own code.
-constexpr auto kUsualSearch = 100ms;
+/// The search for lines is counted in looks, so that it finds as much on a machine that is busy. It
+/// lasts longer where threads are seldom found in the kernel's own code.
+constexpr auto kShortestSearch = 100ms;
 constexpr unsigned kEnoughSightings = 20;
-constexpr auto kLongestSearch = 2s;
+constexpr unsigned kMostSightingsWithNoLine = 200;
+constexpr unsigned kMostLooks = 2000;
 constexpr std::size_t kMostLinesShown = 8;
 /// Each later notice comes after twice as long.
 constexpr Clock::duration kTimeOfFirstNotice = 3s;
@@ -135,7 +139,7 @@ void Watchdog::show_progress(Grid& grid) {
 
 bool Watchdog::enforce_limit(const Post& post, double limit) {
   Grid& grid = *post.grid;
-  if (grid.device().has_failed()) {
+  if (grid.progress.has_timed_out_ || grid.device().has_failed()) {
     os::interrupt(post.thread, os::Interruption::kStop);
     return true;
   }
@@ -146,6 +150,7 @@ bool Watchdog::enforce_limit(const Post& post, double limit) {
   const Clock::time_point overdue_since = progress.overdue_since_.value_or(now);
   progress.overdue_since_ = overdue_since;
 
+  ++progress.looks_;
   if (const auto place = os::interrupt(post.thread, os::Interruption::kLook)) {
     ++progress.sightings_;
     jit::KernelCache& code = *grid.module().kernel_cache();
@@ -153,15 +158,15 @@ bool Watchdog::enforce_limit(const Post& post, double limit) {
     if (!line) line = code.source_line(place->call);
     if (line) ++progress.lines_[fmt::format("{}:{}", line->file, line->line)];
   }
-  if (now - overdue_since >
-      (progress.sightings_ >= kEnoughSightings ? kUsualSearch : kLongestSearch))
+  const unsigned wanted = progress.lines_.empty() ? kMostSightingsWithNoLine : kEnoughSightings;
+  if (now - overdue_since > kShortestSearch &&
+      (progress.sightings_ >= wanted || progress.looks_ >= kMostLooks))
     report_timeout(grid, limit);
   return true;
 }
 
 void Watchdog::report_timeout(Grid& grid, double limit) {
   Progress& progress = grid.progress;
-  progress.has_timed_out_ = true;
   std::string text = fmt::format(
       "anywarp: kernel {}: stopped after {} s by ANYWARP_KERNEL_TIMEOUT, with {} of {} blocks "
       "done\n",
@@ -172,7 +177,8 @@ void Watchdog::report_timeout(Grid& grid, double limit) {
   for (const std::string& line : lines | std::views::keys | std::views::take(kMostLinesShown))
     text += fmt::format("{}: threads were running here\n", line);
   if (progress.has_waiters_) text += progress.waiters_;
-  grid.device().fail(CUDA_ERROR_LAUNCH_TIMEOUT, text);
+  progress.timeout_ = std::move(text);
+  progress.has_timed_out_ = true;
 }
 
 }  // namespace anywarp::cpu

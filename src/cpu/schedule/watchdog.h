@@ -23,8 +23,8 @@ class Progress {
   void add_blocks(std::uint64_t count);
   /// The block has just yielded, so its tables say where its threads wait.
   void note_yield(const abi::BlockContext& block);
-  /// Whether the watchdog fails the device because of this launch.
-  [[nodiscard]] bool has_timed_out() const { return has_timed_out_; }
+  /// Null, or the message with which the launch must now fail.
+  [[nodiscard]] const std::string* timeout() const { return has_timed_out_ ? &timeout_ : nullptr; }
 
  private:
   friend class Watchdog;
@@ -32,15 +32,17 @@ class Progress {
   std::atomic<Clock::time_point> started_at_;
   std::atomic<std::uint64_t> blocks_done_ = 0;
   std::atomic<bool> is_overdue_ = false;
-  std::atomic<bool> has_timed_out_ = false;
   std::atomic<bool> is_noting_waiters_ = false;
   std::atomic<bool> has_waiters_ = false;
   std::string waiters_;  ///< written once, between the two flags above
+  std::atomic<bool> has_timed_out_ = false;
+  std::string timeout_;  ///< written once, before the flag above
 
   // The rest is the watchdog thread's own.
   Clock::duration noticed_after_{};
   std::optional<Clock::time_point> overdue_since_;
-  unsigned sightings_ = 0;
+  unsigned looks_ = 0;
+  unsigned sightings_ = 0;                 ///< looks that found a thread in the kernel's own code
   std::map<std::string, unsigned> lines_;  ///< the sightings at each "file:line"
 };
 
