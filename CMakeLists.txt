@@ -4,9 +4,10 @@ project(anywarp VERSION 0.1.0 LANGUAGES C CXX)
 include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
+include(cmake/Wheels.cmake)
 
 # Each folder uses only those before it.
-foreach(folder abi support ptx producers lower simt instrument jit explain findings cpu check profile driver runtime cc nvvm rtc report cli)
+foreach(folder abi support ptx producers lower simt instrument jit explain findings cpu check profile driver runtime libraries cc nvvm rtc report cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
     add_subdirectory(src/${folder})
   endif()

@@ -3,7 +3,7 @@
 # All that anywarp-cc and its programs use.
 set(ANYWARP_TOOLCHAIN_PARTS)
 foreach(part anywarp-cc anywarp_headers anywarp_libmath anywarp_cudart anywarp_cudart_shared
-        anywarp_cpu_driver anywarp_libraries anywarp_openmp anywarp_library_headers anywarp_nvvm
+        anywarp_cpu_driver anywarp_libraries anywarp_stand_ins anywarp_openmp anywarp_library_headers anywarp_nvvm
         anywarp_rtc_shared)
   if(TARGET ${part})
     list(APPEND ANYWARP_TOOLCHAIN_PARTS ${part})

@@ -48,7 +48,9 @@ function(stand_in name text)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.s)
   file(CONFIGURE OUTPUT ${source}
        CONTENT ".section .gnu.warning\n.string \"${text}\"\n.section .note.GNU-stack\n")
+  # If the list has changed, the file may be a link to another library.
   add_custom_command(OUTPUT ${libraries}/lib${name}.so DEPENDS ${source} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -E rm -f ${libraries}/lib${name}.so
     COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-mc -filetype=obj ${source} -o ${libraries}/lib${name}.so)
   set(stand_ins ${stand_ins} ${libraries}/lib${name}.so PARENT_SCOPE)
 endfunction()
@@ -67,4 +69,4 @@ foreach(family ${families})
     file(CREATE_LINK lib${first}.so ${libraries}/lib${name}_static.a SYMBOLIC)
   endforeach()
 endforeach()
-add_custom_target(anywarp_libraries ALL DEPENDS ${stand_ins})
+add_custom_target(anywarp_stand_ins ALL DEPENDS ${stand_ins})

@@ -239,15 +239,17 @@ Words link_command(const Options& options, const Words& objects) {
   }
   append(command, options.link_flags);
   append(command, objects);
+  // By name, so that the program does not record where the library was. It comes first, or -lcublas
+  // would bring in the static runtime.
+  if (options.runtime == Runtime::kShared)
+    append(command, {"-L" + installed_path("lib"), "-lanywarp_cudart"});
   for (const std::string& library : options.libraries) {
     if (!is_toolkit_runtime(library)) command.push_back("-l" + library);
   }
-  if (options.runtime == Runtime::kShared) {
-    // By name, so that the program does not record where the library was.
-    append(command, {"-L" + installed_path("lib"), "-lanywarp_cudart"});
-  } else if (options.runtime == Runtime::kStatic ||
-             std::ranges::count(options.libraries, "cudart") != 0 ||
-             std::ranges::count(options.libraries, "cudart_static") != 0) {
+  if (options.runtime == Runtime::kStatic ||
+      (options.runtime != Runtime::kShared &&
+       (std::ranges::count(options.libraries, "cudart") != 0 ||
+        std::ranges::count(options.libraries, "cudart_static") != 0))) {
     command.emplace_back("-lcudart_static");
   }
   // -ccbin may name a C compiler.

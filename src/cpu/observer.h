@@ -13,6 +13,7 @@
 
 #include "abi/events.h"
 #include "abi/host_watch.h"
+#include "abi/native_work.h"
 #include "cpu/memory/memory.h"
 #include "cpu/memory/transfer.h"
 #include "cpu/schedule/grid.h"
@@ -124,6 +125,16 @@ class Observer {
   /// A copy, or with no source a fill, is about to be made.
   virtual void transfer(const Task& /*task*/, const Strided& /*to*/, const Strided& /*from*/,
                         Box /*box*/) {}
+
+  // A library's native work, by the name of the function that submitted it
+
+  virtual void native_use(const Task& /*task*/, const char* /*function*/,
+                          const abi::NativeRange& /*range*/, abi::NativeUse /*how*/,
+                          const char* /*argument*/) {}
+  virtual void native_dies(const Task& /*task*/, const char* /*function*/, const char* /*what*/) {}
+  /// Its body has returned. Unless it is done, it will be called again.
+  virtual void native_ran(const Task& /*task*/, const char* /*function*/, Clock::duration /*time*/,
+                          bool /*is_done*/) {}
 
   // Order. A task is announced before it can start; see Scheduler for the arguments.
 

@@ -17,6 +17,8 @@ std::optional<abi::CpuInfo> cpu_info();
 /// See abi/explanation.h.
 bool explain_on_cpu(const std::string& ptx_text, const std::string& name,
                     const std::optional<abi::BlockShape>& block);
+/// Where NVIDIA's toolkit may keep its libraries, each with a slash at its end.
+std::vector<std::string> toolkit_library_folders();
 /// Whether the runtime API uses a GPU in this process.
 bool uses_gpu();
 

@@ -209,6 +209,20 @@ bool explain_on_cpu(const std::string& ptx_text, const std::string& name,
   return explain != nullptr && explain(ptx_text.c_str(), name.c_str(), block ? &*block : nullptr);
 }
 
+std::vector<std::string> toolkit_library_folders() {
+  std::vector<std::string> toolkits;
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    if (const char* folder = std::getenv(variable)) toolkits.emplace_back(folder);
+  }
+  toolkits.insert(toolkits.end(), {"/usr/local/cuda", "/opt/cuda", "/usr"});
+  std::vector<std::string> folders;
+  for (const std::string& toolkit : toolkits) {
+    for (const char* folder : {"/lib64/", "/lib/", "/lib/x86_64-linux-gnu/"})
+      folders.push_back(toolkit + folder);
+  }
+  return folders;
+}
+
 bool uses_gpu() {
   try {
     return driver().is_gpu;

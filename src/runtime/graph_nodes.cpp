@@ -205,7 +205,10 @@ cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t* node, cudaGraph_t graph,
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams* kernel) {
   return with_context([&](const Driver& cu) {
     CUDA_KERNEL_NODE_PARAMS p{};
-    check(cu.cuGraphKernelNodeGetParams(node, &p));
+    const CUresult result = cu.cuGraphKernelNodeGetParams(node, &p);
+    // A library's call has no kernel. Programs that walk a graph expect this error for those.
+    require(result != CUDA_ERROR_NOT_SUPPORTED, cudaErrorInvalidDeviceFunction);
+    check(result);
     const void* named = registry().host_address(p.func);
     if (named == nullptr) named = p.kern != nullptr ? static_cast<void*>(p.kern) : p.func;
     out(kernel) = {const_cast<void*>(named),

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cstdlib>
 #include <fstream>
 #include <memory>
 #include <set>
@@ -15,6 +14,7 @@
 #include "abi/ptx_lines.h"
 #include "abi/side_table.h"
 #include "ptx/migration.h"
+#include "runtime/backends.h"
 #include "runtime/call.h"
 #include "support/internal_error.h"
 
@@ -97,18 +97,11 @@ bool calls_device_runtime(const ChosenImage& image) {
 
 /// The file goes to NVIDIA's driver unread.
 std::string device_runtime_library() {
-  std::vector<std::string> toolkits;
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-    if (const char* folder = std::getenv(variable)) toolkits.emplace_back(folder);
-  }
-  toolkits.insert(toolkits.end(), {"/usr/local/cuda", "/opt/cuda", "/usr"});
-  for (const std::string& toolkit : toolkits) {
-    for (const char* folder : {"/lib64", "/lib", "/lib/x86_64-linux-gnu"}) {
-      std::string path = toolkit + folder + "/libcudadevrt.a";
-      // anywarp's own is an empty archive.
-      constexpr int kArchiveHeaderBytes = 8;
-      if (std::ifstream(path, std::ios::ate).tellg() > kArchiveHeaderBytes) return path;
-    }
+  for (const std::string& folder : toolkit_library_folders()) {
+    std::string path = folder + "libcudadevrt.a";
+    // anywarp's own is an empty archive.
+    constexpr int kArchiveHeaderBytes = 8;
+    if (std::ifstream(path, std::ios::ate).tellg() > kArchiveHeaderBytes) return path;
   }
   complain(
       "on a GPU, kernels that call the runtime API need libcudadevrt.a from NVIDIA's toolkit; "

@@ -102,6 +102,18 @@ void* load_library(const char* name, std::string& error) {
   return library;
 }
 
+/// setenv could free the list under another thread's getenv. This list stays for good.
+void* load_library_with(const char* name, const char* setting, std::string& error) {
+  auto& list = *new std::vector<char*>{const_cast<char*>(setting)};
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry)
+    list.push_back(*entry);
+  list.push_back(nullptr);
+  char** const programs = std::exchange(environ, list.data());
+  void* library = load_library(name, error);
+  if (environ == list.data()) environ = programs;
+  return library;
+}
+
 void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
 
 void* find_symbol_beside(const void* address, const char* name) {

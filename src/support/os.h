@@ -148,6 +148,8 @@ bool is_mapped(const void* start, std::size_t bytes);
 
 /// Loads a library for good. On failure gives null and says why.
 void* load_library(const char* name, std::string& error);
+/// The same for one whose start-up code is to see `setting`, as NAME=VALUE, in the environment.
+void* load_library_with(const char* name, const char* setting, std::string& error);
 void* find_symbol(void* library, const char* name);
 /// In the library that holds `address`.
 void* find_symbol_beside(const void* address, const char* name);

@@ -33,6 +33,9 @@ class Scheduler {
   /// The task starts when the parent's blocks, children and earlier tail launches are done.
   void submit_tail(const TaskPtr& parent, const TaskPtr& task);
 
+  /// From running work, whose demand has just grown.
+  void notice_demand();
+
   /// Whether a task submitted now would start at once.
   bool is_clear(const Stream& stream);
   /// Whether `wait` would return at once.

@@ -157,6 +157,11 @@ void Scheduler::recruit(unsigned held_back) {
   }
 }
 
+void Scheduler::notice_demand() {
+  const Lock held = lock();
+  recruit();
+}
+
 /// Lifts the limits that have proved wrong. True if any work had one.
 bool Scheduler::watch_small_crews() {
   const Clock::time_point now = Clock::now();

@@ -192,6 +192,15 @@ void capture_node(Stream& stream, CUgraphNodeParams& parameters, const CUlaunchC
   }
 }
 
+void capture_native(Stream& stream, std::shared_ptr<const cpu::NativeCall> call) {
+  const GraphLock lock;
+  CUgraphNodeParams empty{.type = CU_GRAPH_NODE_TYPE_EMPTY};
+  capture_node(stream, empty);
+  Node& node = node_of(stream.captured.nodes.front());
+  node.type = CU_GRAPH_NODE_TYPE_KERNEL;
+  node.operation = NativeOperation{&stream.context.device, std::move(call)};
+}
+
 void invalidate(Stream& stream, CUresult code) {
   const GraphLock lock;
   capture_of(stream).is_invalid = true;

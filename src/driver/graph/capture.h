@@ -1,6 +1,7 @@
 // Stream capture, as the functions that submit work, or wait for it, meet it.
 #pragma once
 
+#include "cpu/schedule/native_work.h"
 #include "driver/core/context.h"
 
 namespace anywarp::driver {
@@ -11,6 +12,8 @@ bool is_captured(Stream& stream);
 /// Puts a node after the last ones of a stream that is captured. Parameters may get results.
 void capture_node(Stream& stream, CUgraphNodeParams& parameters,
                   const CUlaunchConfig* launch = nullptr);
+/// The same for a library's work, which passes for a kernel.
+void capture_native(Stream& stream, std::shared_ptr<const cpu::NativeCall> call);
 /// Throws `code`, and makes the stream's capture fail.
 [[noreturn]] void invalidate(Stream& stream, CUresult code);
 

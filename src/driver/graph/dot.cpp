@@ -17,6 +17,8 @@ std::string label_of(const Node& node) {
     return fmt::format("{}\\n<<<({},{},{}), ({},{},{}), {}>>>", name, grid[0], grid[1], grid[2],
                        block.x, block.y, block.z, shared_bytes);
   }
+  if (const auto* native = std::get_if<NativeOperation>(&node.operation))
+    return native->call->work.name;
   static constexpr std::array kNames{
       "", "MEMCPY", "MEMSET",    "HOST",     "GRAPH", "EMPTY",      "EVENT_WAIT", "EVENT_RECORD",
       "", "",       "MEM_ALLOC", "MEM_FREE", "",      "CONDITIONAL"};

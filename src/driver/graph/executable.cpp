@@ -91,7 +91,8 @@ bool is_same_side(CUmemorytype a, CUmemorytype b) {
 /// A GPU has these limits, so programs that are tested here should meet them too.
 CUgraphExecUpdateResult compare(const Operation& old, const Operation& fresh) {
   bool fits = true;
-  if (const auto* kernel = std::get_if<KernelOperation>(&old)) {
+  if (const auto* kernel = std::get_if<KernelOperation>(&old);
+      kernel != nullptr && old.index() == fresh.index()) {
     const auto& other = std::get<KernelOperation>(fresh);
     if (kernel->context != other.context)
       return CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE;

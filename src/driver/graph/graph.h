@@ -7,6 +7,7 @@
 
 #include "cpu/memory/transfer.h"
 #include "cpu/schedule/grid.h"
+#include "cpu/schedule/native_work.h"
 #include "driver/core/context.h"
 
 namespace anywarp::driver {
@@ -51,6 +52,12 @@ struct KernelOperation {
   CUaccessPolicyWindow window{};
 };
 
+/// A library's call. Its node is of the kernel type, but has no parameters to get or set.
+struct NativeOperation {
+  cpu::Device* device;
+  std::shared_ptr<const cpu::NativeCall> call;
+};
+
 struct CopyOperation {
   CUDA_MEMCPY3D parameters;
   cpu::Recipe recipe;
@@ -92,8 +99,9 @@ struct NestedOperation {
   std::vector<CUgraph> handles;
 };
 
-using Operation = std::variant<std::monostate, KernelOperation, CopyOperation, FillOperation,
-                               HostOperation, EventOperation, MemoryOperation, NestedOperation>;
+using Operation =
+    std::variant<std::monostate, KernelOperation, NativeOperation, CopyOperation, FillOperation,
+                 HostOperation, EventOperation, MemoryOperation, NestedOperation>;
 
 struct Edge {
   Node* from;
@@ -111,7 +119,7 @@ struct Node {
   [[nodiscard]] std::span<const GraphPtr> bodies() const;
 
   Graph& graph;
-  const CUgraphNodeType type;
+  CUgraphNodeType type;
   const std::uint64_t id;
   std::uint64_t original = 0;  ///< the id of the node that it is a copy of
   Operation operation;

@@ -74,6 +74,7 @@ CUresult with_node(CUgraphNode handle, CUgraphNodeType type, Body body) {
   return with_graphs([&](Context& /*context*/) {
     Node& node = node_of(handle);
     require(node.type == type);
+    require(std::holds_alternative<Kind>(node.operation), CUDA_ERROR_NOT_SUPPORTED);
     body(std::get<Kind>(node.operation));
   });
 }
@@ -142,9 +143,8 @@ void set_parameters(Node& node, CUgraphNodeParams& parameters) {
               node.type != CU_GRAPH_NODE_TYPE_CONDITIONAL,
           CUDA_ERROR_NOT_SUPPORTED);
   Operation operation = make_operation(node.graph, {}, parameters);
-  if (auto* kernel = std::get_if<KernelOperation>(&operation)) {
-    copy_attributes(*kernel, std::get<KernelOperation>(node.operation));
-  }
+  if (const auto* old = std::get_if<KernelOperation>(&node.operation))
+    copy_attributes(std::get<KernelOperation>(operation), *old);
   for (const GraphPtr& body : node.bodies()) body->parent = nullptr;
   node.operation = std::move(operation);
   for (const GraphPtr& body : node.bodies()) body->parent = &node.graph;
@@ -217,7 +217,7 @@ CUresult cuGraphKernelNodeSetAttribute(CUgraphNode node, CUkernelNodeAttrID attr
 
 CUresult cuGraphKernelNodeCopyAttributes(CUgraphNode to, CUgraphNode from) {
   return with_node<KernelOperation>(to, CU_GRAPH_NODE_TYPE_KERNEL, [&](KernelOperation& kernel) {
-    require(node_of(from).type == CU_GRAPH_NODE_TYPE_KERNEL);
+    require(std::holds_alternative<KernelOperation>(node_of(from).operation));
     copy_attributes(kernel, std::get<KernelOperation>(node_of(from).operation));
   });
 }

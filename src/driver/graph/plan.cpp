@@ -162,6 +162,10 @@ Plan::Maker Plan::maker_of(const Node& node, bool is_conditional) {
       return cpu::make_task(std::move(grids[index]));
     };
   }
+  if (const auto* native = std::get_if<NativeOperation>(&operation)) {
+    return
+        [native = *native](Grids&) { return cpu::make_native_task(*native.device, native.call); };
+  }
   if (const auto* copy = std::get_if<CopyOperation>(&operation)) {
     return [recipe = copy->recipe](Grids&) { return cpu::make_task(recipe()); };
   }

@@ -1,0 +1,1 @@
+anywarp_cuda_library(cublas libcublas.so.13)

@@ -1,0 +1,73 @@
+// Loads cuBLAS and its kin for the device in use: anywarp's for the CPU, and NVIDIA's for a GPU.
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <map>
+#include <mutex>
+
+#include "abi/library_front.h"
+#include "runtime/backends.h"
+#include "runtime/driver_table.h"
+#include "support/os.h"
+
+namespace anywarp::runtime {
+namespace {
+
+void* load_beside_cpu_device(const abi::LibraryFront& front) {
+  std::error_code ignored;
+  const std::filesystem::path device = std::filesystem::canonical(
+      os::locate_code(reinterpret_cast<const void*>(driver().cuInit)).image, ignored);
+  std::string reason;
+  void* library = os::load_library(
+      (device.parent_path() / "anywarp/run/cpu" / front.sonames[0]).c_str(), reason);
+  if (library == nullptr) complain(fmt::format("{} cannot start: {}", front.title, reason));
+  return library;
+}
+
+void* load_nvidias(const abi::LibraryFront& front) {
+  std::vector<std::string> folders = toolkit_library_folders();
+  folders.insert(folders.begin(), "");  // the loader's own search
+  std::string first_reason;
+  for (const char* const* soname = front.sonames; *soname != nullptr; ++soname) {
+    for (const std::string& folder : folders) {
+      std::string reason = fmt::format("{} is anywarp's own", *soname);
+      void* library = os::load_library((folder + *soname).c_str(), reason);
+      if (library != nullptr && os::find_symbol(library, "anywarp_cpu_submit") == nullptr)
+        return library;
+      if (first_reason.empty()) first_reason = reason;
+    }
+  }
+  complain(fmt::format(
+      "on a GPU, {} is NVIDIA's library, which cannot be loaded ({}). Install NVIDIA's toolkit, or "
+      "`pip install {}` and put its lib folder on LD_LIBRARY_PATH, or run with ANYWARP_DEVICE=cpu",
+      front.title, first_reason, front.package));
+  return nullptr;
+}
+
+void* loaded_library(const abi::LibraryFront& front) {
+  // Never destroyed, since static destructors may still call a library.
+  static auto& libraries = *new std::map<std::string, void*, std::less<>>;
+  static std::mutex mutex;
+  const bool is_gpu = driver().is_gpu;
+  const std::scoped_lock lock(mutex);
+  const auto [entry, is_new] = libraries.try_emplace(front.title);
+  if (is_new) entry->second = is_gpu ? load_nvidias(front) : load_beside_cpu_device(front);
+  return entry->second;
+}
+
+}  // namespace
+}  // namespace anywarp::runtime
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+void* __anywarp_library_function(const anywarp::abi::LibraryFront* library, const char* name) {
+  using namespace anywarp;
+  try {
+    void* loaded = runtime::loaded_library(*library);
+    void* function = loaded != nullptr ? os::find_symbol(loaded, name) : nullptr;
+    if (loaded != nullptr && function == nullptr)
+      runtime::complain(fmt::format("the installed {} lacks {}", library->title, name));
+    return function;
+  } catch (const runtime::Failure&) {
+    return nullptr;  // the choice of a device has said why
+  }
+}
