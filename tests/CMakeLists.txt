@@ -16,7 +16,7 @@ set_tests_properties(python_packages PROPERTIES FIXTURES_SETUP python LABELS lon
 
 # These take long to build or to run, so only `./dev test --long` does either. A single test of
 # another suite may have the label too.
-set(long_suites cccl clients examples instructions json library math projects)
+set(long_suites cccl clients examples instructions json libraries library math projects)
 add_custom_target(long_tests)
 
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)

@@ -40,6 +40,8 @@ struct HostWatch {
   void (*error_fetched)(int code) = nullptr;
   /// A call is about to return an error, which its caller may yet drop.
   void (*error_returned)(int code) = nullptr;
+  /// As `call_failed`, for cuBLAS and its kin.
+  void (*library_call_failed)(const char* function, int status) = nullptr;
 };
 
 /// `const HostWatch*`

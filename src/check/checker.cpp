@@ -75,6 +75,12 @@ class Checker final : public cpu::Observer {
     for_host([&](Checker& self) { check_failed_call(self.state_, function, code, is_last_error); });
   }
 
+  static void library_call_failed(const char* function, int status) {
+    for_host([&](Checker& self) {
+      if (!self.state_.has_failed) self.state_.reports.failed_library_call(function, status);
+    });
+  }
+
   static void error_fetched(int code) {
     for_host([&](Checker& self) { withdraw_fetched_failures(self.state_, code); });
   }
@@ -227,6 +233,23 @@ class Checker final : public cpu::Observer {
       keep(*reinterpret_cast<const void* const*>(from.start));
   }
 
+  void native_use(const cpu::Task& task, const char* function, const abi::NativeRange& range,
+                  abi::NativeUse how, const char* argument) override {
+    const Lock lock(state_.mutex);
+    Timeline::job_of(task)->function = function;
+    check_native_use(state_, Timeline::job_of(task), range, how, argument);
+  }
+
+  void native_dies(const cpu::Task& task, const char* function, const char* what,
+                   std::optional<const void*> address) override {
+    const Lock lock(state_.mutex);
+    Job& job = *Timeline::job_of(task);
+    job.function = function;
+    state_.reports.library_dies(job, what, address.has_value(),
+                                address ? state_.regions.find(address_of(*address)) : nullptr);
+    state_.has_failed = true;
+  }
+
   void submit(cpu::Task& task, const cpu::Stream& stream, const cpu::Task* event) override {
     const Lock lock(state_.mutex);
     state_.timeline.submit(task, stream, event);
@@ -268,7 +291,8 @@ class Checker final : public cpu::Observer {
   abi::HostWatch watch_{.accessed = host_accessed,
                         .call_failed = call_failed,
                         .error_fetched = error_fetched,
-                        .error_returned = error_returned};
+                        .error_returned = error_returned,
+                        .library_call_failed = library_call_failed};
   HostAccesses host_{state_, watch_};
   std::unordered_map<std::string, std::shared_ptr<const std::string>> kernel_names_;
 };

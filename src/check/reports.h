@@ -108,6 +108,13 @@ class Reports {
   Key unwritten_copy(const UnwrittenCopy& copy);
   void unwritten_result(const UnwrittenCopy& copy, std::uint64_t offset);
 
+  // reports_of_libraries.cpp
+  /// `region` is the one that a bad address is in or near, or null.
+  void library_dies(const Job& job, const char* what, bool has_address, const Region* region);
+  void unwritten_argument(const Job& job, const char* argument, std::uint64_t offset,
+                          const Region& region);
+  void failed_library_call(const char* function, int status);
+
   // reports_of_allocations.cpp
   void use_before_allocation(const Actor& actor, const Region& region);
   void free_before_use(const Actor& actor, const Region& region);

@@ -82,7 +82,10 @@ void Reports::host_race(const void* instruction, bool writes, const Actor& earli
     finding.message = fmt::format(
         "{} and {} race between the host and a {} that may still be running, at byte {} of {}",
         writes ? "write" : "read", noun_of(other),
-        earlier.job->kernel != nullptr ? "kernel" : "copy or fill", offset, region.describe());
+        earlier.job->kernel != nullptr     ? "kernel"
+        : earlier.job->function != nullptr ? "library call"
+                                           : "copy or fill",
+        offset, region.describe());
     finding.advice =
         "wait for it first, with cudaStreamSynchronize, cudaEventSynchronize or "
         "cudaDeviceSynchronize";

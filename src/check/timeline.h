@@ -66,7 +66,8 @@ struct Job {
 
   std::uint64_t stream = 0;
   std::shared_ptr<const findings::HostStack> submitted_at;
-  std::shared_ptr<const std::string> kernel;  ///< null for a copy
+  std::shared_ptr<const std::string> kernel;  ///< null for a copy or a library's work
+  const char* function = nullptr;             ///< of the library, once its work has used memory
   std::array<unsigned, 3> grid{};
   abi::BlockShape block;
 

@@ -1,5 +1,7 @@
 #include "check/transfers.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <functional>
 
@@ -45,7 +47,7 @@ class Transfer {
     // The host may fill in what it can reach, unseen.
     if (row.region->kind != Region::Kind::kDevice && row.region->kind != Region::Kind::kHeap)
       source = {};
-    if (source.region != nullptr && is_initialized(source, bytes)) source = {};
+    if (source.region != nullptr && !first_unwritten(source, bytes)) source = {};
     const Record record =
         Record::of(state_.timeline.now(), 0, SiteTable::kCopyWrite, Record::kAllBytes);
     walk(row, bytes, source.region == nullptr, by_journal(row, record, true),
@@ -67,6 +69,19 @@ class Transfer {
            });
            shadow.write(offset, part, record.with_bytes(defined));
          });
+  }
+
+  static std::optional<std::uint64_t> first_unwritten(Row row, std::size_t bytes) {
+    std::optional<std::uint64_t> first;
+    const auto has_values = [&](std::uint64_t offset) {
+      return row.region->shadow.open_journal(offset)->is_all_valued();
+    };
+    walk(row, bytes, true, has_values,
+         [&](Cell& /*cell*/, std::uint64_t offset, unsigned part, bool /*is_page*/) {
+           const unsigned lacking = part & ~row.region->shadow.initialized(offset);
+           if (lacking != 0 && !first) first = offset + std::countr_zero(lacking);
+         });
+    return first;
   }
 
  private:
@@ -112,18 +127,6 @@ class Transfer {
     }
   }
 
-  static bool is_initialized(Row row, std::size_t bytes) {
-    bool all = true;
-    const auto has_values = [&](std::uint64_t offset) {
-      return row.region->shadow.open_journal(offset)->is_all_valued();
-    };
-    walk(row, bytes, true, has_values,
-         [&](Cell& /*cell*/, std::uint64_t offset, unsigned part, bool /*is_page*/) {
-           all = all && (part & ~row.region->shadow.initialized(offset)) == 0;
-         });
-    return all;
-  }
-
   [[nodiscard]] bool precedes(Record earlier) const {
     const Turn* turn = turn_unless_in(job_.before, state_.timeline, earlier);
     return turn == nullptr || turn->job.get() == &job_;
@@ -153,15 +156,19 @@ class Transfer {
   const Job& job_;
 };
 
-}  // namespace
-
-void check_transfer(SharedState& state, const std::shared_ptr<Job>& job, const cpu::Strided& to,
-                    const cpu::Strided& from, cpu::Box box) {
-  support::ensure(job != nullptr, "a copy is announced before it is made");
+void start_turn_of(SharedState& state, const std::shared_ptr<Job>& job) {
+  support::ensure(job != nullptr, "work is announced before it runs");
   state.timeline.complete_past(*job);
   state.timeline.tick();
   state.start_turn({.job = job});
   state.has_progressed = true;
+}
+
+}  // namespace
+
+void check_transfer(SharedState& state, const std::shared_ptr<Job>& job, const cpu::Strided& to,
+                    const cpu::Strided& from, cpu::Box box) {
+  start_turn_of(state, job);
   Transfer transfer(state, *job);
   for (std::size_t z = 0; z < box.depth; ++z) {
     for (std::size_t y = 0; y < box.height; ++y) {
@@ -169,6 +176,34 @@ void check_transfer(SharedState& state, const std::shared_ptr<Job>& job, const c
       const Row target = transfer.row_at(to, y, z, box.width);
       if (source.region != nullptr) transfer.read(source, box.width);
       if (target.region != nullptr) transfer.write(target, source, box.width);
+    }
+  }
+}
+
+void check_native_use(SharedState& state, const std::shared_ptr<Job>& job,
+                      const abi::NativeRange& range, abi::NativeUse how, const char* argument) {
+  using enum abi::NativeUse;
+  start_turn_of(state, job);
+  Transfer transfer(state, *job);
+  const cpu::Strided side{static_cast<std::byte*>(const_cast<void*>(range.start)), range.pitch};
+  for (std::size_t piece = 0; piece < range.pieces; ++piece) {
+    const Row row = transfer.row_at(side, piece, 0, range.length);
+    if (row.region == nullptr) {
+      // The device takes all of a module's variables for one allocation.
+      if (const Region* variable = state.regions.find(address_of(range.start))) {
+        const std::string what = fmt::format("{} runs past {}", argument, variable->describe());
+        state.reports.library_dies(*job, what.c_str(), true, variable);
+      }
+      return;
+    }
+    if (how == kRead || how == kUpdate) {
+      if (const auto offset = Transfer::first_unwritten(row, range.length))
+        state.reports.unwritten_argument(*job, argument, *offset, *row.region);
+    }
+    if (how == kRead || how == kPeek) {
+      transfer.read(row, range.length);
+    } else {
+      transfer.write(row, {}, range.length);
     }
   }
 }

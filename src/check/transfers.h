@@ -10,4 +10,8 @@ namespace anywarp::check {
 void check_transfer(SharedState& state, const std::shared_ptr<Job>& job, const cpu::Strided& to,
                     const cpu::Strided& from, cpu::Box box);
 
+/// A library's work is checked as a series of reads and fills.
+void check_native_use(SharedState& state, const std::shared_ptr<Job>& job,
+                      const abi::NativeRange& range, abi::NativeUse how, const char* argument);
+
 }  // namespace anywarp::check

@@ -14,7 +14,8 @@ std::string coordinates(const std::array<unsigned, 3>& index, const std::array<u
 }  // namespace
 
 std::string name_of(const Actor& actor) {
-  if (actor.job->kernel == nullptr) return "this copy or fill";
+  if (actor.job->kernel == nullptr)
+    return actor.job->function != nullptr ? actor.job->function : "this copy or fill";
   const auto [width, height, depth] = actor.job->block;
   const unsigned thread = actor.thread;
   return fmt::format("thread {} of {}",

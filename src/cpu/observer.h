@@ -128,10 +128,13 @@ class Observer {
 
   // A library's native work, by the name of the function that submitted it
 
+  /// The range lies in memory that the device knows.
   virtual void native_use(const Task& /*task*/, const char* /*function*/,
                           const abi::NativeRange& /*range*/, abi::NativeUse /*how*/,
                           const char* /*argument*/) {}
-  virtual void native_dies(const Task& /*task*/, const char* /*function*/, const char* /*what*/) {}
+  /// `address` is the start of a bad range, or the place of a fault.
+  virtual void native_dies(const Task& /*task*/, const char* /*function*/, const char* /*what*/,
+                           std::optional<const void*> /*address*/) {}
   /// Its body has returned. Unless it is done, it will be called again.
   virtual void native_ran(const Task& /*task*/, const char* /*function*/, Clock::duration /*time*/,
                           bool /*is_done*/) {}

@@ -45,6 +45,14 @@ Json json_of(const KernelCounts& kernel) {
   return {{"name", kernel.readable_name}, {"launches", kernel.launches}, {"lines", lines}};
 }
 
+/// Of one function of a library.
+struct CallCounts {
+  std::uint64_t calls = 0;
+  std::uint64_t bytes_read = 0;
+  std::uint64_t bytes_written = 0;
+  std::chrono::nanoseconds time{};
+};
+
 class LaunchCounter final : public cpu::GridObserver {
  public:
   LaunchCounter(std::mutex& totals_mutex, KernelCounts& totals, BlockCounter model)
@@ -104,16 +112,42 @@ class Profiler final : public cpu::Observer {
                                            BlockCounter(function, shape, code));
   }
 
+  void native_use(const cpu::Task& /*task*/, const char* function, const abi::NativeRange& range,
+                  abi::NativeUse how, const char* /*argument*/) override {
+    using enum abi::NativeUse;
+    const std::scoped_lock lock(mutex_);
+    CallCounts& counts = library_calls_[function];
+    if (how != kWrite) counts.bytes_read += range.length * range.pieces;
+    if (how == kWrite || how == kUpdate) counts.bytes_written += range.length * range.pieces;
+  }
+
+  void native_ran(const cpu::Task& /*task*/, const char* function, cpu::Clock::duration time,
+                  bool is_done) override {
+    const std::scoped_lock lock(mutex_);
+    CallCounts& counts = library_calls_[function];
+    counts.calls += is_done ? 1 : 0;
+    counts.time += time;
+  }
+
   void process_ends() override {
     const std::scoped_lock lock(mutex_);
     for (const KernelCounts* kernel : in_order_) {
       if (kernel->launches > 0) file_.add(json_of(*kernel));
+    }
+    for (const auto& [function, counts] : library_calls_) {
+      file_.add({{"function", function},
+                 {"counts",
+                  {{"calls", counts.calls},
+                   {"bytes_read", counts.bytes_read},
+                   {"bytes_written", counts.bytes_written},
+                   {"nanoseconds", counts.time.count()}}}});
     }
   }
 
   findings::ResultsFile file_;
   std::mutex mutex_;
   std::map<std::string, KernelCounts> kernels_;
+  std::map<std::string_view, CallCounts> library_calls_;
   std::vector<const KernelCounts*> in_order_;  ///< of their first launches
 };
 

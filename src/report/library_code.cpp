@@ -37,7 +37,7 @@ bool is_api_function(const std::string& name) {
 bool is_library_file(const std::string& path) {
   const std::string normal = std::filesystem::path(path).lexically_normal();
   return normal.starts_with("/usr/include/") || normal.starts_with("/usr/lib/") ||
-         is_toolkit_header(normal);
+         is_toolkit_header(normal) || normal.find("/anywarp/run/cpu/") != std::string::npos;
 }
 
 bool is_library_function(const std::string& function) {

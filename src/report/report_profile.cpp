@@ -43,6 +43,7 @@ Json gather_kernels(const std::string& folder) {
   Json kernels = Json::object();
   for (const std::vector<Json>& records : read_results(folder)) {
     for (const Json& record : records) {
+      if (record.contains("function")) continue;
       const std::string signature = record["name"];
       Json& kernel = kernels[signature];
       kernel["name"] = short_kernel_name(signature);
@@ -65,6 +66,21 @@ Json gather_kernels(const std::string& folder) {
   }
   Json list = Json::array();
   for (Json& kernel : kernels) list.push_back(std::move(kernel));
+  return list;
+}
+
+Json gather_library_calls(const std::string& folder) {
+  std::map<std::string, Json> functions;
+  for (const std::vector<Json>& records : read_results(folder)) {
+    for (const Json& record : records) {
+      if (!record.contains("function")) continue;
+      Json& function = functions[record["function"]];
+      function["function"] = record["function"];
+      add_counts(function, record["counts"]);
+    }
+  }
+  Json list = Json::array();
+  for (auto& [name, function] : functions) list.push_back(std::move(function));
   return list;
 }
 
@@ -165,6 +181,21 @@ void print_table(const Json& kernels) {
     fmt::print(stderr, "and {} smaller kernels\n", kernels.size() - shown.size());
 }
 
+void print_library_calls(const Json& functions) {
+  constexpr double kNanosecondsInMillisecond = 1e6;
+  const auto row = [](const auto&... cells) {
+    fmt::print(stderr, "{:>8} {:>10} {:>13} {:>10}  {}\n", cells...);
+  };
+  fmt::print(stderr, "\n");
+  row("calls", "bytes read", "bytes written", "ms here", "library function");
+  for (const Json& function : functions) {
+    row(rounded(count(function, "calls")), rounded(count(function, "bytes_read")),
+        rounded(count(function, "bytes_written")),
+        ratio(count(function, "nanoseconds"), kNanosecondsInMillisecond),
+        function["function"].get<std::string>());
+  }
+}
+
 void print_advice(const std::vector<Json>& advice) {
   fmt::print(stderr, "\n{}\n", advice.empty() ? "No line wastes much." : "To fix first:");
   for (std::size_t index = 0; index < std::min(advice.size(), kMaxAdviceShown); ++index) {
@@ -201,13 +232,16 @@ std::string page_of(Json profile) {
 void report_profile(const std::string& folder, const Outputs& outputs) {
   const Json kernels = gather_kernels(folder);
   const std::vector<Json> advice = advice_for(kernels);
-  if (kernels.empty()) {
+  const Json calls = gather_library_calls(folder);
+  if (kernels.empty() && calls.empty())
     fmt::print(stderr, "anywarp profile: no kernel finished in a process that ended normally\n");
-  } else {
-    print_table(kernels);
-    print_advice(advice);
-  }
-  const Json profile{{"version", kProfileVersion}, {"kernels", kernels}, {"advice", advice}};
+  if (!kernels.empty()) print_table(kernels);
+  if (!calls.empty()) print_library_calls(calls);
+  if (!kernels.empty()) print_advice(advice);
+  const Json profile{{"version", kProfileVersion},
+                     {"kernels", kernels},
+                     {"library_calls", calls},
+                     {"advice", advice}};
   if (!outputs.json.empty()) write_output(outputs.json, to_text(profile) + "\n");
   if (!outputs.html.empty()) write_output(outputs.html, page_of(profile));
 }

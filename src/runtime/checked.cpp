@@ -4,6 +4,7 @@
 
 #include "abi/host_watch.h"
 #include "runtime/call.h"
+#include "runtime/libraries.h"
 
 namespace anywarp::runtime {
 namespace {
@@ -23,6 +24,7 @@ ANYWARP_EXPORT constinit std::atomic<const abi::HostWatch*> __anywarp_host_watch
 ANYWARP_EXPORT void __anywarp_result_dropped(const char* function, int result) {
   const abi::HostWatch* watch = checker;
   if (watch == nullptr) return;
+  if (is_in_loaded_library(function)) return watch->library_call_failed(function, result);
   const bool is_runtimes = std::string_view(function).starts_with("cuda");
   if (is_runtimes ? result == kept_error()
                   : os::find_symbol_beside(reinterpret_cast<const void*>(watch->call_failed),

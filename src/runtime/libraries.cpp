@@ -1,6 +1,8 @@
-// Loads cuBLAS and its kin for the device in use: anywarp's for the CPU, and NVIDIA's for a GPU.
+#include "runtime/libraries.h"
+
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <mutex>
@@ -44,18 +46,37 @@ void* load_nvidias(const abi::LibraryFront& front) {
   return nullptr;
 }
 
+struct LoadedLibraries {
+  std::mutex mutex;
+  std::map<std::string, void*> by_title;  ///< null for one that cannot be loaded
+};
+
+/// Never destroyed, since static destructors may still call a library.
+LoadedLibraries& loaded_libraries() {
+  static auto& libraries = *new LoadedLibraries;
+  return libraries;
+}
+
 void* loaded_library(const abi::LibraryFront& front) {
-  // Never destroyed, since static destructors may still call a library.
-  static auto& libraries = *new std::map<std::string, void*, std::less<>>;
-  static std::mutex mutex;
   const bool is_gpu = driver().is_gpu;
-  const std::scoped_lock lock(mutex);
-  const auto [entry, is_new] = libraries.try_emplace(front.title);
+  const std::scoped_lock lock(loaded_libraries().mutex);
+  const auto [entry, is_new] = loaded_libraries().by_title.try_emplace(front.title);
   if (is_new) entry->second = is_gpu ? load_nvidias(front) : load_beside_cpu_device(front);
   return entry->second;
 }
 
 }  // namespace
+
+bool is_in_loaded_library(const char* function) {
+  const std::scoped_lock lock(loaded_libraries().mutex);
+  return std::ranges::any_of(loaded_libraries().by_title, [&](const auto& entry) {
+    void* found = entry.second != nullptr ? os::find_symbol(entry.second, function) : nullptr;
+    // The search also covers the CPU device, which the library depends on.
+    return found != nullptr &&
+           os::image_of(found) != os::image_of(reinterpret_cast<const void*>(driver().cuInit));
+  });
+}
+
 }  // namespace anywarp::runtime
 
 // NOLINTNEXTLINE(readability-identifier-naming)

@@ -73,10 +73,13 @@ Fate fate_of(const CallBase& call) {
 }
 
 bool may_be_api(const Function& function) {
-  StringRef name = function.getName();
+  const StringRef name = function.getName();
+  const StringRef family = name.take_while(isLower);
   return function.isDeclaration() && function.getReturnType()->isIntegerTy(32) &&
-         !name.ends_with("LastError") && (name.consume_front("cuda") || name.consume_front("cu")) &&
-         !name.empty() && isUpper(name.front());
+         !name.ends_with("LastError") && name.size() > family.size() &&
+         isUpper(name[family.size()]) &&
+         is_contained({"cuda", "cu", "cublas", "curand", "cufft", "cusparse", "cusolver", "nccl"},
+                      family);
 }
 
 /// The runtime knows these launches by itself.

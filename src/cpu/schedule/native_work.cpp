@@ -65,7 +65,7 @@ class NativeTask final : public Work, abi::NativeRun {
     if (!fault) return;
     const std::string what = fault->address ? describe_illegal_access(device_, *fault->address)
                                             : "illegal or misaligned memory access";
-    fail(CUDA_ERROR_ILLEGAL_ADDRESS, what.c_str());
+    die(CUDA_ERROR_ILLEGAL_ADDRESS, what, fault->address);
   }
 
   void run_parts() {
@@ -111,17 +111,24 @@ class NativeTask final : public Work, abi::NativeRun {
   bool use(const abi::NativeRange& range, abi::NativeUse how,
            const char* argument) noexcept override {
     if (range.length == 0 || range.pieces == 0) return true;
-    if (observer != nullptr) observer->native_use(*task_, name(), range, how, argument);
     const std::string fault =
         fault_in(static_cast<const std::byte*>(range.start), extent_of(range));
-    if (fault.empty()) return true;
-    fail(CUDA_ERROR_ILLEGAL_ADDRESS, fmt::format("{} {}", argument, fault).c_str());
-    return false;
+    if (!fault.empty()) {
+      die(CUDA_ERROR_ILLEGAL_ADDRESS, fmt::format("{} {}", argument, fault), range.start);
+    } else if (observer != nullptr) {
+      observer->native_use(*task_, name(), range, how, argument);
+    }
+    return fault.empty();
   }
 
   void fail(int code, const char* what) noexcept override {
-    if (observer != nullptr && !device_.has_failed()) observer->native_dies(*task_, name(), what);
-    device_.fail(static_cast<CUresult>(code), fmt::format("anywarp: {}: {}\n", name(), what));
+    die(static_cast<CUresult>(code), what, std::nullopt);
+  }
+
+  void die(CUresult code, const std::string& what, std::optional<const void*> address) {
+    if (observer != nullptr && !device_.has_failed())
+      observer->native_dies(*task_, name(), what.c_str(), address);
+    device_.fail(code, fmt::format("anywarp: {}: {}\n", name(), what));
   }
 
   Device& device_;
