@@ -27,8 +27,8 @@ refuses "managed.cu: .*'number' has no constant address" anywarp-cc -c managed.c
 
 echo '__global__ void kernel() { int unused; }' >warning.cu
 refuses 'error: unused variable' anywarp-cc -c -Xcompiler -Wall -Werror all-warnings warning.cu
-echo '#include <cublas_v2.h>' >library.cu
-refuses 'error: "anywarp does not provide <cublas_v2.h>"' anywarp-cc -ptx library.cu
+echo '#include <cudnn.h>' >library.cu
+refuses 'error: "anywarp does not provide <cudnn.h>"' anywarp-cc -ptx library.cu
 prints "" find . -type f ! -name "*.cu"
 
 echo 'texture<float, 2> image;' >reference.cu

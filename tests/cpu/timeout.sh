@@ -32,7 +32,8 @@ for threads in 1 3; do
   ANYWARP_THREADS=$threads ANYWARP_KERNEL_TIMEOUT=0.2 ./endless 0123 >results 2>errors
   prints 4 grep -c cudaErrorLaunchTimeout results
   has 'kernel computes: stopped after 0.2 s by ANYWARP_KERNEL_TIMEOUT, with . of 4 blocks done' errors
-  for line in 4 5 6 8; do has "endless.cu:$line: threads were running here" errors; done
+  for line in 4 5 8; do has "endless.cu:$line: threads were running here" errors; done
+  has 'endless.cu:6: 1 thread\(s\) of block .* poll memory' errors
   has 'endless.cu:7: 63 thread\(s\) of block .* wait at a barrier' errors
 done
 ANYWARP_KERNEL_TIMEOUT=1000 prints cudaSuccess ./endless 4

@@ -17,7 +17,7 @@ set_target_properties(separable PROPERTIES POSITION_INDEPENDENT_CODE ON
   CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS ON CUDA_ARCHITECTURES "60-real;75-virtual")
 
 add_executable(static_runtime main.cpp)
-target_link_libraries(static_runtime separable CUDA::toolkit CUDA::nvtx3 CUDA::cuda_driver CUDA::cublas)
+target_link_libraries(static_runtime separable CUDA::toolkit CUDA::nvtx3 CUDA::cuda_driver CUDA::nvjpeg)
 
 add_executable(shared_runtime main.cpp)
 set_target_properties(shared_runtime PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
@@ -71,7 +71,7 @@ END
 
 cmake . -DCMAKE_CUDA_COMPILER=anywarp-cc -DCMAKE_CXX_COMPILER=g++
 cmake --build . 2>warnings
-has 'anywarp does not provide cuBLAS' warnings
+has 'anywarp does not provide nvJPEG' warnings
 prints 42 ./static_runtime
 prints 42 ./shared_runtime
 prints 1 ./no_kernels

@@ -37,8 +37,8 @@ anywarp run ./driver
 nm -u kernel.o | awk '/cuda/ && !/anywarp/ { print "void " $2 "(void) {}" }' >other_runtime.c
 refuses 'undefined reference to .*needs_anywarp_runtime' gcc main.o kernel.o other_runtime.c
 
-anywarp-cc main.o kernel.o -lcurand 2>warnings
-has 'warning: anywarp does not provide -lcurand' warnings
+anywarp-cc main.o kernel.o -lnvjpeg 2>warnings
+has 'warning: anywarp does not provide -lnvjpeg' warnings
 anywarp run nvcc --version >version
 prints 'Cuda compilation tools, release 13.0, V13.0.0' sed -n 4p version
 anywarp-cc --list-gpu-code >codes

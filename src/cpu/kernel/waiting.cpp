@@ -123,16 +123,17 @@ class WaitingThreads {
     }
   }
 
-  [[nodiscard]] std::vector<abi::Waiters> waiters() const {
+  /// Pollers are ready again by the time that their block yields, and so are in other tables.
+  [[nodiscard]] std::vector<abi::Waiters> waiters(bool pollers) const {
     std::vector<abi::Waiters> groups;
     for (const abi::WaitSite& site : sites_) {
-      const unsigned threads = count(site.waiting_table);
-      if (threads == 0) continue;
+      const std::uint32_t table = pollers ? site.ready_table : site.waiting_table;
+      const unsigned threads = count(table);
+      if (threads == 0 || pollers != (site.kind == abi::WaitKind::kPoll)) continue;
       unsigned warp = 0;
-      while (get(site.waiting_table, warp) == 0) ++warp;
+      while (get(table, warp) == 0) ++warp;
       groups.push_back({reinterpret_cast<const char*>(sites_.data() + sites_.size()) + site.place,
-                        threads,
-                        (warp * kWarpSize) + std::countr_zero(get(site.waiting_table, warp)),
+                        threads, (warp * kWarpSize) + std::countr_zero(get(table, warp)),
                         site.kind == abi::WaitKind::kBarrier});
     }
     return groups;
@@ -353,10 +354,16 @@ abi::Release release_all(std::byte* state) {
   return released ? abi::Release::kSome : abi::Release::kNone;
 }
 
-std::vector<abi::Waiters> list_waiters(std::byte* state) { return WaitingThreads(state).waiters(); }
+std::vector<abi::Waiters> list_waiters(std::byte* state) {
+  return WaitingThreads(state).waiters(/*pollers=*/false);
+}
 
 std::string describe_waiters(std::byte* state, std::string_view threads) {
   std::string text;
+  for (const abi::Waiters& group : WaitingThreads(state).waiters(/*pollers=*/true)) {
+    text += fmt::format("{}: {} {}, from thread {}, poll memory\n", group.place, group.threads,
+                        threads, group.first_thread);
+  }
   for (const abi::Waiters& group : list_waiters(state)) {
     text +=
         fmt::format("{}: {} {}, from thread {}, wait at a {}\n", group.place, group.threads,
