@@ -1,0 +1,1 @@
+anywarp_cuda_library(cusparse libcusparse.so.12)
