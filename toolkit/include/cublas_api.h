@@ -20,6 +20,8 @@ typedef enum {
   CUBLAS_STATUS_LICENSE_ERROR = 16
 } cublasStatus_t;
 
+#include "anywarp/cublas_gemm_types.h"
+
 typedef enum {
   CUBLAS_FILL_MODE_LOWER,
   CUBLAS_FILL_MODE_UPPER,
@@ -51,3 +53,5 @@ typedef cudaDataType cublasDataType_t;
 typedef struct cublasContext* cublasHandle_t;
 
 #include <anywarp/cublas_functions.h>
+
+#include "anywarp/cublas_gemm_cxx.h"
