@@ -4,8 +4,27 @@
 #include <stdint.h>
 
 #include "cuComplex.h"
+#include "cuda_bf16.h"
+#include "cuda_fp16.h"
 #include "cuda_runtime_api.h"
 #include "library_types.h"
+
+/* Programs test for this. */
+#define CUBLAS_API_H_
+
+#define CUBLAS_VER_MAJOR 13
+#define CUBLAS_VER_MINOR 1
+#define CUBLAS_VER_PATCH 0
+#define CUBLAS_VER_BUILD 3
+#define CUBLAS_VERSION (CUBLAS_VER_MAJOR * 10000 + CUBLAS_VER_MINOR * 100 + CUBLAS_VER_PATCH)
+
+/* Programs put these in their own declarations of the functions. */
+#ifndef CUBLASAPI
+#define CUBLASAPI
+#endif
+#ifndef CUBLASWINAPI
+#define CUBLASWINAPI
+#endif
 
 typedef enum {
   CUBLAS_STATUS_SUCCESS = 0,
@@ -46,9 +65,17 @@ typedef enum {
   CUBLAS_PEDANTIC_MATH = 2,
   CUBLAS_TF32_TENSOR_OP_MATH = 3,
   CUBLAS_FP32_EMULATED_BF16X9_MATH = 4,
+  CUBLAS_FP64_EMULATED_FIXEDPOINT_MATH = 8,
   CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION = 16
 } cublasMath_t;
 
+typedef enum {
+  CUBLAS_EMULATION_STRATEGY_DEFAULT,
+  CUBLAS_EMULATION_STRATEGY_PERFORMANT,
+  CUBLAS_EMULATION_STRATEGY_EAGER
+} cublasEmulationStrategy_t;
+
+typedef void (*cublasLogCallback)(const char* message);
 typedef cudaDataType cublasDataType_t;
 typedef struct cublasContext* cublasHandle_t;
 
