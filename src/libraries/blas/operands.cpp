@@ -120,7 +120,7 @@ void name(Work& work, Use use, const Region& region, const char* argument) {
   // The columns that have any element.
   const Int first = below < 0 ? 1 : 0;
   const Int end = std::min(columns, rows + above);
-  if (region.is_empty() || first >= end) return;
+  if (region.is_empty() || first >= end || below + above < 0) return;
   if (work.is_checked()) {
     for (Int j = first; j < end; ++j) name(work, use, region.column(j), argument);
     return;
