@@ -4,10 +4,16 @@
 #include <stdint.h>
 
 #include "cuComplex.h"
-#include "cuda_bf16.h"
-#include "cuda_fp16.h"
 #include "cuda_runtime_api.h"
 #include "library_types.h"
+
+/* A program may include this header inside extern "C". */
+#ifdef __cplusplus
+extern "C++" {
+#include "cuda_bf16.h"
+#include "cuda_fp16.h"
+}
+#endif
 
 /* Programs test for this. */
 #define CUBLAS_API_H_

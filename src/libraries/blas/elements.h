@@ -13,13 +13,15 @@
 #include <memory>
 #include <type_traits>
 
+#include "libraries/blas/gemm/elements.h"
 #include "support/internal_error.h"
 
 namespace anywarp::blas {
 
 using Int = std::int64_t;
-/// Holds a value of any type exactly.
-using Number = std::complex<double>;
+using products::bytes_in;
+using products::is_complex;
+using products::Number;
 
 constexpr cudaDataType type_of(const float*) { return CUDA_R_32F; }
 constexpr cudaDataType type_of(const double*) { return CUDA_R_64F; }
@@ -31,11 +33,16 @@ constexpr cudaDataType type_of(const std::int32_t*) { return CUDA_R_32I; }
 constexpr cudaDataType type_of(const std::int64_t*) { return CUDA_R_64I; }
 
 /// The type of the real part.
-cudaDataType real_type(cudaDataType type);
-inline bool is_complex(cudaDataType type) { return real_type(type) != type; }
+constexpr cudaDataType real_type(cudaDataType type) {
+  if (type == CUDA_C_8I) return CUDA_R_8I;
+  return type == CUDA_C_32F ? CUDA_R_32F : type == CUDA_C_64F ? CUDA_R_64F : type;
+}
+
 /// The type that arithmetic is done in, which is single precision for narrower ones.
-cudaDataType working_type(cudaDataType type);
-Int element_bytes(cudaDataType type);
+constexpr cudaDataType working_type(cudaDataType type) {
+  if (real_type(type) == CUDA_R_64F) return type;
+  return is_complex(type) ? CUDA_C_32F : CUDA_R_32F;
+}
 
 struct Elements {
   std::byte* start = nullptr;
@@ -47,15 +54,19 @@ struct Elements {
   template <class T>
   Elements(const T* pointer) : Elements(pointer, type_of(pointer)) {}
 
-  Elements operator+(Int count) const { return {start + (count * element_bytes(type)), type}; }
+  Elements operator+(Int count) const { return {start + (count * bytes_in(type)), type}; }
   template <class T>
   [[nodiscard]] T* as() const {
     return reinterpret_cast<T*>(start);
   }
 
   // These are too slow for an inner loop. A real type drops the imaginary part.
-  [[nodiscard]] Number get(Int index = 0) const;
-  void set(Number value, Int index = 0) const;
+  [[nodiscard]] Number get(Int index = 0) const {
+    return products::read_number((*this + index).start, type);
+  }
+  void set(Number value, Int index = 0) const {
+    products::write_number((*this + index).start, type, value);
+  }
 };
 
 /// As in BLAS, `data` is the lowest address, which holds the last element if the step is negative.
@@ -76,7 +87,7 @@ void convert(const Vector& from, const Vector& to);
 class Scratch {
  public:
   Scratch(cudaDataType type, Int count)
-      : bytes_(std::make_unique_for_overwrite<std::byte[]>(count * element_bytes(type))),
+      : bytes_(std::make_unique_for_overwrite<std::byte[]>(count * bytes_in(type))),
         vector_{{bytes_.get(), type}, count} {}
 
   [[nodiscard]] Elements data() const { return vector_.data; }

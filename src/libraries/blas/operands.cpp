@@ -40,7 +40,7 @@ Vector stepped_vector(Elements data, Int count, Int step) {
 
 void name(Work& work, Use use, const Vector& vector, const char* argument) {
   const Int count = vector.step == 0 ? std::min<Int>(vector.count, 1) : vector.count;
-  const Int bytes = element_bytes(vector.data.type);
+  const Int bytes = bytes_in(vector.data.type);
   (work.*use)(libraries::matrix_of(vector.data.start, 1, count, std::abs(vector.step), bytes),
               argument);
 }
@@ -113,7 +113,7 @@ Vector Region::column(Int j) const {
 void name(Work& work, Use use, const Region& region, const char* argument) {
   const auto [data, rows, columns, leading, below, above, storage] = region;
   if (storage == Region::Storage::kFull && below == rows && above == columns) {
-    (work.*use)(libraries::matrix_of(data.start, rows, columns, leading, element_bytes(data.type)),
+    (work.*use)(libraries::matrix_of(data.start, rows, columns, leading, bytes_in(data.type)),
                 argument);
     return;
   }

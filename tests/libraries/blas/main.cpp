@@ -43,6 +43,6 @@ int main(int argc, char** argv) {
   }
   cublasDestroy(handle);
   cudaStreamDestroy(stream);
-  std::printf("%u calls, %d failures\n", calls, failures);
+  std::printf("%u calls, %d failures, digest %zx\n", calls, failures, digest);
   return failures == 0 ? 0 : 1;
 }

@@ -11,7 +11,7 @@
 namespace {
 
 constexpr char kPoison = -1;  // a NaN in every type
-std::string running;  // the latest call
+std::string running;          // the latest call
 
 bool has_two_parts(cudaDataType type) {
   return type == CUDA_C_32F || type == CUDA_C_64F || type == CUDA_C_8I;
@@ -230,6 +230,7 @@ void Trial::compare(Operand& operand, int position) const {
                       cudaMemcpyDefault));
     }
     const Z value = load(operand.type, &got[at]);
+    digest = (digest * 31) + std::hash<double>()(value.real()) + std::hash<double>()(value.imag());
     const Z want = std::exchange(operand.after(i, j), value);
     if (operand.tolerance < 0 || std::abs(value - want) <= operand.tolerance || wrong++ > 0) return;
     report("%s: operand %d of %d x %d, step %d: (%d, %d) is %.9g%+.9gi, not %.9g%+.9gi",

@@ -154,6 +154,8 @@ void write_number(void* element, cudaDataType type, Number value) {
       return store(element, value.real());
     case CUDA_R_32I:
       return store(element, to_integer<std::int32_t>(value.real()));
+    case CUDA_R_64I:  // only an index has this type
+      return store(element, static_cast<std::int64_t>(value.real()));
     case CUDA_C_32F:
       return store(element, std::complex<float>(value));
     case CUDA_C_64F:

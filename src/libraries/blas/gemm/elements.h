@@ -12,7 +12,7 @@ namespace anywarp::products {
 /// Holds an element of any type exactly.
 using Number = std::complex<double>;
 
-/// 0 for a type that no product takes.
+/// 0 for a type that no function of cuBLAS takes.
 constexpr std::int64_t bytes_in(cudaDataType type) {
   switch (type) {
     case CUDA_R_8I:
@@ -27,6 +27,7 @@ constexpr std::int64_t bytes_in(cudaDataType type) {
     case CUDA_R_32I:
       return 4;
     case CUDA_R_64F:
+    case CUDA_R_64I:
     case CUDA_C_32F:
       return 8;
     case CUDA_C_64F:
