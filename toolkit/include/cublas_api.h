@@ -88,3 +88,20 @@ typedef struct cublasContext* cublasHandle_t;
 #include <anywarp/cublas_functions.h>
 
 #include "anywarp/cublas_gemm_cxx.h"
+
+#ifdef __cplusplus
+extern "C++" {
+static inline cublasStatus_t cublasSetEmulationStrategy(cublasHandle_t handle,
+                                                        cudaEmulationStrategy strategy) {
+  return cublasSetEmulationStrategy(handle, static_cast<cublasEmulationStrategy_t>(strategy));
+}
+
+static inline cublasStatus_t cublasGetEmulationStrategy(cublasHandle_t handle,
+                                                        cudaEmulationStrategy* strategy) {
+  cublasEmulationStrategy_t own = CUBLAS_EMULATION_STRATEGY_DEFAULT;
+  const cublasStatus_t status = cublasGetEmulationStrategy(handle, strategy ? &own : NULL);
+  if (status == CUBLAS_STATUS_SUCCESS) *strategy = static_cast<cudaEmulationStrategy>(own);
+  return status;
+}
+}
+#endif

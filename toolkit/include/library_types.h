@@ -41,3 +41,25 @@ typedef enum libraryPropertyType_t {
   PATCH_LEVEL
 } libraryPropertyType,
     libraryPropertyType_t;
+
+/* How a GPU may emulate arithmetic with narrower types. The CPU device never does. */
+typedef enum cudaEmulationStrategy_t {
+  CUDA_EMULATION_STRATEGY_DEFAULT,
+  CUDA_EMULATION_STRATEGY_PERFORMANT,
+  CUDA_EMULATION_STRATEGY_EAGER
+} cudaEmulationStrategy,
+    cudaEmulationStrategy_t;
+
+typedef enum cudaEmulationMantissaControl_t {
+  CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC,
+  CUDA_EMULATION_MANTISSA_CONTROL_FIXED
+} cudaEmulationMantissaControl,
+    cudaEmulationMantissaControl_t;
+
+typedef enum cudaEmulationSpecialValuesSupport_t {
+  CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NONE = 0,
+  CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_INFINITY = 1,
+  CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_NAN = 2,
+  CUDA_EMULATION_SPECIAL_VALUES_SUPPORT_DEFAULT = 0xFFFF
+} cudaEmulationSpecialValuesSupport,
+    cudaEmulationSpecialValuesSupport_t;

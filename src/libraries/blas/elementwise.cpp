@@ -1,14 +1,15 @@
 #include "libraries/blas/elementwise.h"
 
 #include <algorithm>
-#include <array>
 
 #include "libraries/blas/operands.h"
+#include "libraries/blas/routine.h"
 
 namespace anywarp::blas {
 namespace {
 
-constexpr Int kTileRows = 128;
+constinit Routine omatcopy_routine("somatcopy domatcopy comatcopy zomatcopy");
+constinit Routine addition_routine("saxpy daxpy caxpy zaxpy");
 
 /// One term of geam.
 struct Summand {
@@ -16,27 +17,23 @@ struct Summand {
   Region matrix;
   Number factor;
 
-  /// Puts `count` elements of a column of factor op(matrix) in `out`.
-  template <class T>
-  void load(Int row, Int column, Int count, T* out) const {
-    const T by = number_as<T>(factor);
-    if (factor == 0.0) return static_cast<void>(std::fill_n(out, count, T{}));
-    const bool is_plain = operation == CUBLAS_OP_N;
-    const Int step = is_plain ? 1 : matrix.leading;
-    const T* in = matrix.data.as<T>() + (row * step) + (column * (is_plain ? matrix.leading : 1));
-    for (Int i = 0; i < count; ++i) out[i] = in[i * step];
-    if constexpr (!std::is_floating_point_v<T>) {
-      if (operation == CUBLAS_OP_C)
-        std::transform(out, out + count, out, [](T z) { return std::conj(z); });
-    }
-    if (factor != 1.0) std::transform(out, out + count, out, [by](T z) { return times(by, z); });
+  /// Fills `tile` with the part of factor op(matrix) that starts at this row and column.
+  void load(Int row, Int column, const Region& tile) const {
+    if (factor == 0.0) return scale(tile, 0);
+    const Region part = operation == CUBLAS_OP_N
+                            ? matrix.block(row, column, tile.rows, tile.columns)
+                            : matrix.block(column, row, tile.columns, tile.rows);
+    if (part.data.start == tile.data.start) return scale(tile, factor);
+    constexpr char kByColumns = 'C';
+    omatcopy_routine(tile.data.type, {kByColumns, operation, part.rows, part.columns, factor,
+                                      part.data, part.leading, tile.data, tile.leading});
   }
 };
 
-/// Calls `body(tile, row, column)` on all threads, with tiles small enough to transpose in the
-/// cache.
+/// Calls `body(tile, row, column)` on all threads. A tile can be transposed in the cache.
 void for_tiles(Work& work, const Region& c,
                const std::function<void(const Region&, Int, Int)>& body) {
+  constexpr Int kTileRows = 512;
   constexpr Int kTileColumns = 32;
   const Int width = std::min(c.columns, kTileColumns);
   for_blocks(work, (c.columns + width - 1) / width, c.rows, kTileRows, static_cast<double>(width),
@@ -71,26 +68,27 @@ void geam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t tra
   // In place, each element must stay where it is.
   require(a.start != c.start || (transa == CUBLAS_OP_N && lda == ldc));
   require(b.start != c.start || (transb == CUBLAS_OP_N && ldb == ldc));
-  libraries::submit(own.stream,
-                    [=, alpha = Factor(own, alpha), beta = Factor(own, beta)](Work& work) {
-                      const Summand left{transa, first, alpha.get(work, "alpha")};
-                      const Summand right{transb, second, beta.get(work, "beta")};
-                      if (left.factor != 0.0) name(work, &Work::reads, first, "A");
-                      if (right.factor != 0.0) name(work, &Work::reads, second, "B");
-                      name(work, &Work::writes, output, "C");
-                      for_tiles(work, output, [&](const Region& tile, Int row, Int column) {
-                        with_type(c.type, [&]<class T>(T) {
-                          std::array<T, kTileRows> from_a;
-                          std::array<T, kTileRows> from_b;
-                          for (Int j = 0; j < tile.columns; ++j) {
-                            left.load(row, column + j, tile.rows, from_a.data());
-                            right.load(row, column + j, tile.rows, from_b.data());
-                            T* const out = tile.data.as<T>() + (j * ldc);
-                            for (Int i = 0; i < tile.rows; ++i) out[i] = from_a[i] + from_b[i];
-                          }
-                        });
-                      });
-                    });
+  libraries::submit(
+      own.stream, [=, alpha = Factor(own, alpha), beta = Factor(own, beta)](Work& work) {
+        const Summand left{transa, first, alpha.get(work, "alpha")};
+        const Summand right{transb, second, beta.get(work, "beta")};
+        if (left.factor != 0.0) name(work, &Work::reads, first, "A");
+        if (right.factor != 0.0) name(work, &Work::reads, second, "B");
+        name(work, &Work::writes, output, "C");
+        for_tiles(work, output, [&](const Region& tile, Int row, Int column) {
+          if (right.factor == 0.0) return left.load(row, column, tile);
+          if (left.factor == 0.0) return right.load(row, column, tile);
+          // B is read first, since it may be C.
+          const Scratch scratch(c.type, tile.rows * tile.columns);
+          const Region from_b = Region::general(scratch.data(), tile.rows, tile.columns, tile.rows);
+          right.load(row, column, from_b);
+          left.load(row, column, tile);
+          for (Int j = 0; j < tile.columns; ++j) {
+            addition_routine(
+                c.type, {tile.rows, Number(1), from_b.column(j).data, 1, tile.column(j).data, 1});
+          }
+        });
+      });
 }
 
 void dgmm(cublasHandle_t handle, cublasSideMode_t side, Int m, Int n, Elements a, Int lda,

@@ -16,6 +16,7 @@ constinit Routine swap_routine("sswap dswap cswap zswap");
 constinit Routine scal_routine("sscal dscal cscal zscal");
 constinit Routine real_scal_routine("sscal dscal csscal zdscal");
 constinit Routine rot_routine("srot drot crot zrot");
+constinit Routine real_rot_routine("srot drot csrot zdrot");
 constinit Routine rotm_routine("srotm drotm - -");
 constinit Routine rotg_routine("srotg drotg crotg zrotg");
 constinit Routine rotmg_routine("srotmg drotmg - -");
@@ -168,13 +169,15 @@ void rot(cublasHandle_t handle, Int n, Elements x, Int incx, Elements y, Int inc
   const Handle& own = handle_of(handle);
   if (n <= 0) return;
   const VectorPair pair{{x, n, incx}, {y, n, incy}};
-  libraries::submit(own.stream, [pair, c = Factor(own, c), s = Factor(own, s)](Work& work) {
-    const Number cosine = c.get(work, "c");
-    const Number sine = s.get(work, "s");
-    pair.rotate(work, [&](const Vector& x, const Vector& y) {
-      rot_routine(x.data.type, {x.count, x.data, x.step, y.data, y.step, cosine, sine});
-    });
-  });
+  Routine* routine = is_complex(s.type) ? &rot_routine : &real_rot_routine;
+  libraries::submit(
+      own.stream, [pair, routine, c = Factor(own, c), s = Factor(own, s)](Work& work) {
+        const Number cosine = c.get(work, "c");
+        const Number sine = s.get(work, "s");
+        pair.rotate(work, [&](const Vector& x, const Vector& y) {
+          (*routine)(x.data.type, {x.count, x.data, x.step, y.data, y.step, cosine, sine});
+        });
+      });
 }
 
 void rotm(cublasHandle_t handle, Int n, Elements x, Int incx, Elements y, Int incy,

@@ -18,6 +18,7 @@ void report(const char* format, ...) {
   std::printf("FAIL ");
   std::vprintf(format, arguments);
   std::printf("\n");
+  std::fflush(stdout);
   va_end(arguments);
   ++failures;
 }
