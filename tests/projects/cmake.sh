@@ -30,9 +30,9 @@ add_library(as_ptx OBJECT twice.cu)
 set_target_properties(as_ptx PROPERTIES
   CUDA_SEPARABLE_COMPILATION ON CUDA_PTX_COMPILATION ON CUDA_ARCHITECTURES native)
 
-add_executable(needs_cufft EXCLUDE_FROM_ALL no_kernels.cpp)
-target_compile_options(needs_cufft PRIVATE -include cufft.h)
-target_link_libraries(needs_cufft CUDA::cufft)
+add_executable(needs_npp EXCLUDE_FROM_ALL no_kernels.cpp)
+target_compile_options(needs_npp PRIVATE -include npp.h)
+target_link_libraries(needs_npp CUDA::nppc)
 END
 echo '__device__ int twice(int x) { return 2 * x; }' >twice.cu
 cat >caller.cu <<'END'
@@ -78,5 +78,5 @@ prints 1 ./no_kernels
 readelf -d shared_runtime >needed
 has libanywarp_cudart.so needed
 has '^.target sm_75' CMakeFiles/as_ptx.dir/twice.ptx
-if cmake --build . --target needs_cufft &>errors; then fail "a target that needs cuFFT was built"; fi
-has 'error.*anywarp does not provide <cufft.h>' errors
+if cmake --build . --target needs_npp &>errors; then fail "a target that needs NPP was built"; fi
+has 'error.*anywarp does not provide <npp.h>' errors
