@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 import kernels
+import libraries
 import on_cpu
 import on_gpu
 from programs import BUILD, WORKLOADS, Failure, Peers, Plan
@@ -17,7 +18,8 @@ OVERHEADS = "overheads"
 TOOLS = "tools"
 KERNELS = "kernels"
 THREADS = "threads"
-GROUPS = (KERNELS, THREADS, OVERHEADS, TOOLS)
+LIBRARIES = "libraries"
+GROUPS = (KERNELS, THREADS, OVERHEADS, TOOLS, LIBRARIES)
 
 
 class Part(Protocol):
@@ -76,6 +78,8 @@ def measure_cpu(options: argparse.Namespace) -> dict[str, str]:
         parts.append(on_cpu.Overheads(plan, COMPILER, FOLDER))
     if TOOLS in options.names:
         parts.append(on_cpu.Tools(plan, COMPILER, FOLDER))
+    if LIBRARIES in options.names:
+        parts.append(libraries.Libraries(plan, COMPILER, FOLDER))
     plan.build()
     plan.measure(options.rounds)
     if comparison and options.write:

@@ -3,10 +3,6 @@
 #pragma once
 
 #ifdef __cplusplus
-extern "C++" {
-#include "../cuda_fp16.h"
-}
-
 #include <anywarp/cublas_cxx_functions.h>
 
 extern "C++" {
@@ -14,7 +10,7 @@ extern "C++" {
 static inline cublasStatus_t cublasMigrateComputeType(cublasHandle_t handle, cudaDataType dataType,
                                                       cublasComputeType_t* computeType) {
   cublasMath_t mode = CUBLAS_DEFAULT_MATH;
-  (void)handle;
+  if (cublasStatus_t status = cublasGetMathMode(handle, &mode)) return status;
   const bool pedantic =
       (mode & ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION) == CUBLAS_PEDANTIC_MATH;
   if (dataType == CUDA_R_16F) {

@@ -27,12 +27,16 @@ constexpr Row kRows[]{
     {CUBLAS_COMPUTE_32I, CUDA_R_8I, CUDA_R_32I, {CUDA_R_32I, CUDA_R_32I}},
 };
 
-/// The others only allow or forbid shortcuts, and the CPU takes none.
-std::optional<cublasComputeType_t> plain_form_of(cublasComputeType_t compute) {
+/// The others only allow or forbid shortcuts, and the CPU takes none. Before CUDA 11 a data type
+/// stood here, and NVIDIA's library still takes one.
+std::optional<cublasComputeType_t> plain_form_of(int compute) {
   switch (compute) {
+    case CUDA_R_16F:
     case CUBLAS_COMPUTE_16F:
     case CUBLAS_COMPUTE_16F_PEDANTIC:
       return CUBLAS_COMPUTE_16F;
+    case CUDA_R_32F:
+    case CUDA_C_32F:
     case CUBLAS_COMPUTE_32F:
     case CUBLAS_COMPUTE_32F_PEDANTIC:
     case CUBLAS_COMPUTE_32F_FAST_16F:
@@ -40,23 +44,24 @@ std::optional<cublasComputeType_t> plain_form_of(cublasComputeType_t compute) {
     case CUBLAS_COMPUTE_32F_FAST_TF32:
     case CUBLAS_COMPUTE_32F_EMULATED_16BFX9:
       return CUBLAS_COMPUTE_32F;
+    case CUDA_R_64F:
+    case CUDA_C_64F:
     case CUBLAS_COMPUTE_64F:
     case CUBLAS_COMPUTE_64F_PEDANTIC:
     case CUBLAS_COMPUTE_64F_EMULATED_FIXEDPOINT:
       return CUBLAS_COMPUTE_64F;
+    case CUDA_R_32I:
     case CUBLAS_COMPUTE_32I:
     case CUBLAS_COMPUTE_32I_PEDANTIC:
       return CUBLAS_COMPUTE_32I;
+    default:
+      return std::nullopt;
   }
-  return std::nullopt;
 }
 
 }  // namespace
 
-bool is_compute_type(cublasComputeType_t compute) { return plain_form_of(compute).has_value(); }
-
-std::optional<Combination> combination_of(cublasComputeType_t compute, cudaDataType input,
-                                          cudaDataType output) {
+std::optional<Combination> combination_of(int compute, cudaDataType input, cudaDataType output) {
   const std::optional<cublasComputeType_t> plain = plain_form_of(compute);
   for (const Row& row : kRows)
     if (row.compute == plain && row.input == input && row.output == output) return row.combination;

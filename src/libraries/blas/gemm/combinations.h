@@ -12,10 +12,7 @@ struct Combination {
   cudaDataType arithmetic;  ///< of our sums, which are never less precise than those asked for
 };
 
-bool is_compute_type(cublasComputeType_t compute);
-
 /// For A and B of the type `input`, and C of the type `output`.
-std::optional<Combination> combination_of(cublasComputeType_t compute, cudaDataType input,
-                                          cudaDataType output);
+std::optional<Combination> combination_of(int compute, cudaDataType input, cudaDataType output);
 
 }  // namespace anywarp::products

@@ -106,6 +106,13 @@ Conversion from_floats(cudaDataType to) {
   }
 }
 
+/// A panel's columns are too short for the CPU to learn by itself where the next one lies.
+void prefetch(const std::byte* column, std::int64_t bytes) {
+  constexpr std::int64_t kLineBytes = 64;
+  for (std::int64_t offset = 0; offset < bytes; offset += kLineBytes)
+    __builtin_prefetch(column + offset);
+}
+
 template <class T>
 T load(const void* element) {
   T value;
@@ -181,6 +188,7 @@ void convert(const Block& from, const Block& to, std::int64_t rows, std::int64_t
   for (std::int64_t column = 0; column < columns; ++column) {
     const std::byte* source = from.start + column * from.leading * from_bytes;
     std::byte* target = to.start + column * to.leading * to_bytes;
+    if (column + 1 < columns) prefetch(source + from.leading * from_bytes, rows * from_bytes);
     if (loop != nullptr) {
       loop(source, target, rows);
     } else if (from.type == to.type) {

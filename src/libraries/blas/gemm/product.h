@@ -15,6 +15,9 @@
 
 namespace anywarp::products {
 
+/// Of a tile that goes through a buffer, as all do that have an epilogue.
+constexpr std::int64_t kLongestStagedSide = 512;
+
 /// A part of one D.
 struct Tile {
   std::int64_t index;  ///< in the batch

@@ -50,17 +50,17 @@ Tiling::Tiling(const Product& product, bool is_staged)
 void Tiling::cut_skinny(const Product& product) {
   const bool is_tall = m_ >= n_;
   const bool is_stored_along_k = is_tall ? product.a.is_transposed : !product.b.is_transposed;
-  const std::int64_t side = is_stored_along_k ? kCachedElements / kDeepestPanel : 512;
+  const std::int64_t side =
+      is_stored_along_k ? kCachedElements / kDeepestPanel : kLongestStagedSide;
   set_sides(is_tall ? std::min(m_, side) : m_, is_tall ? n_ : std::min(n_, side));
   depth_ = std::min(kDeepestPanel, kCachedElements / std::max(rows_, columns_));
 }
 
 void Tiling::cut_evenly(bool is_staged) {
-  constexpr std::int64_t kWidestStaged = 512;
   set_sides(m_, n_);
   for (;;) {
     const std::int64_t side = std::max(rows_, columns_);
-    const bool must = is_staged && side > kWidestStaged;
+    const bool must = is_staged && side > kLongestStagedSide;
     if (!must && (cost() < 2 * kCostWorthThread || !is_worth_halving(side, tiles()))) break;
     if (columns_ == side) {
       set_sides(rows_, half_of(side));
