@@ -10,10 +10,6 @@ namespace {
 using Handles = libraries::Handles<cusparseHandle_t, Handle>;
 using Descriptions = libraries::Handles<cusparseMatDescr_t, cusparseMatDescr>;
 
-cusparseMatDescr& description_of(cusparseMatDescr_t description) {
-  return Descriptions::find(description, CUSPARSE_STATUS_INVALID_VALUE);
-}
-
 /// For the functions that have no status to refuse with.
 cusparseMatDescr or_default(cusparseMatDescr_t description) {
   return description == nullptr ? cusparseMatDescr{} : *description;
@@ -50,6 +46,10 @@ Handle& handle_of(cusparseHandle_t handle) {
   return Handles::find(handle, CUSPARSE_STATUS_INVALID_VALUE);
 }
 
+cusparseMatDescr& description_of(cusparseMatDescr_t description) {
+  return Descriptions::find(description, CUSPARSE_STATUS_INVALID_VALUE);
+}
+
 void require(bool condition) { libraries::require(condition, CUSPARSE_STATUS_INVALID_VALUE); }
 
 void require_support(bool condition) {
@@ -66,6 +66,11 @@ int base_of(cusparseMatDescr_t description) {
   libraries::require(own.type == CUSPARSE_MATRIX_TYPE_GENERAL,
                      CUSPARSE_STATUS_MATRIX_TYPE_NOT_SUPPORTED);
   return own.index_base;
+}
+
+void require_operation(cusparseOperation_t operation) {
+  require_among(operation, CUSPARSE_OPERATION_NON_TRANSPOSE,
+                CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE);
 }
 
 void create(cusparseHandle_t* handle) {

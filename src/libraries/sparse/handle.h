@@ -3,6 +3,8 @@
 
 #include <cusparse.h>
 
+#include <tuple>
+
 #include "libraries/common/work.h"
 #include "libraries/sparse/matrix_description.h"
 
@@ -19,8 +21,10 @@ struct Handle {
   }
 };
 
-/// Refuses one that is null or destroyed.
+/// These refuse one that is null or destroyed.
 Handle& handle_of(cusparseHandle_t handle);
+cusparseMatDescr& description_of(cusparseMatDescr_t description);
+
 /// Refuses the call as CUSPARSE_STATUS_INVALID_VALUE otherwise.
 void require(bool condition);
 /// For what NVIDIA's library also answers with CUSPARSE_STATUS_NOT_SUPPORTED.
@@ -41,6 +45,19 @@ template <class T, class Value>
 void give(T* result, Value value) {
   require(result != nullptr);
   *result = value;
+}
+
+void require_operation(cusparseOperation_t operation);
+
+/// Temporary arrays are the library's own, so a program's workspace is never used. It still has a
+/// size, since a null pointer asks for the size in some functions.
+constexpr std::size_t kWorkspaceBytes = 256;
+
+/// For a function that takes a handle first and the place for the workspace's size last.
+template <class... Arguments>
+void workspace_size(cusparseHandle_t handle, Arguments... arguments) {
+  handle_of(handle);
+  give(std::get<sizeof...(Arguments) - 1>(std::tuple(arguments...)), kWorkspaceBytes);
 }
 
 void create(cusparseHandle_t* handle);
