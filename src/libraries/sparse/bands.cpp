@@ -121,14 +121,14 @@ void solve_bands(cusparseHandle_t handle, std::initializer_list<Array> diagonals
 
 void gtsv(cusparseHandle_t handle, int m, int n, Array below, Array diagonal, Array above, Array b,
           int ldb, void*) {
-  require(ldb >= m);
+  require(m >= 3 && ldb >= m);
   solve_bands(handle, {below, diagonal, above}, b, "B",
               {.rows = m, .columns = n, .column_step = ldb}, 1);
 }
 
 void gtsv_strided(cusparseHandle_t handle, int m, Array below, Array diagonal, Array above, Array x,
                   int batches, int stride, void*) {
-  require(stride >= m);
+  require(m >= 3 && stride >= m);
   solve_bands(handle, {below, diagonal, above}, x, "x",
               {.rows = m, .columns = batches, .column_step = stride}, batches);
 }

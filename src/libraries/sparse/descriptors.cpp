@@ -15,11 +15,15 @@ using DenseMatrices = Objects<cusparseDnMatDescr, DenseMatrix>;
 
 void require_index_type(cusparseIndexType_t type, std::int64_t largest) {
   require_among(type, CUSPARSE_INDEX_16U, CUSPARSE_INDEX_64I);
-  require_support(type != CUSPARSE_INDEX_16U);
+  if (type == CUSPARSE_INDEX_16U) libraries::unsupported("CUSPARSE_INDEX_16U");
   require(type == CUSPARSE_INDEX_64I || largest <= INT_MAX);
 }
 
 void require_value_type(cudaDataType type) { require_among(type, CUDA_R_32F, CUDA_R_8F_E5M2); }
+
+void require_stride(int batches, std::int64_t stride, std::int64_t length) {
+  require(batches >= 1 && stride >= 0 && (batches == 1 || stride == 0 || stride >= length));
+}
 
 View DenseMatrix::batch(int number) const {
   View one = view;
@@ -45,7 +49,7 @@ void create_sparse_vector(Out<cusparseSpVecDescr> vector, std::int64_t size, std
                           const void* indices, const void* values, cusparseIndexType_t index_type,
                           cusparseIndexBase_t base, cudaDataType type) {
   require(entries >= 0 && entries <= size);
-  require(entries == 0 || (indices != nullptr && values != nullptr));
+
   require_index_type(index_type, size);
   require_value_type(type);
   SparseVectors::create(vector.place, {size,
@@ -58,13 +62,9 @@ void get_sparse_vector(cusparseConstSpVecDescr_t vector, std::int64_t* size, std
                        Out<void> indices, Out<void> values, cusparseIndexType_t* index_type,
                        cusparseIndexBase_t* base, cudaDataType* type) {
   const SparseVector& own = SparseVectors::find(vector);
-  offer(size, own.size);
-  offer(entries, own.values.rows);
-  offer(indices.place, own.indices.data);
-  offer(values.place, own.values.data);
-  offer(index_type, own.indices.type);
-  offer(base, own.base);
-  offer(type, own.values.type);
+  give_all(std::tuple(size, entries, indices.place, values.place, index_type, base, type), own.size,
+           own.values.rows, own.indices.data, own.values.data, own.indices.type, own.base,
+           own.values.type);
 }
 
 void get_base(cusparseConstSpVecDescr_t vector, cusparseIndexBase_t* base) {
@@ -91,9 +91,7 @@ void create_dense_vector(Out<cusparseDnVecDescr> vector, std::int64_t size, cons
 void get_dense_vector(cusparseConstDnVecDescr_t vector, std::int64_t* size, Out<void> values,
                       cudaDataType* type) {
   const View& own = DenseVectors::find(vector);
-  offer(size, own.rows);
-  offer(values.place, own.data);
-  offer(type, own.type);
+  give_all(std::tuple(size, values.place, type), own.rows, own.data, own.type);
 }
 
 void get_values(cusparseConstDnVecDescr_t vector, Out<void> values) {
@@ -122,12 +120,10 @@ void get_dense_matrix(cusparseConstDnMatDescr_t matrix, std::int64_t* rows, std:
                       std::int64_t* leading, Out<void> values, cudaDataType* type,
                       cusparseOrder_t* order) {
   const DenseMatrix& own = DenseMatrices::find(matrix);
-  offer(rows, own.view.rows);
-  offer(columns, own.view.columns);
-  offer(leading, own.order == CUSPARSE_ORDER_ROW ? own.view.row_step : own.view.column_step);
-  offer(values.place, own.view.data);
-  offer(type, own.view.type);
-  offer(order, own.order);
+  give_all(std::tuple(rows, columns, leading, values.place, type, order), own.view.rows,
+           own.view.columns,
+           own.order == CUSPARSE_ORDER_ROW ? own.view.row_step : own.view.column_step,
+           own.view.data, own.view.type, own.order);
 }
 
 void get_values(cusparseConstDnMatDescr_t matrix, Out<void> values) {
@@ -140,14 +136,12 @@ void set_values(cusparseDnMatDescr_t matrix, void* values) {
 
 void get_batches(cusparseConstDnMatDescr_t matrix, int* count, std::int64_t* stride) {
   const DenseMatrix& own = DenseMatrices::find(matrix);
-  require(count != nullptr && stride != nullptr);
-  *count = own.batches;
-  *stride = own.stride;
+  give_all(std::tuple(count, stride), own.batches, own.stride);
 }
 
 void set_batches(cusparseDnMatDescr_t matrix, int count, std::int64_t stride) {
   DenseMatrix& own = DenseMatrices::find(matrix);
-  require(count >= 1 && stride >= 0);
+  require_stride(count, stride, own.view.rows * own.view.columns);
   own.batches = count;
   own.stride = stride;
 }

@@ -13,14 +13,21 @@ struct Out {
   T** place;
 };
 
-/// The functions that describe a whole object take null for what the caller does not want.
-template <class T, class Value>
-void offer(T* result, Value value) {
-  if (result != nullptr) *result = static_cast<T>(value);
+/// Gives the caller all of its results, or none if a place for one is null.
+template <class... Places, class... Values>
+void give_all(std::tuple<Places*...> places, Values... values) {
+  std::apply(
+      [&](Places*... place) {
+        require(((place != nullptr) && ...));
+        ((*place = static_cast<Places>(values)), ...);
+      },
+      places);
 }
 
 void require_index_type(cusparseIndexType_t type, std::int64_t largest);
 void require_value_type(cudaDataType type);
+/// Batches may share an array, but not overlap.
+void require_stride(int batches, std::int64_t stride, std::int64_t length);
 
 struct SparseVector {
   std::int64_t size = 0;

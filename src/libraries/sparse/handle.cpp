@@ -79,7 +79,9 @@ void create(cusparseHandle_t* handle) {
   *handle = Handles::add(std::make_unique<Handle>());
 }
 
-void destroy(cusparseHandle_t handle) { Handles::remove(handle, CUSPARSE_STATUS_INVALID_VALUE); }
+void destroy(cusparseHandle_t handle) {
+  if (handle != nullptr) Handles::remove(handle, CUSPARSE_STATUS_INVALID_VALUE);
+}
 
 void set_stream(cusparseHandle_t handle, cudaStream_t stream) { handle_of(handle).stream = stream; }
 

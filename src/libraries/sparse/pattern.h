@@ -71,16 +71,13 @@ struct Lines {
   const int* indices = nullptr;
 
   [[nodiscard]] Stretch line(int number) const {
-    const std::int64_t first = std::int64_t{offsets[number]} - base;
-    const std::int64_t end = std::int64_t{offsets[number + 1]} - base;
-    if (first < entries.first || first > entries.end) {
-      out_of_range(argument, "offset", number, first + base, entries.first + base,
-                   entries.end + base);
-    }
-    if (end < first || end > entries.end) {
-      out_of_range(argument, "offset", number + 1, end + base, first + base, entries.end + base);
-    }
-    return {static_cast<int>(first), static_cast<int>(end)};
+    const int first = offsets[number];
+    const int end = offsets[number + 1];
+    const int least = entries.first + base;
+    const int most = entries.end + base;
+    if (first < least || first > most) out_of_range(argument, "offset", number, first, least, most);
+    if (end < first || end > most) out_of_range(argument, "offset", number + 1, end, first, most);
+    return {first - base, end - base};
   }
   [[nodiscard]] int index(int entry) const {
     const int stored = indices[entry];

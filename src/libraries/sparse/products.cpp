@@ -44,10 +44,28 @@ void multiply_columns(const Product<T>& shared, Stretch rows, std::int64_t left)
   }
 }
 
+/// The rows of a group stay in the cache while all the columns pass.
+constexpr int kGroup = 128;
+
+/// The same for vectors. Rows are often short, so what can wait until the group's end does.
+template <class T>
+void multiply_vector(const Product<T>& shared, Stretch rows) {
+  const Product<T> product = shared;
+  const T* const x = product.b.template row<T>(0);
+  std::array<T, kGroup> sums;
+  for (int row = rows.first; row < rows.end; ++row) {
+    T sum{};
+    for (auto [entry, end] = product.a.line(row); entry < end; ++entry) {
+      sum += product.values[entry] * x[static_cast<unsigned>(product.a.index(entry))];
+    }
+    sums[row - rows.first] = sum;
+  }
+  T* const y = product.c.template row<T>(rows.first);
+  for (int i = 0; i < rows.end - rows.first; ++i) product.finish(sums[i], y[i]);
+}
+
 template <class T>
 void multiply_by_rows(Work& work, const Product<T>& product) {
-  // The rows of a group stay in the cache while all the columns pass.
-  constexpr int kGroup = 128;
   constexpr int kWide = 128 / sizeof(T);
   constexpr int kNarrow = 4;
   const std::int64_t columns = product.c.columns;
@@ -55,6 +73,10 @@ void multiply_by_rows(Work& work, const Product<T>& product) {
   share(work, product.a.count, total, [&](std::int64_t first, std::int64_t end) {
     for (; first < end; first += kGroup) {
       const Stretch rows{static_cast<int>(first), static_cast<int>(std::min(first + kGroup, end))};
+      if (columns == 1 && product.b.row_step == 1 && product.c.row_step == 1) {
+        multiply_vector(product, rows);
+        continue;
+      }
       std::int64_t left = 0;
       for (; left + kWide <= columns; left += kWide) multiply_columns<kWide>(product, rows, left);
       for (; left + kNarrow <= columns; left += kNarrow) {
@@ -114,7 +136,9 @@ struct Multiplication {
   }
 
   void multiply(Work& work, int batch, Number alpha_value, Number beta_value) const {
-    const SparseMatrix matrix = a.batch(batch);
+    SparseMatrix matrix = a.batch(batch);
+    // A NaN in A or B must not reach C then.
+    if (alpha_value == 0.0) matrix = {.rows = a.rows, .columns = a.columns, .values = a.values};
     const View input = b.batch(batch).after(b_operation);
     const View output = c.batch(batch);
     const bool is_by_columns = output.columns == 1 && !matrix.stores_rows_of(a_operation);
@@ -146,10 +170,47 @@ struct Multiplication {
     const View right = b.view.after(b_operation);
     require(left.rows == c.view.rows && left.columns == right.rows &&
             right.columns == c.view.columns);
-    require(a.batches == 1 || a.batches == c.batches);
-    require(b.batches == 1 || b.batches == c.batches);
+    require(a.batches == c.batches && b.batches == c.batches);
+    require(a_operation != CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE || is_complex(a.values.type));
   }
 };
+
+bool suits(cusparseSpMVAlg_t algorithm, cusparseFormat_t format) {
+  switch (algorithm) {
+    case CUSPARSE_SPMV_CSR_ALG1:
+    case CUSPARSE_SPMV_CSR_ALG2:
+      return format <= CUSPARSE_FORMAT_CSC;
+    case CUSPARSE_SPMV_COO_ALG1:
+    case CUSPARSE_SPMV_COO_ALG2:
+      return format == CUSPARSE_FORMAT_COO;
+    case CUSPARSE_SPMV_SELL_ALG1:
+      return format == CUSPARSE_FORMAT_SLICED_ELLPACK;
+    case CUSPARSE_SPMV_BSR_ALG1:
+      return format == CUSPARSE_FORMAT_BSR;
+    default:
+      return algorithm == CUSPARSE_SPMV_ALG_DEFAULT;
+  }
+}
+
+bool suits(cusparseSpMMAlg_t algorithm, cusparseFormat_t format) {
+  switch (algorithm) {
+    case CUSPARSE_SPMM_CSR_ALG1:
+    case CUSPARSE_SPMM_CSR_ALG2:
+    case CUSPARSE_SPMM_CSR_ALG3:
+      return format <= CUSPARSE_FORMAT_CSC;
+    case CUSPARSE_SPMM_COO_ALG1:
+    case CUSPARSE_SPMM_COO_ALG2:
+    case CUSPARSE_SPMM_COO_ALG3:
+    case CUSPARSE_SPMM_COO_ALG4:
+      return format == CUSPARSE_FORMAT_COO;
+    case CUSPARSE_SPMM_BLOCKED_ELL_ALG1:
+      return format == CUSPARSE_FORMAT_BLOCKED_ELL;
+    case CUSPARSE_SPMM_BSR_ALG1:
+      return format == CUSPARSE_FORMAT_BSR;
+    default:
+      return algorithm == CUSPARSE_SPMM_ALG_DEFAULT;
+  }
+}
 
 bool can_multiply(cudaDataType a, cudaDataType b, cudaDataType c, cudaDataType compute) {
   if (a != b || size_of(a) == 0) return false;
@@ -179,7 +240,7 @@ Body spmv(const Handle& handle, cusparseOperation_t operation, const void* alpha
                            {handle, {beta, compute}},
                            working_type(compute),
                            {"matA", "vecX", "vecY"}};
-  require_among(algorithm, CUSPARSE_SPMV_ALG_DEFAULT, CUSPARSE_SPMV_BSR_ALG1);
+  require(suits(algorithm, job.a.format));
   job.check_shapes();
   require_support(can_multiply(job.a.values.type, job.b.view.type, job.c.view.type, compute) ||
                   can_widen(job.a.values.type, job.b.view.type, job.c.view.type, compute));
@@ -199,7 +260,7 @@ Body spmm(const Handle& handle, cusparseOperation_t a_operation, cusparseOperati
                            {handle, {beta, compute}},
                            working_type(compute),
                            {"matA", "matB", "matC"}};
-  require_among(algorithm, CUSPARSE_SPMM_ALG_DEFAULT, CUSPARSE_SPMM_BSR_ALG1);
+  require(suits(algorithm, job.a.format));
   job.check_shapes();
   // Only the format that is made for tensor cores computes in half precision.
   const bool is_half = job.a.format == CUSPARSE_FORMAT_BLOCKED_ELL && compute == CUDA_R_16F &&

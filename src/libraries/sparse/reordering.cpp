@@ -31,7 +31,6 @@ std::vector<int> sorted_positions(Work& work, const Pattern& lines) {
 /// Only `entries` are touched, whose positions lie among themselves.
 void permute(Work& work, int* array, Stretch entries, std::span<const int> positions,
              const char* argument) {
-  if (array == nullptr) return;
   const View part = vector_view({array + entries.first, CUDA_R_32I}, entries.end - entries.first);
   work.updates(part.range(), argument);
   const Numbers moved = temporary(part.type, part.rows);
@@ -89,7 +88,7 @@ void coo_to_csr(cusparseHandle_t handle, const int* rows, int entries, int m, in
                 cusparseIndexBase_t base) {
   const SparseMatrix a = csr_matrix(m, 0, entries, base_of(base), offsets, rows);
   run(handle_of(handle), [=](Work& work) {
-    if (offsets == nullptr) return;
+    if (m == 0 && offsets == nullptr) return;
     std::vector<int> lengths(m + 1);
     for (const int row : checked_indices(work, a.inner, entries, a.base, m, "cooRowInd")) {
       ++lengths[row + 1];

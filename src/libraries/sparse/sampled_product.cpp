@@ -92,8 +92,9 @@ Body sddmm(const Handle& handle, cusparseOperation_t a_operation, cusparseOperat
   require(job.a.batches == 1 || job.a.batches == job.c.batches);
   require(job.b.batches == 1 || job.b.batches == job.c.batches);
   require_support(job.c.format == CUSPARSE_FORMAT_CSR || job.c.format == CUSPARSE_FORMAT_BSR);
-  const bool is_half = left.type == CUDA_R_16F || left.type == CUDA_R_16BF;
-  require_support(left.type == right.type && (is_half || is_working_type(left.type)) &&
+
+  require_support(left.type == right.type &&
+                  (left.type == CUDA_R_16F || is_working_type(left.type)) &&
                   compute == working_type(left.type) &&
                   (job.c.values.type == left.type || job.c.values.type == compute));
   return job;

@@ -24,6 +24,10 @@ SparseMatrix described(cusparseFormat_t format, std::int64_t rows, std::int64_t 
   require_index_type(outer_type, entries);
   require_index_type(inner_type, std::max(rows, columns));
   require_value_type(type);
+  require_support(outer_type == inner_type);
+  // Padding may make sliced ELL larger than the dense matrix.
+  require(format == CUSPARSE_FORMAT_SLICED_ELLPACK || entries == 0 ||
+          (rows > 0 && (entries - 1) / rows < columns));
   return {format,
           rows,
           columns,
@@ -36,7 +40,10 @@ SparseMatrix described(cusparseFormat_t format, std::int64_t rows, std::int64_t 
 
 void set_strides(SparseMatrix& matrix, int count, std::int64_t outer, std::int64_t inner,
                  std::int64_t values) {
-  require(count >= 1 && outer >= 0 && inner >= 0 && values >= 0);
+  const bool is_coo = matrix.format == CUSPARSE_FORMAT_COO;
+  require_stride(count, outer, is_coo ? matrix.entries : matrix.rows / matrix.block_rows);
+  require_stride(count, inner, matrix.entries / matrix.block_rows / matrix.block_columns);
+  require_stride(count, values, matrix.entries);
   matrix.batches = count;
   matrix.outer_stride = outer;
   matrix.inner_stride = inner;
@@ -149,29 +156,26 @@ void get_coo(cusparseConstSpMatDescr_t matrix, std::int64_t* rows, std::int64_t*
              Out<void> values, cusparseIndexType_t* index_type, cusparseIndexBase_t* base,
              cudaDataType* type) {
   get_compressed<CUSPARSE_FORMAT_COO>(matrix, rows, columns, entries, row_indices, column_indices,
-                                      values, nullptr, index_type, base, type);
+                                      values, index_type, index_type, base, type);
 }
 
 void get_blocked_ell(cusparseConstSpMatDescr_t matrix, std::int64_t* rows, std::int64_t* columns,
                      std::int64_t* block_size, std::int64_t* ell_columns, Out<void> indices,
                      Out<void> values, cusparseIndexType_t* index_type, cusparseIndexBase_t* base,
                      cudaDataType* type) {
-  void* no_offsets = nullptr;
-  get_compressed<CUSPARSE_FORMAT_BLOCKED_ELL>(matrix, rows, columns, nullptr, &no_offsets, indices,
-                                              values, nullptr, index_type, base, type);
-  const SparseMatrix& own = SparseMatrices::find(matrix);
-  offer(block_size, own.block_rows);
-  offer(ell_columns, own.ell_columns);
+  const SparseMatrix& own = matrix_in(CUSPARSE_FORMAT_BLOCKED_ELL, matrix);
+  give_all(std::tuple(rows, columns, block_size, ell_columns, indices.place, values.place,
+                      index_type, base, type),
+           own.rows, own.columns, own.block_rows, own.ell_columns, own.inner.data, own.values.data,
+           own.inner.type, own.base, own.values.type);
 }
 
 void get_size(cusparseConstSpMatDescr_t matrix, std::int64_t* rows, std::int64_t* columns,
               std::int64_t* entries) {
   const SparseMatrix& own = SparseMatrices::find(matrix);
-  require(rows != nullptr && columns != nullptr && entries != nullptr);
-  *rows = own.rows;
-  *columns = own.columns;
-  *entries =
-      own.format == CUSPARSE_FORMAT_SLICED_ELLPACK ? own.entries_without_padding : own.entries;
+  give_all(
+      std::tuple(rows, columns, entries), own.rows, own.columns,
+      own.format == CUSPARSE_FORMAT_SLICED_ELLPACK ? own.entries_without_padding : own.entries);
 }
 
 void get_format(cusparseConstSpMatDescr_t matrix, cusparseFormat_t* format) {

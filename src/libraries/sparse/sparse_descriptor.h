@@ -49,16 +49,10 @@ void get_compressed(cusparseConstSpMatDescr_t matrix, std::int64_t* rows, std::i
                     cusparseIndexType_t* outer_type, cusparseIndexType_t* inner_type,
                     cusparseIndexBase_t* base, cudaDataType* type) {
   const SparseMatrix& own = matrix_in(kFormat, matrix);
-  offer(rows, own.rows);
-  offer(columns, own.columns);
-  offer(entries, own.entries);
-  offer(outer.place, own.outer.data);
-  offer(inner.place, own.inner.data);
-  offer(values.place, own.values.data);
-  offer(outer_type, own.outer.type);
-  offer(inner_type, own.inner.type);
-  offer(base, own.base);
-  offer(type, own.values.type);
+  give_all(std::tuple(rows, columns, entries, outer.place, inner.place, values.place, outer_type,
+                      inner_type, base, type),
+           own.rows, own.columns, own.entries, own.outer.data, own.inner.data, own.values.data,
+           own.outer.type, own.inner.type, own.base, own.values.type);
 }
 void get_coo(cusparseConstSpMatDescr_t matrix, std::int64_t* rows, std::int64_t* columns,
              std::int64_t* entries, Out<void> row_indices, Out<void> column_indices,

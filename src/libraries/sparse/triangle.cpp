@@ -65,7 +65,6 @@ Triangle Triangle::with_values(Work& work, const View& values) const {
 
 Triangle Triangle::with_diagonal(Work& work, const View& diagonal) const {
   Triangle result = *this;
-  if (is_unit_) return result;
   work.reads(diagonal.range(), "newValues");
   result.divisors_ = std::make_shared<Numbers>(copy_of(work, diagonal, diagonal.type, conjugates_));
   return result;
@@ -90,7 +89,7 @@ void Triangle::solve(Work& work, Number alpha, const View& b, bool conjugates_b,
       for (int group = first; group < end; ++group) {
         (group < wide ? substitute<kWidth, T>
                       : substitute<1, T>)(*rest_, rest_values_->row<T>(0),
-                                          is_unit_ ? nullptr : divisors_->row<T>(0), is_lower_,
+                                          divisors_ ? divisors_->row<T>(0) : nullptr, is_lower_,
                                           as<T>(alpha), groups[group]);
       }
     });

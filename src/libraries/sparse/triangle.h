@@ -12,7 +12,8 @@ class Triangle {
   Triangle(Work& work, const SparseMatrix& matrix, cusparseOperation_t operation,
            const char* argument);
 
-  /// These give it with other values. `values` is laid out as the matrix's own are.
+  /// These give it with other values. `values` is laid out as the matrix's own are. A new diagonal
+  /// also replaces one that was taken to be 1, as in NVIDIA's library.
   [[nodiscard]] Triangle with_values(Work& work, const View& values) const;
   [[nodiscard]] Triangle with_diagonal(Work& work, const View& diagonal) const;
 

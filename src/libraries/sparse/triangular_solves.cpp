@@ -11,7 +11,6 @@ namespace {
 
 struct SolvePlan {
   std::optional<SparseMatrix> matrix;  ///< as it was at the analysis
-  cusparseOperation_t operation = CUSPARSE_OPERATION_NON_TRANSPOSE;
   Kept<Triangle> triangle{};
 
   [[nodiscard]] std::shared_ptr<const Triangle> analysed() const {
@@ -43,16 +42,16 @@ void run_phase(Phase phase, const Handle& handle, const System& system, Array al
                   system.b.type == alpha.type && system.c.type == alpha.type && a.batches == 1);
   if (phase == Phase::kSize) return give(static_cast<std::size_t*>(last), kWorkspaceBytes);
   if (phase == Phase::kAnalysis) {
-    const SolvePlan fresh{a, system.operation};
-    run(handle, [fresh](Work& work) {
-      fresh.triangle.set(Triangle(work, *fresh.matrix, fresh.operation, "matA")
+    const SolvePlan fresh{a};
+    run(handle, [fresh, operation = system.operation](Work& work) {
+      fresh.triangle.set(Triangle(work, *fresh.matrix, operation, "matA")
                              .with_values(work, fresh.matrix->value_view()));
     });
     plan = fresh;
     return;
   }
-  require(plan.matrix && plan.matrix->rows == a.rows && plan.matrix->values.type == alpha.type &&
-          plan.operation == system.operation);
+  libraries::require(plan.matrix.has_value(), CUSPARSE_STATUS_NOT_INITIALIZED);
+  require(plan.matrix->rows == a.rows && plan.matrix->values.type == alpha.type);
   run(handle, [system, plan, alpha = Factor(handle, alpha)](Work& work) {
     work.reads(system.b.range(), system.b_name);
     work.writes(system.c.range(), system.c_name);

@@ -11,9 +11,7 @@ namespace {
 struct VectorPair {
   VectorPair(cusparseConstSpVecDescr_t sparse, cusparseConstDnVecDescr_t dense)
       : x(operand(sparse)), y(operand(dense)) {
-    // The indices may be fewer than the dense vector's elements, or as many.
-    require(x.size <= y.rows);
-    require_small(y.rows);
+    require(x.size == y.rows);
     require_support(x.values.type == y.type && size_of(y.type) != 0);
   }
 

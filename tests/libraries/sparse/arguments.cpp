@@ -92,8 +92,19 @@ void test_refusals() {
   GIVES(INVALID_VALUE, cusparseCreateDnMat(&dense, 3, 2, 2, buffer, kFloat, CUSPARSE_ORDER_COL));
   GIVES(INVALID_VALUE,
         cusparseCreateCsr(&sparse, -1, 3, 0, buffer, buffer, buffer, k32, k32, kZero, kFloat));
+  GIVES(INVALID_VALUE,
+        cusparseCreateCoo(&sparse, 2, 2, 5, buffer, buffer, buffer, k32, kZero, kFloat));
+  GIVES(NOT_SUPPORTED,
+        cusparseCreateCsr(&sparse, 3, 3, 1, buffer, buffer, buffer, k64, k32, kZero, kFloat));
   HOLDS(sparse == nullptr && dense == nullptr && vector == nullptr);
   GIVES(INVALID_VALUE, cusparseDnMatSetStridedBatch(b.description, 0, 100));
+
+  GIVES(INVALID_VALUE, cusparseDnMatSetStridedBatch(b.description, 2, 1));
+  GIVES(INVALID_VALUE, cusparseCsrSetStridedBatch(a.description, 2, 1, 1));
+  GIVES(INVALID_VALUE, cusparseCooSetPointers(a.description, buffer, buffer, buffer));
+  GIVES(INVALID_VALUE, cusparseDnVecGet(x.description, nullptr, nullptr, nullptr));
+  GIVES(SUCCESS, cusparseDestroySpMat(nullptr));
+  GIVES(SUCCESS, cusparseDestroy(nullptr));
 
   const auto spmv = [&](cusparseHandle_t own, const void* alpha, cusparseSpMatDescr_t matrix,
                         const Vector& input, cudaDataType compute) {
@@ -111,10 +122,16 @@ void test_refusals() {
   GIVES(INVALID_VALUE, cusparseSparseToDense(handle, a.description, c.description,
                                              CUSPARSE_SPARSETODENSE_ALG_DEFAULT, buffer));
 
+  GIVES(INVALID_VALUE, cusparseSpMV(handle, kAdjoint, &one, a.description, x.description, &one,
+                                    y.description, kFloat, CUSPARSE_SPMV_ALG_DEFAULT, buffer));
+  GIVES(INVALID_VALUE, cusparseSpMV(handle, kPlain, &one, a.description, x.description, &one,
+                                    y.description, kFloat, CUSPARSE_SPMV_COO_ALG1, buffer));
+
   cusparseSpSVDescr_t plan = nullptr;
   MUST(cusparseSpSV_createDescr(&plan));
-  GIVES(INVALID_VALUE, cusparseSpSV_solve(handle, kPlain, &one, a.description, x.description,
-                                          y.description, kFloat, CUSPARSE_SPSV_ALG_DEFAULT, plan));
+  GIVES(NOT_INITIALIZED,
+        cusparseSpSV_solve(handle, kPlain, &one, a.description, x.description, y.description,
+                           kFloat, CUSPARSE_SPSV_ALG_DEFAULT, plan));
   MUST(cusparseSpSV_destroyDescr(plan));
 
   const cusparseMatDescr_t symmetric = description_of({});
@@ -125,6 +142,8 @@ void test_refusals() {
   GIVES(INVALID_VALUE, cusparseSgtsv2(handle, 3, 1, Any{x.data}, Any{x.data}, Any{x.data},
                                       Any{y.data}, 2, buffer));
   GIVES(INVALID_VALUE, cusparseXcsr2coo(handle, a.outer, -1, 3, Any{buffer}, kZero));
+  GIVES(INVALID_VALUE, cusparseSgtsv2(handle, 2, 1, Any{x.data}, Any{x.data}, Any{x.data},
+                                      Any{y.data}, 3, buffer));
   HOLDS(total == -1);
   y.expect("y", Values(3, 2));
   c.expect("C", {Matrix(3, 2)});

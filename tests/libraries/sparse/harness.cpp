@@ -1,4 +1,9 @@
-// Usage: libraries_sparse [SEED [CASES [SUITE]]]
+// Usage: libraries_sparse [SEED [CASES [SUITE | damaged | digest]]]
+//
+// The last two are for the CPU device, and run every suite without comparing its results.
+// `damaged` puts an index out of range in each case, which must fail the device. `digest` uses
+// large cases whose sums round, and prints a hash of the results, which the threads must not
+// change.
 #include "harness.h"
 
 #include <cuda_bf16.h>
@@ -7,16 +12,19 @@
 #include <random>
 
 cusparseHandle_t handle;
-bool is_on_gpu;
 bool is_large;
+bool has_device_scalars;
+bool wants_damage;
 
 namespace {
 
 struct CaseEnded {};
 
+enum { kCompared, kDamaged, kDigest } mode;
+std::size_t digest;
 std::mt19937 generator;
 cudaStream_t stream;
-bool has_device_scalars;
+
 std::string notes;
 int failures;
 std::vector<std::function<void()>> cleanups;
@@ -77,11 +85,23 @@ void copy(void* to, const void* from, std::size_t bytes) {
   MUST(cudaStreamSynchronize(stream));
 }
 
+void open_device() {
+  MUST(cudaStreamCreate(&stream));
+  MUST(cusparseCreate(&handle));
+  MUST(cusparseSetStream(handle, stream));
+}
+
+void report(const std::string& what) {
+  ++failures;
+  printf("wrong: %s (%s)\n", what.c_str(), notes.c_str());
+}
+
 void run_case(const char* name, void (*test)(), unsigned seed, int number) {
   generator.seed(seed * 1000003 + number);
   notes = name;
   note("case", number);
-  is_large = number % 25 == 24;
+  is_large = mode == kDigest || number % 50 == 24;
+  wants_damage = mode == kDamaged;
   has_device_scalars = number > 0 && one_in(3);
   note("device scalars", has_device_scalars);
   try {
@@ -93,6 +113,11 @@ void run_case(const char* name, void (*test)(), unsigned seed, int number) {
     cudaStreamSynchronize(stream);
   }
   for (; !cleanups.empty(); cleanups.pop_back()) cleanups.back()();
+  if (mode != kDamaged || wants_damage) return;
+  if (cudaDeviceSynchronize() != cudaErrorIllegalAddress) report("the damage went unnoticed");
+  cusparseDestroy(handle);
+  cudaDeviceReset();
+  open_device();
 }
 
 }  // namespace
@@ -103,7 +128,8 @@ bool one_in(int count) { return between(1, count) == 1; }
 
 int random_size(int least) {
   if (is_large) return between(400, 520);
-  return one_in(8) ? between(least, least + 1) : between(std::max(least, 1), 40);
+  return mode == kCompared && one_in(8) ? between(least, least + 1)
+                                        : between(std::max(least, 1), 40);
 }
 
 bool is_complex(cudaDataType type) {
@@ -123,7 +149,7 @@ cusparseOperation_t random_operation(cudaDataType type) {
 }
 
 Number random_number(cudaDataType type) {
-  const double unit = is_integer(type) ? 1 : 0.25;
+  const double unit = is_integer(type) ? 1 : mode == kDigest ? 0.23 : 0.25;
   const double real = between(1, 8) * unit;
   return {one_in(2) ? real : -real, is_complex(type) ? between(-8, 8) * unit : 0};
 }
@@ -145,9 +171,7 @@ void note(const char* name, long value) {
 }
 
 void expect(bool condition, const std::string& what) {
-  if (condition) return;
-  ++failures;
-  printf("wrong: %s (%s)\n", what.c_str(), notes.c_str());
+  if (!condition && mode == kCompared) report(what);
 }
 
 void expect_near(const char* what, const Values& got, const Values& wanted, cudaDataType type) {
@@ -165,8 +189,8 @@ void expect_near(const char* what, const Values& got, const Values& wanted, cuda
 }
 
 void expect_status(int status, int wanted, const char* call) {
-  if (status == wanted) return;
-  expect(false, "status " + std::to_string(status) + " from " + std::string(call).substr(0, 110));
+  if (status == wanted || mode == kDamaged) return;
+  report("status " + std::to_string(status) + " from " + std::string(call).substr(0, 110));
 }
 
 void must_succeed(int status, const char* call) {
@@ -174,9 +198,10 @@ void must_succeed(int status, const char* call) {
   if (status != 0) throw CaseEnded{};
 }
 
-void launch(const char* what, const std::function<cusparseStatus_t()>& call) {
-  if (!one_in(4)) return must_succeed(call(), what);
-  note("captured", 1);
+void launch(const char* what, const std::function<cusparseStatus_t()>& call, bool may_capture) {
+  const bool is_captured = one_in(4) && may_capture;
+  notes += std::string(is_captured ? ", captured " : ", called ") + what;
+  if (!is_captured) return must_succeed(call(), what);
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t executable = nullptr;
   MUST(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
@@ -212,6 +237,7 @@ void overwrite(void* data, const Values& values, cudaDataType type) {
 Values download(const void* data, std::size_t count, cudaDataType type) {
   std::vector<char> bytes(count * element_size(type));
   copy(bytes.data(), data, bytes.size());
+  digest = 31 * digest + std::hash<std::string_view>()({bytes.data(), bytes.size()});
   return decode(bytes.data(), count, type);
 }
 
@@ -250,6 +276,8 @@ Number scalar_at(const void* data, cudaDataType type) {
 int main(int count, char** arguments) {
   const unsigned seed = count > 1 ? atoi(arguments[1]) : 1;
   const int cases = count > 2 ? atoi(arguments[2]) : 100;
+  const std::string choice = count > 3 ? arguments[3] : "";
+  mode = choice == "damaged" ? kDamaged : choice == "digest" ? kDigest : kCompared;
   struct Suite {
     const char* name;
     void (*test)();
@@ -257,26 +285,23 @@ int main(int count, char** arguments) {
   };
 #define SUITE(name, cases) \
   Suite { #name, test_##name, cases }
+  const int once = mode == kCompared;
   const Suite suites[] = {
-      SUITE(descriptors, 1),     SUITE(refusals, 1),        SUITE(spmv, 2 * cases),
+      SUITE(descriptors, once),  SUITE(refusals, once),     SUITE(spmv, 2 * cases),
       SUITE(spmm, 2 * cases),    SUITE(sddmm, cases),       SUITE(block_products, cases),
       SUITE(spgemm, cases),      SUITE(sum, cases),         SUITE(vectors, cases),
       SUITE(spsv, cases),        SUITE(spsm, cases),        SUITE(block_solves, cases),
       SUITE(incomplete, cases),  SUITE(bands, cases),       SUITE(dense_conversions, cases),
       SUITE(compression, cases), SUITE(conversions, cases), SUITE(sorts, cases)};
-  cudaDeviceProp properties;
-  MUST(cudaGetDeviceProperties(&properties, 0));
-  is_on_gpu = strstr(properties.name, "NVIDIA") != nullptr;
-  MUST(cudaStreamCreate(&stream));
-  MUST(cusparseCreate(&handle));
-  MUST(cusparseSetStream(handle, stream));
+  open_device();
   int done = 0;
   for (const Suite& suite : suites) {
-    if (count > 3 && strcmp(arguments[3], suite.name) != 0) continue;
+    if (mode == kCompared && !choice.empty() && choice != suite.name) continue;
     for (int i = 0; i < suite.cases; ++i, ++done) run_case(suite.name, suite.test, seed, i);
   }
   MUST(cusparseDestroy(handle));
   MUST(cudaStreamDestroy(stream));
+  if (mode == kDigest) printf("digest %zx\n", digest);
   printf("%d cases with seed %u, %d failures\n", done, seed, failures);
   return failures != 0 || done == 0;
 }

@@ -25,9 +25,11 @@ constexpr auto kSlicedEll = CUSPARSE_FORMAT_SLICED_ELLPACK;
 constexpr auto kBlockedEll = CUSPARSE_FORMAT_BLOCKED_ELL;
 
 extern cusparseHandle_t handle;
-extern bool is_on_gpu;
 /// In a large case the sizes are such that several threads take part.
 extern bool is_large;
+extern bool has_device_scalars;
+/// Asks that the next sparse matrix have one index or offset out of range, and is cleared by that.
+extern bool wants_damage;
 
 int between(int least, int most);
 bool one_in(int count);
@@ -57,7 +59,8 @@ void must_succeed(int status, const char* call);
 void expect_status(int status, int wanted, const char* call);
 #define GIVES(wanted, call) expect_status(call, CUSPARSE_STATUS_##wanted, #call)
 /// Makes the call, now and then by way of a graph.
-void launch(const char* what, const std::function<cusparseStatus_t()>& call);
+void launch(const char* what, const std::function<cusparseStatus_t()>& call,
+            bool may_capture = true);
 /// For the end of the case.
 void later(std::function<void()> cleanup);
 

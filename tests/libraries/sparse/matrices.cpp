@@ -1,6 +1,7 @@
 #include "matrices.h"
 
 #include <algorithm>
+#include <climits>
 
 namespace {
 
@@ -48,6 +49,20 @@ void fill_blocked_ell(Arrays& arrays, const Matrix& pattern, const Layout& layou
       }
     }
   }
+}
+
+void damage(Integers& outer, Integers& inner, const Matrix& matrix, const Layout& layout) {
+  // In the ELL formats, -1 is padding.
+  const auto real = std::find_if(inner.rbegin(), inner.rend(), [](int i) { return i >= 0; });
+  if (real == inner.rend()) return;
+  wants_damage = false;
+  const int wild = pick({-2, 100000, INT_MAX, INT_MIN});
+  if (!outer.empty() && one_in(2)) {
+    outer[between(0, outer.size() - 1)] = wild;
+    return;
+  }
+  const int limit = (layout.format == kCsc ? matrix.rows : matrix.columns) / layout.grain();
+  *real = one_in(2) ? wild : limit + layout.base;
 }
 
 cusparseSpMatDescr_t describe(const Layout& layout, int rows, int columns, int entries, int padding,
@@ -200,6 +215,7 @@ Sparse::Sparse(const std::vector<Matrix>& matrices, const Layout& layout, cudaDa
     for (const int index : arrays.inner) all_inner.push_back(index);
     for (const Number& value : arrays.values_in(matrix)) all_values.push_back(value);
   }
+  if (wants_damage) damage(all_outer, all_inner, matrices[0], layout);
   outer = upload(all_outer, layout.index_type);
   inner = upload(all_inner, layout.index_type);
   values = upload(all_values, type);

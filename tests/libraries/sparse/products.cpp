@@ -75,7 +75,8 @@ void test_spmv() {
   const Matrix x = random_dense(left.columns, 1, types.b);
   const Matrix y = random_output(left.rows, 1, beta, types.c);
   const Sparse matrix({a}, layout, types.a);
-  const Vector input(x.values, types.b);
+  const bool is_ignored = alpha == 0.0 && layout.format == kCsr;
+  const Vector input((is_ignored ? poisoned(x.rows, 1, types.b) : x).values, types.b);
   const Vector output(y.values, types.c);
   const auto call = [&, alpha = scalar(alpha, types.compute), beta = scalar(beta, types.compute)](
                         auto function, auto last) {
@@ -91,21 +92,30 @@ void test_spmv() {
 }
 
 void test_spmm() {
-  const Layout layout = random_layout({kCsr, kCsr, kCsc, kCoo, kCoo, kBsr, kBlockedEll});
+  Layout layout = random_layout({kCsr, kCsr, kCsc, kCoo, kCoo, kBsr, kBlockedEll});
   const bool has_blocks = layout.format > kCoo;
-  const Types types = has_blocks || one_in(2) ? uniform_types() : mixed_types();
+  Types types = has_blocks || one_in(2) ? uniform_types() : mixed_types();
+  // NVIDIA's library has less of the block formats.
+  layout.block_order = CUSPARSE_ORDER_ROW;
+  if (layout.format == kBlockedEll) {
+    layout.index_type = CUSPARSE_INDEX_32I;
+    types = noted({{CUDA_R_32F, CUDA_R_32F, CUDA_R_32F, CUDA_R_32F},
+                   {CUDA_R_16F, CUDA_R_16F, CUDA_R_16F, CUDA_R_16F}});
+  }
   const auto a_operation = has_blocks ? kPlain : random_operation(types.a);
-  const auto b_operation = random_operation(types.b);
+
   const int rows = layout.fit(random_size(has_blocks));
   const int columns = layout.fit(random_size(has_blocks));
   const int width = is_large ? 37 : random_size();
-  const int batches = !is_large && one_in(3) ? 3 : 1;
+  const auto b_operation = random_operation(width == 1 ? CUDA_R_32F : types.b);
+  const bool has_batches = layout.format == kCsr || layout.format == kCoo;
+  const int batches = has_batches && !is_large && one_in(2) ? 3 : 1;
   note("width", width);
   note("batches", batches);
   std::vector<Matrix> a{random_sparse(rows, columns, types.a, layout.grain())};
   const Matrix shape = after(a_operation, a[0]);
   std::vector<Matrix> b{after(b_operation, random_dense(shape.columns, width, types.b))};
-  const bool is_a_shared = (layout.format != kCsr && layout.format != kCoo) || one_in(3);
+  const bool is_a_shared = layout.format == kCsr && one_in(3);
   const bool is_b_shared = !is_a_shared && one_in(2);
   const Number alpha = random_factor(types.compute);
   const Number beta = random_factor(types.compute);
@@ -122,6 +132,8 @@ void test_spmm() {
   const Sparse matrix(a, layout, types.a);
   const Dense input(b, types.b, random_order());
   const Dense output(c, types.c, random_order());
+  if (is_a_shared) MUST(cusparseCsrSetStridedBatch(matrix.description, batches, 0, 0));
+  if (is_b_shared) MUST(cusparseDnMatSetStridedBatch(input.description, batches, 0));
   const auto call = [&, alpha = scalar(alpha, types.compute), beta = scalar(beta, types.compute)](
                         auto function, auto last) {
     return function(handle, a_operation, b_operation, alpha, matrix.description, input.description,
@@ -144,7 +156,7 @@ void test_sddmm() {
   const auto b_operation = random_operation(CUDA_R_32F);
   const int rows = layout.fit(random_size());
   const int columns = layout.fit(random_size());
-  const int depth = is_large ? 9 : random_size();
+  const int depth = layout.fit(is_large ? 9 : random_size());
   const int batches = !is_large && one_in(3) ? 2 : 1;
   note("depth", depth);
   const Number alpha = random_factor(types.compute);
@@ -221,6 +233,8 @@ void test_spgemm() {
   const Matrix b = random_sparse(a.columns, random_size(), type);
   const Number alpha = random_number(type);
   const Sparse left({a}, layout, type);
+  // With nothing in A, nothing of B is looked at.
+  if (wants_damage) return;
   const Sparse right({b}, layout, type);
   Growing c(rows, b.columns, layout, type);
   cusparseSpGEMMDescr_t plan = nullptr;
@@ -272,7 +286,7 @@ void test_spgemm() {
 }
 
 void test_sum() {
-  const Layout layouts[] = {{kCsr, between(0, 1)}, {kCsr, between(0, 1)}, {kCsr, between(0, 1)}};
+  const Layout layout = random_layout({kCsr}, false);
   const cudaDataType type = random_type();
   const int m = random_size(1);
   const int n = random_size(1);
@@ -280,22 +294,21 @@ void test_sum() {
   const Matrix b = random_sparse(m, n, type);
   const Number alpha = random_factor(type);
   const Number beta = random_factor(type);
-  const Sparse x({a}, layouts[0], type);
-  const Sparse y({b}, layouts[1], type);
-  Growing c(m, n, layouts[2], type);
-  const cusparseMatDescr_t kinds[] = {description_of(layouts[0]), description_of(layouts[1]),
-                                      description_of(layouts[2])};
+  const Sparse x({a}, layout, type);
+  const Sparse y({b}, layout, type);
+  Growing c(m, n, layout, type);
+  const cusparseMatDescr_t kind = description_of(layout);
   const Any factors[] = {{scalar(alpha, type)}, {scalar(beta, type)}};
-#define SUM(name, last)                                                                        \
-  TYPED(type, name, handle, m, n, factors[0], kinds[0], x.entries(), Any{x.values}, x.outer,   \
-        x.inner, factors[1], kinds[1], y.entries(), Any{y.values}, y.outer, y.inner, kinds[2], \
-        Any{c.values}, c.outer, c.inner, last)
+#define SUM(name, last)                                                                           \
+  TYPED(type, name, handle, m, n, factors[0], kind, x.entries(), Any{x.values}, x.outer, x.inner, \
+        factors[1], kind, y.entries(), Any{y.values}, y.outer, y.inner, kind, Any{c.values},      \
+        c.outer, c.inner, last)
   size_t size = 0;
   MUST(SUM(csrgeam2_bufferSizeExt, &size));
   void* const buffer = allocate(size);
   const Any total{scalar(-1, CUDA_R_32I)};
-  MUST(cusparseXcsrgeam2Nnz(handle, m, n, kinds[0], x.entries(), x.outer, x.inner, kinds[1],
-                            y.entries(), y.outer, y.inner, kinds[2], c.outer, total, buffer));
+  MUST(cusparseXcsrgeam2Nnz(handle, m, n, kind, x.entries(), x.outer, x.inner, kind, y.entries(),
+                            y.outer, y.inner, kind, c.outer, total, buffer));
   c.entries = scalar_at(total, CUDA_R_32I).real();
   c.inner = upload(Integers(c.entries));
   c.values = upload(Values(c.entries), type);

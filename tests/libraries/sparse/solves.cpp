@@ -44,6 +44,7 @@ struct Triangular {
   Values change(const Sparse& matrix, bool is_only_diagonal) {
     note("updates the diagonal only", is_only_diagonal);
     Values values;
+    if (is_only_diagonal) diagonal = CUSPARSE_DIAG_TYPE_NON_UNIT;
     if (!is_only_diagonal) stored = combination(0.5, stored, 0, stored);
     for (int i = 0; i < size; ++i) values.push_back(stored(i, i) *= 2);
     return is_only_diagonal ? values : matrix.arrays.values_in(stored);
@@ -145,7 +146,8 @@ void test_spsm() {
     MUST(cusparseSpSM_updateMatrix(handle, plan, upload(a.change(matrix, part), type), part));
   }
   overwrite(b.data, b.stored({after(b_operation, a.used() * solution)}), type);
-  launch("SpSM_solve", [&] { return call(cusparseSpSM_solve); });
+  // In a graph, NVIDIA's library misreads an alpha that is on the device.
+  launch("SpSM_solve", [&] { return call(cusparseSpSM_solve); }, !has_device_scalars);
   c.expect("C", {combination(alpha, solution, 0, solution)});
 }
 
@@ -164,7 +166,9 @@ void test_block_solves() {
   const Any factor{scalar(alpha, type)};
   const Matrix solution = random_dense(a.size, width, type);
   const Dense b({after(x_operation, a.used() * solution)}, type, CUSPARSE_ORDER_COL);
-  const Dense x({after(x_operation, solution)}, type, CUSPARSE_ORDER_COL);
+  // NVIDIA's library mixes up the two leading dimensions where they are transposed.
+  Dense x = b;
+  x.data = upload(x.stored({after(x_operation, solution)}), type);
   const int mb = a.size / layout.block;
   const int blocks = matrix.arrays.inner.size();
   const auto policy = pick({CUSPARSE_SOLVE_POLICY_NO_LEVEL, CUSPARSE_SOLVE_POLICY_USE_LEVEL});
