@@ -99,6 +99,11 @@ void copy_tile(const View& from, const View& to, std::int64_t top, std::int64_t 
   }
 }
 
+bool serves(const View& view, cudaDataType type, bool conjugates) {
+  return view.type == type && !(conjugates && is_complex(type)) &&
+         (view.column_step == 1 || view.columns == 1);
+}
+
 }  // namespace
 
 bool is_complex(cudaDataType type) {
@@ -187,9 +192,15 @@ Numbers copy_of(Work& work, const View& view, cudaDataType type, bool conjugates
 }
 
 Numbers by_rows(Work& work, const View& view, cudaDataType type, bool conjugates) {
-  const bool serves = view.type == type && !(conjugates && is_complex(type)) &&
-                      (view.column_step == 1 || view.columns == 1);
-  return serves ? Numbers{view} : copy_of(work, view, type, conjugates);
+  return serves(view, type, conjugates) ? Numbers{view} : copy_of(work, view, type, conjugates);
+}
+
+Numbers read_rows(Work& work, const View& view, std::span<const int> used, cudaDataType type,
+                  bool conjugates, const char* argument) {
+  name_rows(work, &Work::reads, view, used, argument);
+  // A copy also touches the other rows.
+  if (work.is_checked() && !serves(view, type, conjugates)) work.peeks(view.range(), argument);
+  return by_rows(work, view, type, conjugates);
 }
 
 Factor::Factor(const Handle& handle, Array pointer) : on_device_(pointer) {

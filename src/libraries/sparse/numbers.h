@@ -117,6 +117,10 @@ Numbers copy_of(Work& work, const View& view, cudaDataType type, bool conjugates
 /// In the type given and with a column step of 1. It is copied only if it must be.
 Numbers by_rows(Work& work, const View& view, cudaDataType type, bool conjugates = false);
 
+/// As by_rows, for an input of which only `used` counts. It names what it reads.
+Numbers read_rows(Work& work, const View& view, std::span<const int> used, cudaDataType type,
+                  bool conjugates, const char* argument);
+
 /// Alpha or one of its kin, on the host or the device as the pointer mode says.
 class Factor {
  public:

@@ -102,10 +102,9 @@ void multiply_by_columns(Work& work, const Product<T>& product) {
     std::fill_n(sum, height, T{});
     const int last = a.count * (part + 1) / parts;
     for (int column = a.count * part / parts; column < last; ++column) {
-      const T factor = *product.b.template row<T>(column);
-      for (auto [entry, end] = a.line(column); entry < end; ++entry) {
-        sum[a.index(entry)] += product.values[entry] * factor;
-      }
+      auto [entry, end] = a.line(column);
+      const T factor = entry < end ? *product.b.template row<T>(column) : T{};
+      for (; entry < end; ++entry) sum[a.index(entry)] += product.values[entry] * factor;
     }
   });
   share(work, height, height * parts, [&](std::size_t first, std::size_t end) {
@@ -146,12 +145,11 @@ struct Multiplication {
                                         : rows_of(work, matrix, a_operation, names[0]);
     const Numbers values = values_of(work, &Work::reads, matrix.value_view(), lines, type,
                                      a_operation == CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE);
-    name_rows(work, &Work::reads, input,
-              is_by_columns ? lines_in_use(work, lines) : indices_in_use(work, lines), names[1]);
+    const Numbers rows = read_rows(
+        work, input, is_by_columns ? lines_in_use(work, lines) : indices_in_use(work, lines), type,
+        b_operation == CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE, names[1]);
     (work.*use_with(beta_value))(output.range(), names[2]);
 
-    const Numbers rows =
-        by_rows(work, input, type, b_operation == CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE);
     const Numbers result = output.type == type ? Numbers{output}
                            : beta_value == 0.0 ? temporary(type, output.rows, output.columns)
                                                : copy_of(work, output, type);

@@ -44,12 +44,11 @@ struct Sampling {
     const Pattern pattern = rows_of(work, matrix, CUSPARSE_OPERATION_NON_TRANSPOSE, "matC");
     const View left = a.batch(batch).after(a_operation);
     const View right = b.batch(batch).after(b_operation).transposed();
-    name_rows(work, &Work::reads, left, lines_in_use(work, pattern), "matA");
-    name_rows(work, &Work::reads, right, indices_in_use(work, pattern), "matB");
-    const Numbers rows =
-        by_rows(work, left, type, a_operation == CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE);
+    const Numbers rows = read_rows(work, left, lines_in_use(work, pattern), type,
+                                   a_operation == CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE, "matA");
     const Numbers columns =
-        by_rows(work, right, type, b_operation == CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE);
+        read_rows(work, right, indices_in_use(work, pattern), type,
+                  b_operation == CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE, "matB");
     const Numbers values =
         values_of(work, use_with(beta_value), matrix.value_view(), pattern, type);
     share(work, pattern.count, pattern.size() * left.columns, [&](int first, int last) {
