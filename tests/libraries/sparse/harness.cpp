@@ -161,7 +161,8 @@ Values random_values(std::size_t count, cudaDataType type) {
 }
 
 Number random_factor(cudaDataType type) {
-  const Number factor = one_in(2) ? between(0, 1) : random_number(type);
+  // With a factor of 0, a damaged matrix would not be read.
+  const Number factor = one_in(2) ? between(mode == kDamaged, 1) : random_number(type);
   note("4 x factor", 4 * factor.real());
   return factor;
 }
