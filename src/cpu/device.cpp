@@ -5,6 +5,7 @@
 
 #include "abi/device_model.h"
 #include "cpu/error.h"
+#include "cpu/failure_listener.h"
 #include "cpu/memory/alignment.h"
 
 namespace anywarp::cpu {
@@ -86,6 +87,8 @@ void Device::fail(CUresult code, std::string_view message) {
   const std::scoped_lock lock(failure_mutex_);
   if (has_failed()) return;
   console_.print_error(message);
+  // First, since the host may end the process once it sees the failure.
+  if (auto* const listener = failure_listener.load()) listener(ordinal_);
   failure_.store(code, std::memory_order_release);
 }
 

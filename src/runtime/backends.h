@@ -19,6 +19,9 @@ bool explain_on_cpu(const std::string& ptx_text, const std::string& name,
                     const std::optional<abi::BlockShape>& block);
 /// Where NVIDIA's toolkit may keep its libraries, each with a slash at its end.
 std::vector<std::string> toolkit_library_folders();
+/// Null if the runtime API uses a GPU, or will. It starts CUDA only where nothing else can tell,
+/// since a program may fork after ncclGetUniqueId. Throws Failure.
+void* cpu_library_in_use();
 /// Whether the runtime API uses a GPU in this process.
 bool uses_gpu();
 

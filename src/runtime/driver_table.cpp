@@ -113,10 +113,14 @@ Attempt instead_of(const Attempt& gpu) {
   return cpu;
 }
 
+std::string wanted_device() {
+  const char* setting = std::getenv("ANYWARP_DEVICE");
+  return setting != nullptr && *setting != '\0' ? setting : "auto";
+}
+
 Attempt choose() {
   os::on_fork_in_child([] { forked = true; });
-  const char* setting = std::getenv("ANYWARP_DEVICE");
-  const std::string wanted = setting != nullptr && *setting != '\0' ? setting : "auto";
+  const std::string wanted = wanted_device();
   if (wanted != "auto" && wanted != "cpu" && wanted != "gpu") {
     complain("ANYWARP_DEVICE is '" + wanted + "'; it must be auto, cpu or gpu");
     return {.error = cudaErrorInitializationError};
@@ -221,6 +225,18 @@ std::vector<std::string> toolkit_library_folders() {
       folders.push_back(toolkit + folder);
   }
   return folders;
+}
+
+void* cpu_library_in_use() {
+  const std::string wanted = wanted_device();
+  std::string reason;
+  void* gpu = wanted == "cpu" ? nullptr : os::load_library(kGpuLibrary, reason);
+  const bool may_have_gpu = gpu != nullptr && os::find_symbol(gpu, "anywarp_cpu_info") == nullptr;
+  if (!forked && may_have_gpu && wanted == "gpu") return nullptr;
+  if (!forked && !may_have_gpu && (wanted == "cpu" || wanted == "auto")) {
+    if (void* cpu = load_cpu_library(reason)) return cpu;
+  }
+  return driver().is_gpu ? nullptr : load_cpu_library(reason);
 }
 
 bool uses_gpu() {

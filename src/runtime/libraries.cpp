@@ -15,10 +15,10 @@
 namespace anywarp::runtime {
 namespace {
 
-void* load_beside_cpu_device(const abi::LibraryFront& front) {
+void* load_beside_cpu_device(void* cpu_library, const abi::LibraryFront& front) {
   std::error_code ignored;
   const std::filesystem::path device = std::filesystem::canonical(
-      os::locate_code(reinterpret_cast<const void*>(driver().cuInit)).image, ignored);
+      os::locate_code(os::find_symbol(cpu_library, "cuInit")).image, ignored);
   std::string reason;
   void* library = os::load_library(
       (device.parent_path() / "anywarp/run/cpu" / front.sonames[0]).c_str(), reason);
@@ -58,10 +58,11 @@ LoadedLibraries& loaded_libraries() {
 }
 
 void* loaded_library(const abi::LibraryFront& front) {
-  const bool is_gpu = driver().is_gpu;
+  void* const cpu = cpu_library_in_use();
   const std::scoped_lock lock(loaded_libraries().mutex);
   const auto [entry, is_new] = loaded_libraries().by_title.try_emplace(front.title);
-  if (is_new) entry->second = is_gpu ? load_nvidias(front) : load_beside_cpu_device(front);
+  if (is_new)
+    entry->second = cpu == nullptr ? load_nvidias(front) : load_beside_cpu_device(cpu, front);
   return entry->second;
 }
 

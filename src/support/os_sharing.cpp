@@ -1,4 +1,6 @@
 // Linux: memory that processes share. It is a file in memory, which the others open through /proc.
+#include "support/os_sharing.h"
+
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -6,10 +8,11 @@
 
 #include <cerrno>
 #include <cstring>
+#include <sstream>
 #include <string>
 #include <system_error>
 
-#include "support/os.h"
+#include "support/files.h"
 
 namespace anywarp::os {
 namespace {
@@ -34,18 +37,63 @@ bool save(const Mapping& mapping, int file) {
   return true;
 }
 
-}  // namespace
+[[noreturn]] void fail_to_share(int file) {
+  const int error = errno;
+  if (file >= 0) close(file);
+  throw std::system_error(error, std::generic_category(), "cannot share memory");
+}
 
-SharedPages::SharedPages(const Mapping& mapping) {
+SharedPages::Name create_shared_file(std::size_t bytes) {
   const int file = memfd_create("anywarp", MFD_CLOEXEC);
   struct stat status{};
-  if (file < 0 || ftruncate(file, static_cast<off_t>(mapping.size())) != 0 ||
-      fstat(file, &status) != 0 || !save(mapping, file) || !map_over(mapping, file)) {
-    const int error = errno;
-    if (file >= 0) close(file);
-    throw std::system_error(error, std::generic_category(), "cannot share memory");
-  }
-  name_ = {getpid(), file, status.st_ino, mapping.size()};
+  if (file < 0 || ftruncate(file, static_cast<off_t>(bytes)) != 0 || fstat(file, &status) != 0)
+    fail_to_share(file);
+  return {getpid(), file, status.st_ino, bytes};
+}
+
+struct ProcessStatus {
+  char state = 0;
+  long threads = 0;
+  std::uint64_t born_at = 0;
+};
+
+/// Nothing, with errno set, if it cannot be read.
+std::optional<ProcessStatus> status_of_process(std::int64_t number) {
+  errno = 0;
+  const auto text = support::read_file("/proc/" + std::to_string(number) + "/stat");
+  // The fields follow the command, which is in parentheses and may hold any character.
+  const std::size_t end = text ? text->rfind(')') : std::string::npos;
+  if (end == std::string::npos) return std::nullopt;
+  constexpr int kFieldsBeforeThreads = 16;
+  std::istringstream fields(text->substr(end + 1));
+  ProcessStatus status;
+  std::string skipped;
+  fields >> status.state;
+  for (int i = 0; i < kFieldsBeforeThreads; ++i) fields >> skipped;
+  fields >> status.threads >> skipped >> status.born_at;
+  return fields ? std::optional(status) : std::nullopt;
+}
+
+}  // namespace
+
+SharedFile::SharedFile(std::size_t bytes) : name_(create_shared_file(bytes)) {}
+
+SharedFile::~SharedFile() { close(name_.descriptor); }
+
+ProcessId ProcessId::own() {
+  return {getpid(), status_of_process(getpid()).value_or(ProcessStatus{}).born_at};
+}
+
+bool ProcessId::has_ended() const {
+  const std::optional<ProcessStatus> status = status_of_process(number);
+  if (!status) return errno == ENOENT || errno == ESRCH;
+  // The state is the first thread's, which may end before the others.
+  return status->born_at != born_at || (status->state == 'Z' && status->threads <= 1);
+}
+
+SharedPages::SharedPages(const Mapping& mapping) : name_(create_shared_file(mapping.size())) {
+  if (!save(mapping, name_.descriptor) || !map_over(mapping, name_.descriptor))
+    fail_to_share(name_.descriptor);
 }
 
 SharedPages::~SharedPages() { close(name_.descriptor); }

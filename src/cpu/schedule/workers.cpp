@@ -307,7 +307,9 @@ void Scheduler::catch_up() {
   while (!std::ranges::all_of(ready_, [](const TaskPtr& task) {
     return task->is_polling || threads_wanted(*task) == 0;
   }) || (occupied_ > 0 && std::ranges::none_of(ready_, &Task::is_polling))) {
-    if (const auto place = can_help ? find_work(&all) : ready_.end(); place != ready_.end()) {
+    // Work that polls must not keep other work that is next in turn from a worker.
+    const auto place = can_help ? find_work(&all) : ready_.end();
+    if (place != ready_.end() && place == find_work(nullptr)) {
       run_slice(held, place, true);
     } else {
       recruit();

@@ -1,7 +1,13 @@
 // The entry through which libraries submit their own code. See abi/native_work.h.
+#include "abi/device_failures.h"
+#include "cpu/failure_listener.h"
 #include "cpu/schedule/native_work.h"
 #include "driver/graph/capture.h"
 #include "driver/graph/graph.h"
+
+void anywarp_cpu_listen_for_failures(void (*listener)(int ordinal)) {
+  anywarp::cpu::failure_listener = listener;
+}
 
 int anywarp_cpu_submit(void* handle, const anywarp::abi::NativeWork* work) {
   using namespace anywarp;

@@ -1,0 +1,1 @@
+anywarp_cuda_library(nccl libnccl.so.2)
