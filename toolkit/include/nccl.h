@@ -7,6 +7,8 @@
 #include <limits.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "cuda_bf16.h"
 #include "cuda_fp16.h"
