@@ -64,6 +64,8 @@ def entries(library: Library) -> list[str]:
     ]
     for function in library.functions:
         body = f"return anywarp::{facts['namespace']}::{function.target}({function.arguments()});"
+        if function.target.endswith(")"):
+            body = f"using namespace anywarp::{facts['namespace']}; return {function.target};"
         if not function.result:
             shown = function.name.replace("_v2", "")
             frame = f"anywarp::libraries::call<{facts['status']}>"

@@ -14,7 +14,8 @@ and goes on in the lines after it that are indented:
 
 A function is called with the same arguments in the library's namespace. With no TYPE it returns a
 status, through libraries::call. Those named NAME_v2 or NAME_v2_64 also get macros without the _v2,
-in anywarp/NAME_short_names.h. A value in a form has no spaces; write ~ for one.
+in anywarp/NAME_short_names.h. A value in a form has no spaces; write ~ for one. What follows the =
+may also be a whole call, as in `= function(n, Vector(x))`, which picks its own arguments.
 """
 
 import itertools
