@@ -1,0 +1,50 @@
+// What the dense and the sparse solvers share.
+#pragma once
+
+#include <cusolver_common.h>
+
+#include <memory>
+
+#include "libraries/common/handles.h"
+
+namespace anywarp::solver {
+
+/// The size of every workspace, which is never used. It is not 0, since programs take a null
+/// pointer from an allocation for a failure.
+constexpr std::size_t kTokenBytes = 16;
+
+/// Refuses the call as CUSOLVER_STATUS_INVALID_VALUE otherwise.
+inline void require(bool condition) {
+  libraries::require(condition, CUSOLVER_STATUS_INVALID_VALUE);
+}
+
+/// Stores a result on the host.
+template <class T>
+void give(T* place, std::type_identity_t<T> value) {
+  require(place != nullptr);
+  *place = value;
+}
+
+/// `kStale` is the status for a handle that is null or destroyed.
+template <class Handle, class Object, cusolverStatus_t kStale = CUSOLVER_STATUS_NOT_INITIALIZED>
+struct Objects {
+  using Table = libraries::Handles<Handle, Object>;
+
+  static void create(Handle* handle) {
+    require(handle != nullptr);
+    *handle = Table::add(std::make_unique<Object>());
+  }
+  static void destroy(Handle handle) { Table::remove(handle, kStale); }
+  static Object& find(Handle handle) { return Table::find(handle, kStale); }
+};
+
+inline void get_version(int* version) { give(version, CUSOLVER_VERSION); }
+
+inline void get_property(libraryPropertyType type, int* value) {
+  if (type == MAJOR_VERSION) return give(value, CUSOLVER_VER_MAJOR);
+  if (type == MINOR_VERSION) return give(value, CUSOLVER_VER_MINOR);
+  require(type == PATCH_LEVEL);
+  give(value, CUSOLVER_VER_PATCH);
+}
+
+}  // namespace anywarp::solver

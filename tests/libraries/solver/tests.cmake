@@ -1,0 +1,6 @@
+foreach(part arguments factorisations sparse spectra)
+  set(name libraries_solver_${part})
+  anywarp_cuda_test(${name} SOURCES solver/${part}.cu FLAGS -O1 LIBRARIES -lcusolver -lcusparse)
+  add_dependencies(${name} anywarp_libraries)
+  anywarp_checked_test(${name}.check ${PROJECT_BINARY_DIR}/tests/${name} 2 16)
+endforeach()
