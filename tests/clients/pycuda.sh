@@ -23,6 +23,16 @@ CXX=$PWD/compiler CFLAGS='-O0 -g0' CXXFLAGS='-O0 -g0' \
 anywarp run "$TEST_PYTHON" "$tests/../../examples/python/pycuda_kernels.py" >out
 has '^PASS on anywarp' out
 
+cat >generators.py <<'END'
+import pycuda.autoinit
+from pycuda import curandom, gpuarray
+
+xorwow = curandom.XORWOWRandomNumberGenerator(lambda n: gpuarray.zeros(n, "int32").fill(1234))
+sobol = curandom.Sobol32RandomNumberGenerator(offset=2)
+print(xorwow.gen_uniform(1, "uint32").get()[0], sobol.gen_uniform(1, "float32").get()[0])
+END
+prints '624778773 0.75' anywarp run "$TEST_PYTHON" generators.py
+
 cat >race.py <<'END'
 import pycuda.autoinit
 from pycuda import compiler, gpuarray

@@ -8,33 +8,33 @@
 namespace __anywarp_rand {
 
 /// The coefficients begin with that of x^7.
-template <class Real>
-ANYWARP_INLINE Real rational(Real x, const double (&above)[8], const double (&below)[8]) {
-  Real numerator = static_cast<Real>(above[0]);
-  Real denominator = static_cast<Real>(below[0]);
+template <class Floating>
+ANYWARP_INLINE Floating rational(Floating x, const double (&above)[8], const double (&below)[8]) {
+  Floating numerator = static_cast<Floating>(above[0]);
+  Floating denominator = static_cast<Floating>(below[0]);
   for (int i = 1; i < 8; ++i) {
-    numerator = numerator * x + static_cast<Real>(above[i]);
-    denominator = denominator * x + static_cast<Real>(below[i]);
+    numerator = numerator * x + static_cast<Floating>(above[i]);
+    denominator = denominator * x + static_cast<Floating>(below[i]);
   }
   return numerator / denominator;
 }
 
 /// The z that a normal number exceeds with the given probability, which is at most 1/2.
-template <class Real>
-ANYWARP_INLINE Real tail_bound(Real probability) {
-  const Real rest = static_cast<Real>(0.5) - probability;
-  if (rest <= static_cast<Real>(0.425)) {
+template <class Floating>
+ANYWARP_INLINE Floating tail_bound(Floating probability) {
+  const Floating rest = static_cast<Floating>(0.5) - probability;
+  if (rest <= static_cast<Floating>(0.425)) {
     return rest *
-           rational(static_cast<Real>(0.180625) - rest * rest,
+           rational(static_cast<Floating>(0.180625) - rest * rest,
                     {2509.0809287301227, 33430.57558358813, 67265.7709270087, 45921.95393154987,
                      13731.69376550946, 1971.5909503065513, 133.14166789178438, 3.3871328727963665},
                     {5226.495278852854, 28729.085735721943, 39307.89580009271, 21213.794301586597,
                      5394.196021424751, 687.1870074920579, 42.31333070160091, 1});
   }
-  const Real depth = sqrt(-log(probability));
+  const Floating depth = sqrt(-log(probability));
   if (depth <= 5) {
     return rational(
-        depth - static_cast<Real>(1.6),
+        depth - static_cast<Floating>(1.6),
         {0.0007745450142783414, 0.022723844989269184, 0.2417807251774506, 1.2704582524523684,
          3.6478483247632045, 5.769497221460691, 4.630337846156546, 1.4234371107496835},
         {1.0507500716444169e-09, 0.0005475938084995345, 0.015198666563616457, 0.14810397642748008,

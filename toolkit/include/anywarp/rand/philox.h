@@ -21,8 +21,9 @@ typedef struct curandStatePhilox4_32_10 curandStatePhilox4_32_10_t;
 namespace __anywarp_rand {
 
 /// In place, and on plain words, so that a loop around it can become vector code.
-__attribute__((always_inline)) ANYWARP_INLINE void hash_philox(unsigned& x, unsigned& y, unsigned& z, unsigned& w, unsigned key_x,
-                                unsigned key_y) {
+__attribute__((always_inline)) ANYWARP_INLINE void hash_philox(unsigned& x, unsigned& y,
+                                                               unsigned& z, unsigned& w,
+                                                               unsigned key_x, unsigned key_y) {
 #ifdef __clang__
 #pragma unroll
 #endif
