@@ -48,9 +48,10 @@ void refusals() {
         CUSOLVER_STATUS_NOT_INITIALIZED);
   // A query takes what the call would refuse.
   DENSE(geqrf_bufferSize, geqrf_bufferSize, 6, 4, nullptr, 0, &count);
-  ANSWERS(0, -4, getrf, getrf, 6, 6, a, 5, work, pivots, info);
-  // NVIDIA's has 64-bit sizes.
   if (!is_gpu) {
+    // NVIDIA's gives this answer too, but goes on to change A, and spoils the next call.
+    ANSWERS(0, -4, getrf, getrf, 6, 6, a, 5, work, pivots, info);
+    // NVIDIA's has 64-bit sizes.
     EQUAL(cusolverDnXpotrf(handle, params, kLower, 2, type, a, 1ll << 32, type, work, kWork,
                            nullptr, 0, info),
           CUSOLVER_STATUS_NOT_SUPPORTED);
@@ -62,7 +63,8 @@ void empty() {
   const Pointer none{nullptr}, work = allocate(kWork * size_of(type));
   ANSWERS(0, 0, potrf, potrf, kLower, 0, none, 1, work, kWork, info);
   ANSWERS(0, 0, potrs, potrs, kLower, 0, 2, none, 1, none, 1, info);
-  ANSWERS(0, 0, getrf, getrf, 0, 3, none, 1, work, work, info);
+  // On a GPU this makes the next call fail.
+  if (!is_gpu) ANSWERS(0, 0, getrf, getrf, 0, 3, none, 1, work, work, info);
   ANSWERS(0, 0, geqrf, geqrf, 3, 0, none, 3, none, work, kWork, info);
   ANSWERS(0, 0, sytrd, hetrd, kLower, 0, none, 1, none, none, none, work, kWork, info);
   ANSWERS(0, 0, syevd, heevd, kVectors, kLower, 0, none, 1, none, work, kWork, info);
@@ -90,8 +92,7 @@ void not_finite() {
   ANSWERS(0, 2, potrf, potrf, kLower, 4, a, a.ld, work, kWork, info);
   DENSE(syevd, heevd, kVectors, kLower, 4, b, b.ld, w, work, kWork, info);
   EQUAL(last_info() > 0 && std::isnan(w.get()(0).real()), true);
-  DENSE(gesvd, gesvd, 'N', 'N', 4, 4, c, c.ld, s, nullptr, 1, nullptr, 1, work, kWork, nullptr,
-        info);
+  DENSE(gesvd, gesvd, 'S', 'S', 4, 4, c, c.ld, s, a, a.ld, b, b.ld, work, kWork, nullptr, info);
   EQUAL(last_info() > 0 && std::isnan(s.get()(0).real()), true);
 }
 

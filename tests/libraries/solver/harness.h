@@ -212,11 +212,12 @@ inline Number load(const char* place, cudaDataType t) {
   return is_single(t) ? Number(single) : value;
 }
 
-/// A matrix on the device. Its allocation ends with its last element.
+/// A matrix on the device. On the CPU its allocation ends with its last element. Some of NVIDIA's
+/// functions copy and overwrite the gap after each column, also after the last.
 struct Device : Pointer {
   Device(int rows, int columns, cudaDataType t = type)
       : rows(rows), columns(columns), ld(std::max(rows, 1) + (columns > 1) * pick(0, 3)), t(t) {
-    start = allocate(bytes()).start;
+    start = allocate(is_gpu ? ld * columns * size_of(t) : bytes()).start;
     if (poisons) OK(cudaMemset(start, 0xff, bytes()));
   }
   Device(const Matrix& a, cublasFillMode_t uplo = CUBLAS_FILL_MODE_FULL)
@@ -244,7 +245,7 @@ struct Device : Pointer {
     Matrix a(rows, columns);
     EACH(a) a(i, j) = load(&raw[(i + j * ld) * size_of(t)], t);
     int changed = 0;
-    for (size_t at = 0; poisons && at < raw.size(); ++at) {
+    for (size_t at = 0; poisons && !is_gpu && at < raw.size(); ++at) {
       changed += int(at / size_of(t) % ld) >= rows && raw[at] != char(0xff);
     }
     EQUAL(changed, 0);

@@ -114,6 +114,8 @@ void systems() {
   if (method == kQr && on_host) SPARSE(csrlsvqrHost, SYSTEM);
   if (method == kQr && !on_host) SPARSE(csrlsvqr, SYSTEM);
   if (method == kLu) SPARSE(csrlsvluHost, SYSTEM);
+  // NVIDIA's Cholesky sees that the matrix is singular, but may name another column.
+  if (is_gpu && method == kCholesky && bad >= 0 && singularity >= 0) return;
   EQUAL(singularity, bad);
   if (bad < 0) NEAR(a * x.get(n), b);
 }

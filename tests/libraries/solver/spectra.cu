@@ -253,7 +253,7 @@ void singular_leading() {
   }
 }
 
-/// The matrix has that rank, so NVIDIA's random method is exact too.
+/// The matrix has that rank, so NVIDIA's random method finds all of it, to a wider limit.
 void singular_low_rank() {
   const int rank = pick(1, 3), n = pick(12, 20), m = n + pick(0, 9);
   const Matrix a = random_matrix(m, rank, 2) * random_matrix(rank, n, 2);
@@ -261,7 +261,10 @@ void singular_low_rank() {
   X_WORKED(gesvdr, params, 'S', 'S', m, n, rank, 4, 2, type, f, f.ld, s.t, s, type, u, u.ld, type,
            v, v.ld, type);
   OK(last_info());
-  expect_svd(a, part(u.get(), m, rank), part(s.get(), rank, 1), part(v.get(), n, rank));
+  const Matrix left = part(u.get(), m, rank), right = part(v.get(), n, rank);
+  ORTHONORMAL(left);
+  ORTHONORMAL(right);
+  ROUGHLY(left * diagonal_of(part(s.get(), rank, 1)) * adjoint(right), a, 100);
 }
 
 int main(int argc, char** argv) {
