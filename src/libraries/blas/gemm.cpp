@@ -37,12 +37,12 @@ void submit_gemm(cublasHandle_t handle, const GemmArguments& arguments, const vo
   if (arguments.m == 0 || arguments.n == 0 || arguments.count == 0) return;
   require(alpha != nullptr && beta != nullptr);
   const bool is_on_device = own.pointer_mode == CUBLAS_POINTER_MODE_DEVICE;
-  libraries::submit(
-      own.stream,
-      [product = checked.product, alpha = products::Factor(alpha, checked.scale, is_on_device),
-       beta = products::Factor(beta, checked.scale, is_on_device)](libraries::Work& work) {
-        products::compute(work, product, alpha.get(work, "alpha"), beta.get(work, "beta"));
-      });
+  const products::Factor own_alpha(alpha, checked.scale, is_on_device);
+  const products::Factor own_beta(beta, checked.scale, is_on_device);
+  require(products::has_its_matrices(checked.product, own_alpha, own_beta));
+  libraries::submit(own.stream, [=, product = checked.product](libraries::Work& work) {
+    products::compute(work, product, own_alpha.get(work, "alpha"), own_beta.get(work, "beta"));
+  });
 }
 
 }  // namespace

@@ -6,6 +6,7 @@ namespace anywarp::blas::xt {
 namespace {
 
 struct Settings {
+  bool has_devices = false;
   int block_side = 1024;
   cublasXtPinnedMemMode_t pinning = CUBLASXT_PINNING_DISABLED;
 };
@@ -34,12 +35,13 @@ void destroy(cublasXtHandle_t handle) {
 }
 
 void select_devices(cublasXtHandle_t handle, int count, const int* devices) {
-  settings_of(handle);
-  require(count > 0 && devices != nullptr);
+  Settings& settings = settings_of(handle);
+  require(!settings.has_devices && count > 0 && devices != nullptr);
   int present = 0;
   libraries::check(cuDeviceGetCount(&present));
   for (int index = 0; index < count; ++index)
     require(devices[index] >= 0 && devices[index] < present);
+  settings.has_devices = true;
 }
 
 void set_block_side(cublasXtHandle_t handle, int side) {
@@ -68,7 +70,7 @@ void get_pinning(cublasXtHandle_t handle, cublasXtPinnedMemMode_t* mode) {
 
 void multiply(cublasXtHandle_t handle, GemmArguments arguments, const void* alpha,
               const void* beta) {
-  settings_of(handle);
+  libraries::require(settings_of(handle).has_devices, CUBLAS_STATUS_NOT_INITIALIZED);
   libraries::current_context();
   for (products::Matrices* matrices : {&arguments.a, &arguments.b, &arguments.c})
     matrices->is_on_host = is_unknown_to_device(matrices->start);

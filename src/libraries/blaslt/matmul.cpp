@@ -52,11 +52,13 @@ void check_factors(const Matmul& call) {
       !is_single(operation.c_scale) || !is_single(operation.d_scale) ||
       !is_single(operation.aux_scale) || operation.d_out_scale.pointer != nullptr)
     libraries::unsupported("a scale for each block of a matrix");
-  require_support(operation.a_scale.mode == operation.b_scale.mode);
+  require(operation.a_scale.mode == operation.b_scale.mode);
   require_support(!call.has_scale_vectors() || !call.has_alpha_vector());
   const bool is_scaled = operation.a_scale.pointer || operation.b_scale.pointer ||
-                         operation.c_scale.pointer || operation.d_scale.pointer ||
-                         operation.aux_scale.pointer || operation.d_amax || operation.aux_amax;
+                         operation.c_scale.pointer || operation.aux_scale.pointer ||
+                         operation.aux_amax;
+  require(!(operation.d_scale.pointer || operation.d_amax) ||
+          products::is_fp8(call.product.d.type));
   require(!(is_scaled || call.has_scale_vectors()) || products::is_fp8(call.product.a.type));
 }
 
@@ -194,7 +196,7 @@ void matmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation, const void*
 
   const int mode = call.operation.pointer_mode;
   const bool has_beta = mode != CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_ZERO;
-  require(alpha != nullptr && (beta != nullptr || !has_beta) && d != nullptr);
+  require(alpha != nullptr && (beta != nullptr || !has_beta));
   require(!call.has(kUsesBias) || call.bias.start != nullptr);
   require_support(!call.has(kAux) || call.aux.start != nullptr);
   require(!call.has_scale_vectors() ||
@@ -205,11 +207,13 @@ void matmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation, const void*
     if (vector != nullptr) return products::Factor(1);
     return products::Factor(pointer, call.scale_type, mode == CUBLASLT_POINTER_MODE_DEVICE);
   };
-  libraries::submit(
-      stream, [call, alphas, betas, alpha = factor(alpha, alphas),
-               beta = has_beta ? factor(beta, betas) : products::Factor(0)](libraries::Work& work) {
-        run_matmul(work, call, {alpha.get(work, "alpha"), beta.get(work, "beta"), alphas, betas});
-      });
+  const products::Factor own_alpha = factor(alpha, alphas);
+  const products::Factor own_beta = has_beta ? factor(beta, betas) : products::Factor(0);
+  require(products::has_its_matrices(product, own_alpha, own_beta));
+  libraries::submit(stream, [=](libraries::Work& work) {
+    run_matmul(work, call,
+               {own_alpha.get(work, "alpha"), own_beta.get(work, "beta"), alphas, betas});
+  });
 }
 
 }  // namespace anywarp::blaslt

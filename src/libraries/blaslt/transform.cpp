@@ -70,8 +70,8 @@ void transform(cublasLtHandle_t handle, cublasLtMatrixTransformDesc_t descriptio
     require(operand.rows == result.rows && operand.columns == result.columns);
     require_leading(operand);
     require(operand.count == result.count);
-    require_support(products::is_complex(operand.matrices.type) ==
-                    products::is_complex(result.matrices.type));
+    if (products::is_complex(operand.matrices.type) != products::is_complex(result.matrices.type))
+      libraries::unsupported("a transform between real and complex numbers");
     operand.matrices.start = start;
     return Term{factor_name,
                 {factor, scale_type, own.pointer_mode == CUBLASLT_POINTER_MODE_DEVICE},

@@ -137,14 +137,20 @@ void test_random_call(int number) {
   const auto [m, n, k, count] = shape;
   const cublasOperation_t transa = one_of({N, T, CUBLAS_OP_C}),
                           transb = one_of({N, T, CUBLAS_OP_C});
+  // A GPU may need the pointers in an array to be aligned to 16 bytes.
+  const auto gap_after = [&](int elements, int otherwise) {
+    return form == kArrays && otherwise >= 0 ? -elements & 15 : otherwise;
+  };
   const auto input = [&](cublasOperation_t operation, int rows, int columns) {
     if (operation != N) std::swap(rows, columns);
     // Bytes must be aligned to 4.
     const int padding = is_integer(types.input) ? 4 - rows % 4 : one_of({0, 0, 1, 8});
-    return Matrix(types.input, rows, columns, padding, shape.count, one_of({0, 0, 4, -1}));
+    return Matrix(types.input, rows, columns, padding, shape.count,
+                  gap_after((rows + padding) * columns, one_of({0, 0, 4, -1})));
   };
   Matrix a = input(transa, m, k), b = input(transb, k, n);
-  Matrix c(types.output, m, n, one_of({0, 0, 3}), count, one_of({0, 0, 5}));
+  const int c_padding = one_of({0, 0, 3});
+  Matrix c(types.output, m, n, c_padding, count, gap_after((m + c_padding) * n, one_of({0, 0, 5})));
   Matrix alpha(types.scale, 1), beta(types.scale, 1);
   alpha.set(one_of<Number>({0, 1, 1, -3, {2, -1}, {1.7, 0.3}}));
   beta.set(one_of<Number>({0, 0, 1, -2, {1.3, 0.6}}));
@@ -273,6 +279,8 @@ void test_refusals() {
   STATUS(INVALID_VALUE, sgemm(N, 4, 4, 4, 4, 4, 3));
   STATUS(INVALID_VALUE, sgemm(CUBLAS_OP_CONJG, 4, 4, 4, 4, 4, 4));
   STATUS(NOT_INITIALIZED, cublasSgemm(nullptr, N, N, 4, 4, 4, &one, x, 4, x, 4, &one, y, 4));
+  STATUS(INVALID_VALUE, cublasSgemm(handle, N, N, 4, 4, 4, &one, nullptr, 4, x, 4, &one, y, 4));
+  STATUS(INVALID_VALUE, cublasSgemm(handle, N, N, 4, 4, 4, &one, x, 4, x, 4, &one, nullptr, 4));
   STATUS(INVALID_VALUE, cublasSgemm(handle, N, N, 4, 4, 4, nullptr, x, 4, x, 4, &one, y, 4));
   STATUS(INVALID_VALUE, cublasSgemmStridedBatched(handle, N, N, 4, 4, 4, &one, x, 4, 0, x, 4, 0,
                                                   &one, y, 4, 16, -1));
@@ -323,7 +331,10 @@ int main(int argc, char** argv) {
   OK(cublasCreate(&handle));
   OK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   OK(cublasSetStream(handle, stream));
-  for (int number = 0; number < calls; ++number) test_random_call(number);
+  for (int number = 0; number < calls; ++number) {
+    test_random_call(number);
+    if (!OK(cudaDeviceSynchronize())) return finish();
+  }
   test_groups(CUDA_R_32F);
   test_groups(CUDA_R_16BF);
   test_long_integer_sums();

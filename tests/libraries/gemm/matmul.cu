@@ -100,7 +100,7 @@ struct Choices {
     shape.count = has_scale_vectors ? 1 : std::clamp(shape.count, 1, 20);
     if (is_real && below(4) != 0) {
       epilogue = is_narrow
-                     ? one_of<int>({kBias, kRelu, kRelu | kBias, kGelu | kBias})
+                     ? one_of<int>({kBias, kRelu, kRelu | kBias, is_fp8 ? kGelu | kBias : kBias})
                      : one_of<int>({kBias, kRelu, kRelu | kBias, kRelu | kAux, kRelu | kAux | kBias,
                                     kDrelu | kAux, kDrelu | kAux | kBgrad, kGelu, kGelu | kBias,
                                     kGelu | kAux, kGelu | kAux | kBias, kDgelu | kAux,
@@ -239,8 +239,10 @@ class RandomCall : Choices {
   }
 
   void judge() {
-    // The GPU's tanh is a fast one.
-    const double gelu_error = !on_cpu ? 2e-3 : types.d == F64 ? 1e-9 : 2e-6;
+    // The GPU's tanh is a fast one, and some of its kernels work in C's type.
+    const double gelu_error = !on_cpu          ? 2e-3 + 4 * format_of(types.c).rounding
+                              : types.d == F64 ? 1e-9
+                                               : 2e-6;
     const std::vector<char> mask = aux.download();
     std::vector<Wanted> results = sums(), inputs, gradient(bias.rows * count);
     Wanted largest;

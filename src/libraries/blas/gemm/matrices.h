@@ -48,6 +48,9 @@ class Factor {
         value_(is_on_device ? 0 : read_number(pointer, type)) {}
   explicit Factor(Number value) : value_(value) {}
 
+  /// False for one on the device.
+  [[nodiscard]] bool is_known_nonzero() const { return value_ != 0.0; }
+
   Number get(libraries::Work& work, const char* argument) const {
     if (on_device_ == nullptr) return value_;
     work.reads(libraries::bytes_of(on_device_, bytes_in(type_)), argument);

@@ -152,6 +152,12 @@ void require_32_bit_sizes(const Product& product) {
     libraries::unsupported("a size or leading dimension of 2^31 or more");
 }
 
+bool has_its_matrices(const Product& product, const Factor& alpha, const Factor& beta) {
+  const bool has_inputs = product.a.start != nullptr && product.b.start != nullptr;
+  return (has_inputs || product.k == 0 || !alpha.is_known_nonzero()) &&
+         (product.c.start != nullptr || !beta.is_known_nonzero()) && product.d.start != nullptr;
+}
+
 void compute(libraries::Work& work, const Product& product, Number alpha, Number beta,
              const Epilogue& epilogue) {
   using libraries::Work;

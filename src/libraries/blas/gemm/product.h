@@ -46,6 +46,9 @@ using Epilogue = std::function<void(const Tile& tile, const Block& sums)>;
 /// Refuses the call, as not supported, if OpenBLAS cannot count that far.
 void require_32_bit_sizes(const Product& product);
 
+/// False if a matrix that is certain to be used is null.
+bool has_its_matrices(const Product& product, const Factor& alpha, const Factor& beta);
+
 /// Names its ranges. With alpha = 0 it does not read A and B, nor C with beta = 0.
 void compute(libraries::Work& work, const Product& product, Number alpha, Number beta,
              const Epilogue& epilogue = nullptr);
