@@ -119,7 +119,7 @@ Body to_dense(const Handle&, cusparseConstSpMatDescr_t a, cusparseDnMatDescr_t b
 
 Body to_sparse(const Handle&, cusparseConstDnMatDescr_t a, cusparseSpMatDescr_t b,
                cusparseDenseToSparseAlg_t algorithm, void*) {
-  const SparseMatrix& sparse = result_matrix(b);
+  const SparseMatrix& sparse = operand(b);
   check_conversion(sparse, operand(a));
   require(algorithm == CUSPARSE_DENSETOSPARSE_ALG_DEFAULT);
   require_support(sparse.format <= CUSPARSE_FORMAT_BLOCKED_ELL);
@@ -143,7 +143,7 @@ Body to_sparse(const Handle&, cusparseConstDnMatDescr_t a, cusparseSpMatDescr_t 
 void analyse_dense(cusparseHandle_t handle, cusparseConstDnMatDescr_t a, cusparseSpMatDescr_t b,
                    cusparseDenseToSparseAlg_t algorithm, void* workspace) {
   only_check<to_sparse>(handle, a, b, algorithm, workspace);
-  SparseMatrix& sparse = result_matrix(b);
+  SparseMatrix& sparse = operand(b);
   if (sparse.format == CUSPARSE_FORMAT_BLOCKED_ELL) return;
   run_and_wait(handle_of(handle), [&, dense = as_lines(sparse, operand(a).view)](Work& work) {
     const Pattern pattern = nonzeros_of(work, dense, "matA");

@@ -110,6 +110,11 @@ bool is_complex(cudaDataType type) {
   return type == CUDA_C_32F || type == CUDA_C_64F || type == CUDA_C_16F || type == CUDA_C_16BF;
 }
 
+void require_operation(cusparseOperation_t operation, cudaDataType type) {
+  require_operation(operation);
+  require(operation != CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE || is_complex(type));
+}
+
 std::size_t size_of(cudaDataType type) {
   std::size_t size = 0;
   with_part(type, [&](auto part) { size = sizeof(part); });

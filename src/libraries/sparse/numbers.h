@@ -18,6 +18,8 @@ using Number = std::complex<double>;
 /// 0 for a type that no function takes.
 std::size_t size_of(cudaDataType type);
 bool is_complex(cudaDataType type);
+/// The generic API has no conjugate transposition of real numbers.
+void require_operation(cusparseOperation_t operation, cudaDataType type);
 /// Whether the arithmetic exists for it.
 bool is_working_type(cudaDataType type);
 /// The type in which `type` is computed. Sums of integers are exact in a double.

@@ -162,14 +162,13 @@ struct Multiplication {
   }
 
   void check_shapes() const {
-    require_operation(a_operation);
-    require_operation(b_operation);
+    require_operation(a_operation, a.values.type);
+    require_operation(b_operation, b.view.type);
     const View left = View{.rows = a.rows, .columns = a.columns}.after(a_operation);
     const View right = b.view.after(b_operation);
     require(left.rows == c.view.rows && left.columns == right.rows &&
             right.columns == c.view.columns);
     require(a.batches == c.batches && b.batches == c.batches);
-    require(a_operation != CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE || is_complex(a.values.type));
   }
 };
 
@@ -239,6 +238,7 @@ Body spmv(const Handle& handle, cusparseOperation_t operation, const void* alpha
                            working_type(compute),
                            {"matA", "vecX", "vecY"}};
   require(suits(algorithm, job.a.format));
+  require_support(job.a.batches == 1);
   job.check_shapes();
   require_support(can_multiply(job.a.values.type, job.b.view.type, job.c.view.type, compute) ||
                   can_widen(job.a.values.type, job.b.view.type, job.c.view.type, compute));

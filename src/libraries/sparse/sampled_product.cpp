@@ -82,14 +82,13 @@ Body sddmm(const Handle& handle, cusparseOperation_t a_operation, cusparseOperat
                      {handle, {alpha, compute}},
                      {handle, {beta, compute}},
                      working_type(compute)};
-  require_operation(a_operation);
-  require_operation(b_operation);
+  require_operation(a_operation, job.a.view.type);
+  require_operation(b_operation, job.b.view.type);
   require(algorithm == CUSPARSE_SDDMM_ALG_DEFAULT);
   const View left = job.a.view.after(a_operation);
   const View right = job.b.view.after(b_operation);
   require(left.rows == job.c.rows && left.columns == right.rows && right.columns == job.c.columns);
-  require(job.a.batches == 1 || job.a.batches == job.c.batches);
-  require(job.b.batches == 1 || job.b.batches == job.c.batches);
+  require(job.a.batches == job.c.batches && job.b.batches == job.c.batches);
   require_support(job.c.format == CUSPARSE_FORMAT_CSR || job.c.format == CUSPARSE_FORMAT_BSR);
 
   require_support(left.type == right.type &&

@@ -40,8 +40,9 @@ SparseMatrix described(cusparseFormat_t format, std::int64_t rows, std::int64_t 
 
 void set_strides(SparseMatrix& matrix, int count, std::int64_t outer, std::int64_t inner,
                  std::int64_t values) {
-  const bool is_coo = matrix.format == CUSPARSE_FORMAT_COO;
-  require_stride(count, outer, is_coo ? matrix.entries : matrix.rows / matrix.block_rows);
+  const std::int64_t lines =
+      matrix.format == CUSPARSE_FORMAT_CSC ? matrix.columns : matrix.rows / matrix.block_rows;
+  require_stride(count, outer, matrix.format == CUSPARSE_FORMAT_COO ? matrix.entries : lines);
   require_stride(count, inner, matrix.entries / matrix.block_rows / matrix.block_columns);
   require_stride(count, values, matrix.entries);
   matrix.batches = count;
@@ -60,17 +61,9 @@ void* attribute_in(SparseMatrix& matrix, cusparseSpMatAttribute_t attribute, con
 
 }  // namespace
 
-SparseMatrix& result_matrix(cusparseConstSpMatDescr_t matrix) {
+SparseMatrix& operand(cusparseConstSpMatDescr_t matrix) {
   SparseMatrix& own = SparseMatrices::find(matrix);
   require_small(std::max({own.rows, own.columns, own.entries, own.block_rows, own.block_columns}));
-  return own;
-}
-
-const SparseMatrix& operand(cusparseConstSpMatDescr_t matrix) {
-  const SparseMatrix& own = result_matrix(matrix);
-  const bool has_outer = own.outer.data != nullptr || own.format == CUSPARSE_FORMAT_BLOCKED_ELL;
-  require(own.entries == 0 ||
-          (has_outer && own.inner.data != nullptr && own.values.data != nullptr));
   return own;
 }
 
@@ -214,7 +207,9 @@ void get_batches(cusparseConstSpMatDescr_t matrix, int* count) {
 
 void set_csr_batches(cusparseSpMatDescr_t matrix, int count, std::int64_t offset_stride,
                      std::int64_t stride) {
-  set_strides(matrix_in(CUSPARSE_FORMAT_CSR, matrix), count, offset_stride, stride, stride);
+  SparseMatrix& own = SparseMatrices::find(matrix);
+  require(own.format <= CUSPARSE_FORMAT_CSC);
+  set_strides(own, count, offset_stride, stride, stride);
 }
 
 void set_coo_batches(cusparseSpMatDescr_t matrix, int count, std::int64_t stride) {

@@ -9,9 +9,7 @@ namespace anywarp::sparse {
 using NewMatrix = Out<cusparseSpMatDescr>;
 
 /// Refuses one that is null, destroyed or too large.
-SparseMatrix& result_matrix(cusparseConstSpMatDescr_t matrix);
-/// Also refuses one that lacks its arrays.
-const SparseMatrix& operand(cusparseConstSpMatDescr_t matrix);
+SparseMatrix& operand(cusparseConstSpMatDescr_t matrix);
 
 void create_csr(NewMatrix matrix, std::int64_t rows, std::int64_t columns, std::int64_t entries,
                 const void* offsets, const void* indices, const void* values,

@@ -80,9 +80,9 @@ struct ProductCall {
               cusparseConstSpMatDescr_t b, cusparseSpMatDescr_t c, cusparseSpGEMMAlg_t algorithm,
               cusparseSpGEMMDescr_t plan)
       : handle(handle_of(handle)),
-        a(result_matrix(a)),
-        b(result_matrix(b)),
-        c(result_matrix(c)),
+        a(operand(a)),
+        b(operand(b)),
+        c(operand(c)),
         plan(ProductPlans::find(plan)) {
     require_operation(a_operation);
     require_operation(b_operation);

@@ -35,7 +35,8 @@ struct System {
 void run_phase(Phase phase, const Handle& handle, const System& system, Array alpha,
                SolvePlan& plan, void* last) {
   const SparseMatrix& a = system.a;
-  require_operation(system.operation);
+  require_operation(system.operation, a.values.type);
+  require_support(!system.conjugates_b || is_complex(system.b.type));
   require(a.rows == a.columns && system.b.rows == a.rows && system.c.rows == a.rows &&
           system.b.columns == system.c.columns);
   require_support(is_working_type(alpha.type) && a.values.type == alpha.type &&

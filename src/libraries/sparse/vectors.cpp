@@ -113,8 +113,8 @@ void rotate(cusparseHandle_t handle, const void* cosine, const void* sine, cuspa
 Body sparse_dot(const Handle& handle, cusparseOperation_t operation, cusparseConstSpVecDescr_t x,
                 cusparseConstDnVecDescr_t y, const void* result, cudaDataType compute, void*) {
   const VectorPair pair(x, y);
-  require_operation(operation);
-  require(result != nullptr);
+  require_operation(operation, pair.y.type);
+  require(operation != CUSPARSE_OPERATION_TRANSPOSE && result != nullptr);
   require_support(pair.y.type == CUDA_R_8I ? compute == CUDA_R_32I || compute == CUDA_R_32F
                                            : compute == pair.float_type());
   return [=, is_on_device = handle.has_device_scalars()](Work& work) {

@@ -134,7 +134,8 @@ void test_conversions() {
   };
   size_t size = 0;
   MUST(call(cusparseCsr2cscEx2_bufferSize, &size));
-  launch("Csr2cscEx2", [&, buffer = allocate(size)] { return call(cusparseCsr2cscEx2, buffer); });
+  // Not in a graph, where it faults on a GPU.
+  MUST(call(cusparseCsr2cscEx2, allocate(size)));
   csc.expect(a, action == CUSPARSE_ACTION_NUMERIC ? a : Matrix(m, n));
 
   int* const rows = upload(Integers(entries, -1));

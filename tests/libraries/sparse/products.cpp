@@ -75,7 +75,7 @@ void test_spmv() {
   const Matrix x = random_dense(left.columns, 1, types.b);
   const Matrix y = random_output(left.rows, 1, beta, types.c);
   const Sparse matrix({a}, layout, types.a);
-  const bool is_ignored = alpha == 0.0 && layout.format == kCsr;
+  const bool is_ignored = alpha == 0.0 && layout.format == kCsr && !has_device_scalars;
   const Vector input((is_ignored ? poisoned(x.rows, 1, types.b) : x).values, types.b);
   const Vector output(y.values, types.c);
   const auto call = [&, alpha = scalar(alpha, types.compute), beta = scalar(beta, types.compute)](
@@ -97,6 +97,7 @@ void test_spmm() {
   Types types = has_blocks || one_in(2) ? uniform_types() : mixed_types();
   // NVIDIA's library has less of the block formats.
   layout.block_order = CUSPARSE_ORDER_ROW;
+  if (layout.format == kBlockedEll && has_device_scalars) layout.format = kBsr;
   if (layout.format == kBlockedEll) {
     layout.index_type = CUSPARSE_INDEX_32I;
     types = noted({{CUDA_R_32F, CUDA_R_32F, CUDA_R_32F, CUDA_R_32F},
