@@ -11,6 +11,11 @@ namespace {
 constinit Routine omatcopy_routine("somatcopy domatcopy comatcopy zomatcopy");
 constinit Routine addition_routine("saxpy daxpy caxpy zaxpy");
 
+/// geam takes a null pointer to mean 0.
+Factor factor_or_zero(const Handle& own, Elements pointer) {
+  return pointer.start == nullptr ? Factor() : Factor(own, pointer);
+}
+
 /// One term of geam.
 struct Summand {
   cublasOperation_t operation;
@@ -68,27 +73,27 @@ void geam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t tra
   // In place, each element must stay where it is.
   require(a.start != c.start || (transa == CUBLAS_OP_N && lda == ldc));
   require(b.start != c.start || (transb == CUBLAS_OP_N && ldb == ldc));
-  libraries::submit(
-      own.stream, [=, alpha = Factor(own, alpha), beta = Factor(own, beta)](Work& work) {
-        const Summand left{transa, first, alpha.get(work, "alpha")};
-        const Summand right{transb, second, beta.get(work, "beta")};
-        if (left.factor != 0.0) name(work, &Work::reads, first, "A");
-        if (right.factor != 0.0) name(work, &Work::reads, second, "B");
-        name(work, &Work::writes, output, "C");
-        for_tiles(work, output, [&](const Region& tile, Int row, Int column) {
-          if (right.factor == 0.0) return left.load(row, column, tile);
-          if (left.factor == 0.0) return right.load(row, column, tile);
-          // B is read first, since it may be C.
-          const Scratch scratch(c.type, tile.rows * tile.columns);
-          const Region from_b = Region::general(scratch.data(), tile.rows, tile.columns, tile.rows);
-          right.load(row, column, from_b);
-          left.load(row, column, tile);
-          for (Int j = 0; j < tile.columns; ++j) {
-            addition_routine(
-                c.type, {tile.rows, Number(1), from_b.column(j).data, 1, tile.column(j).data, 1});
-          }
-        });
-      });
+  libraries::submit(own.stream, [=, alpha = factor_or_zero(own, alpha),
+                                 beta = factor_or_zero(own, beta)](Work& work) {
+    const Summand left{transa, first, alpha.get(work, "alpha")};
+    const Summand right{transb, second, beta.get(work, "beta")};
+    if (left.factor != 0.0) name(work, &Work::reads, first, "A");
+    if (right.factor != 0.0) name(work, &Work::reads, second, "B");
+    name(work, &Work::writes, output, "C");
+    for_tiles(work, output, [&](const Region& tile, Int row, Int column) {
+      if (right.factor == 0.0) return left.load(row, column, tile);
+      if (left.factor == 0.0) return right.load(row, column, tile);
+      // B is read first, since it may be C.
+      const Scratch scratch(c.type, tile.rows * tile.columns);
+      const Region from_b = Region::general(scratch.data(), tile.rows, tile.columns, tile.rows);
+      right.load(row, column, from_b);
+      left.load(row, column, tile);
+      for (Int j = 0; j < tile.columns; ++j) {
+        addition_routine(c.type,
+                         {tile.rows, Number(1), from_b.column(j).data, 1, tile.column(j).data, 1});
+      }
+    });
+  });
 }
 
 void dgmm(cublasHandle_t handle, cublasSideMode_t side, Int m, Int n, Elements a, Int lda,

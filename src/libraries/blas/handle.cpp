@@ -9,12 +9,6 @@ namespace {
 
 bool is_up_to(unsigned value, unsigned last) { return value <= last; }
 
-bool is_math_mode(unsigned mode) {
-  constexpr unsigned kFlags =
-      CUBLAS_FP64_EMULATED_FIXEDPOINT_MATH | CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
-  return is_up_to(mode & ~kFlags, CUBLAS_FP32_EMULATED_BF16X9_MATH);
-}
-
 }  // namespace
 
 using Handles = libraries::Handles<cublasHandle_t, Handle>;
@@ -57,7 +51,8 @@ void get_pointer_mode(cublasHandle_t handle, cublasPointerMode_t* mode) {
 
 void set_math_mode(cublasHandle_t handle, cublasMath_t mode) {
   Handle& own = handle_of(handle);
-  require(is_math_mode(mode));
+  // Any mixture of the five low bits is taken.
+  require(is_up_to(mode, (2 * CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION) - 1));
   own.math_mode = mode;
 }
 
@@ -95,10 +90,8 @@ void get_emulation_strategy(cublasHandle_t handle, cublasEmulationStrategy_t* st
   answer(strategy, handle_of(handle).emulation_strategy);
 }
 
-void set_workspace(cublasHandle_t handle, void* workspace, std::size_t /*bytes*/) {
-  constexpr std::uintptr_t kAlignment = 256;
+void set_workspace(cublasHandle_t handle, void* /*workspace*/, std::size_t /*bytes*/) {
   handle_of(handle);
-  require(reinterpret_cast<std::uintptr_t>(workspace) % kAlignment == 0);
 }
 
 }  // namespace anywarp::blas

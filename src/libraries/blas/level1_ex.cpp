@@ -14,11 +14,6 @@ bool computes_in(cudaDataType type, cudaDataType execution) {
   return is_floating(type) && execution == working_type(type);
 }
 
-bool measures_in(cudaDataType type, cudaDataType result, cudaDataType execution) {
-  return is_floating(type) && result == real_type(type) &&
-         real_type(execution) == real_type(working_type(type));
-}
-
 /// A bad handle is the first thing that is refused.
 void require_types(cublasHandle_t handle, bool are_supported) {
   if (are_supported) return;
@@ -50,8 +45,7 @@ void swap_ex(cublasHandle_t handle, Int n, void* x, cudaDataType x_type, Int inc
 
 void scal_ex(cublasHandle_t handle, Int n, const void* alpha, cudaDataType alpha_type, void* x,
              cudaDataType x_type, Int incx, cudaDataType execution) {
-  require_types(handle, computes_in(x_type, execution) &&
-                            (alpha_type == execution || alpha_type == real_type(execution)));
+  require_types(handle, computes_in(x_type, execution) && alpha_type == execution);
   scal(handle, n, {alpha, alpha_type}, {x, x_type}, incx);
 }
 
@@ -73,8 +67,9 @@ void rotm_ex(cublasHandle_t handle, Int n, void* x, cudaDataType x_type, Int inc
 
 void rotg_ex(cublasHandle_t handle, void* a, void* b, cudaDataType ab_type, void* c, void* s,
              cudaDataType cs_type, cudaDataType execution) {
-  require_types(handle, computes_in(ab_type, execution) && cs_type == ab_type);
-  rotg(handle, {a, ab_type}, {b, ab_type}, {c, real_type(cs_type)}, {s, cs_type});
+  require_types(handle,
+                computes_in(ab_type, execution) && !is_complex(ab_type) && cs_type == ab_type);
+  rotg(handle, {a, ab_type}, {b, ab_type}, {c, cs_type}, {s, cs_type});
 }
 
 void rotmg_ex(cublasHandle_t handle, void* d1, cudaDataType d1_type, void* d2, cudaDataType d2_type,
@@ -104,13 +99,14 @@ void dotc_ex(cublasHandle_t handle, Int n, const void* x, cudaDataType x_type, I
 
 void nrm2_ex(cublasHandle_t handle, Int n, const void* x, cudaDataType x_type, Int incx,
              void* result, cudaDataType result_type, cudaDataType execution) {
-  require_types(handle, measures_in(x_type, result_type, execution));
+  require_types(handle, is_floating(x_type) && result_type == real_type(x_type) &&
+                            execution == working_type(result_type));
   nrm2(handle, n, {x, x_type}, incx, {result, result_type});
 }
 
 void asum_ex(cublasHandle_t handle, Int n, const void* x, cudaDataType x_type, Int incx,
              void* result, cudaDataType result_type, cudaDataType execution) {
-  require_types(handle, measures_in(x_type, result_type, execution));
+  require_types(handle, computes_in(x_type, execution) && result_type == real_type(execution));
   asum(handle, n, {x, x_type}, incx, {result, result_type});
 }
 

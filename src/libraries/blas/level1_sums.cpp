@@ -15,8 +15,6 @@ constinit Routine dot_routine("sdot ddot cdotu zdotu");
 constinit Routine dotc_routine("sdot ddot cdotc zdotc");
 constinit Routine nrm2_routine("snrm2 dnrm2 scnrm2 dznrm2");
 constinit Routine asum_routine("sasum dasum scasum dzasum");
-constinit Routine iamax_routine("isamax idamax icamax izamax");
-constinit Routine iamin_routine("isamin idamin icamin izamin");
 
 /// A result on the host is waited for, unless it is the 0 of an empty vector.
 void give_result(const Handle& own, Elements result, bool is_empty,
@@ -75,25 +73,41 @@ void measure(Routine& routine, Number (*join)(Number, Number), cublasHandle_t ha
   });
 }
 
-/// Gives an index from 1, and the first of a tie.
+template <class T>
+auto size_in_parts(T value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::abs(value);
+  } else {
+    return std::abs(value.real()) + std::abs(value.imag());
+  }
+}
+
+/// Gives an index from 1, and the first of a tie. A NaN never wins, which OpenBLAS does not
+/// promise.
 void find_extreme(bool is_largest, cublasHandle_t handle, const Vector& x, Elements result) {
   const Handle& own = handle_of(handle);
   const Int stretch = stretch_for(x.step, 1);
   give_result(own, result, x.count <= 0 || x.step <= 0, [=](Work& work) {
     name(work, &Work::reads, x, "x");
+    // A stretch gives its best index as the real part, and that element's rank as the imaginary.
     const auto part = [&](Int first, Int end) {
       const Widened xs(x.slice(first, end));
-      Routine& routine = is_largest ? iamax_routine : iamin_routine;
-      return static_cast<double>(first) +
-             routine.value(xs.data.type, CUDA_R_32I, {xs.count, xs.data, xs.step});
-    };
-    const auto rank = [&](Number index) {
-      const Number element = x.data.get((static_cast<Int>(index.real()) - 1) * x.step);
-      const double size = std::abs(element.real()) + std::abs(element.imag());
-      return is_largest ? size : -size;
+      Int best = 0;
+      double best_rank = -HUGE_VAL;
+      with_type(xs.data.type, [&]<class T>(T) {
+        for (Int i = 0; i < xs.count; ++i) {
+          const double size = size_in_parts(xs.data.as<T>()[i * xs.step]);
+          const double rank = is_largest ? size : -size;
+          if (rank > best_rank) [[unlikely]] {
+            best = i;
+            best_rank = rank;
+          }
+        }
+      });
+      return Number(static_cast<double>(first + best + 1), best_rank);
     };
     return reduce_stretches(work, x.count, stretch, part,
-                            [&](Number a, Number b) { return rank(b) > rank(a) ? b : a; });
+                            [](Number a, Number b) { return b.imag() > a.imag() ? b : a; });
   });
 }
 

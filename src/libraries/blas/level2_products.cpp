@@ -40,7 +40,7 @@ void symmetric_product(Routine& routine, cublasHandle_t handle, cublasFillMode_t
                        Elements alpha, Elements a, Int lda, Elements x, Int incx, Elements beta,
                        Elements y, Int incy) {
   const Handle& own = handle_of(handle);
-  const Region matrix = Region::triangle(a, uplo, n, lda);
+  const Region matrix = Region::triangle(a, uplo, n, lenient_leading(n == 0, lda, n));
   submit_product(own, alpha, matrix, stepped_vector(x, n, incx), beta, stepped_vector(y, n, incy),
                  [=, &routine](Number factor) {
                    routine(a.type, {uplo, n, factor, a, lda, x, incx, kKeep, y, incy});
@@ -51,6 +51,11 @@ void symmetric_product(Routine& routine, cublasHandle_t handle, cublasFillMode_t
 void add_product(cublasOperation_t trans, Number alpha, const Region& a, const Vector& x,
                  const Vector& y) {
   const cudaDataType type = y.data.type;
+  if (x.step == 0) {
+    const Scratch repeated(type, x.count);
+    convert(x, repeated.vector());
+    return add_product(trans, alpha, a, repeated.vector(), y);
+  }
   if (a.data.type == type) {
     return gemv_routine(type, {trans, a.rows, a.columns, alpha, a.data, a.leading, x.data, x.step,
                                kKeep, y.data, y.step});
@@ -78,36 +83,40 @@ void gemv_batched(cublasHandle_t handle, cublasOperation_t trans, Int m, Int n, 
   const Handle& own = handle_of(handle);
   require_valid(trans);
   const bool is_plain = trans == CUBLAS_OP_N;
-  const Region shape = Region::general(a.nowhere(), m, n, lda);
-  const Vector x_shape = stepped_vector(x.nowhere(), is_plain ? n : m, incx);
+  const Region shape =
+      Region::general(a.nowhere(), m, n, lenient_leading(m == 0 || n == 0 || count == 0, lda, m));
+  // The manual forbids an incx of 0, but NVIDIA's library repeats the element.
+  const Int x_count = is_plain ? n : m;
+  const Vector x_shape =
+      incx == 0 ? Vector{x.nowhere(), x_count, 0} : stepped_vector(x.nowhere(), x_count, incx);
   const Vector y_shape = stepped_vector(y.nowhere(), is_plain ? m : n, incy);
   require_size(count);
   if (shape.is_empty() || count == 0) return;
-  libraries::submit(own.stream, [=, alpha = Factor(own, alpha),
-                                 beta = Factor(own, beta)](Work& work) {
-    const Number of_product = alpha.get(work, "alpha");
-    const Number of_y = beta.get(work, "beta");
-    if (of_product != 0.0) {
-      a.name(work, &Work::reads, shape, count, "A");
-      x.name(work, &Work::reads, x_shape, count, "x");
-    }
-    y.name(work, use_of_result(of_y), y_shape, count, "y");
-    // A block of rows must be tall for its columns to be read at full speed.
-    const Int unit = is_plain ? 512 : 16;
-    const Int block = unit * (1 + (kCostOfPart / (unit * x_shape.count)));
-    for_blocks(work, count, y_shape.count, block, static_cast<double>(x_shape.count),
-               [&](Int job, Int first, Int end) {
-                 const Widened ys(Vector{y[job], y_shape.count, incy}.slice(first, end));
-                 scale(ys, of_y);
-                 if (of_product != 0.0) {
-                   const Region whole = shape.at(a[job]);
-                   const Region part = is_plain ? whole.block(first, 0, ys.count, n)
-                                                : whole.block(0, first, m, ys.count);
-                   add_product(trans, of_product, part, Widened({x[job], x_shape.count, incx}), ys);
-                 }
-                 ys.store();
-               });
-  });
+  libraries::submit(
+      own.stream, [=, alpha = Factor(own, alpha), beta = Factor(own, beta)](Work& work) {
+        const Number of_product = alpha.get(work, "alpha");
+        const Number of_y = beta.get(work, "beta");
+        if (of_product != 0.0) {
+          a.name(work, &Work::reads, shape, count, "A");
+          x.name(work, &Work::reads, x_shape, count, "x");
+        }
+        y.name(work, use_of_result(of_y), y_shape, count, "y");
+        // A block of rows must be tall for its columns to be read at full speed.
+        const Int unit = is_plain ? 512 : 16;
+        const Int block = unit * (1 + (kCostOfPart / (unit * x_count)));
+        for_blocks(work, count, y_shape.count, block, static_cast<double>(x_count),
+                   [&](Int job, Int first, Int end) {
+                     const Widened ys(Vector{y[job], y_shape.count, incy}.slice(first, end));
+                     scale(ys, of_y);
+                     if (of_product != 0.0) {
+                       const Region whole = shape.at(a[job]);
+                       const Region part = is_plain ? whole.block(first, 0, ys.count, n)
+                                                    : whole.block(0, first, m, ys.count);
+                       add_product(trans, of_product, part, Widened({x[job], x_count, incx}), ys);
+                     }
+                     ys.store();
+                   });
+      });
 }
 
 void gemv_strided(cublasHandle_t handle, cublasOperation_t trans, Int m, Int n, Elements alpha,

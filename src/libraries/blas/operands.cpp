@@ -177,8 +177,10 @@ void ArrayList::name(Work& work, Use use, const Region& shape, Int count,
 
 void ArrayList::name(Work& work, Use use, const Vector& shape, Int count,
                      const char* argument) const {
-  name(work, use, Region::general(nowhere(), 1, shape.count, std::abs(shape.step)), count,
-       argument);
+  const Region row = shape.step == 0
+                         ? Region::general(nowhere(), 1, 1, 1)
+                         : Region::general(nowhere(), 1, shape.count, std::abs(shape.step));
+  name(work, use, row, count, argument);
 }
 
 void for_blocks(Work& work, Int count, Int size, Int block, double cost,

@@ -1,6 +1,7 @@
 // The arguments of a call: checking them, and telling the device which memory they cover.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "libraries/blas/elements.h"
@@ -20,7 +21,12 @@ void require_valid(cublasOperation_t operation);
 void require_valid(cublasSideMode_t side);
 void require_valid(cublasFillMode_t part);
 
-/// Refuses a step of 0, as all of level 2 does.
+/// For the functions that take a leading dimension of 0 if the matrix is empty, as most do not.
+inline Int lenient_leading(bool is_empty, Int leading, Int rows) {
+  return is_empty ? std::max({leading, rows, Int{1}}) : leading;
+}
+
+/// Refuses a step of 0, as nearly all of level 2 does.
 Vector stepped_vector(Elements data, Int count, Int step);
 void name(Work& work, Use use, const Vector& vector, const char* argument);
 
@@ -69,6 +75,8 @@ inline Use use_of_result(Number beta) { return beta == 0.0 ? &Work::writes : &Wo
 /// A number such as alpha. It is copied at once if the handle's pointer mode says host.
 class Factor {
  public:
+  /// Zero.
+  Factor() = default;
   /// Refuses a null pointer.
   Factor(const Handle& handle, Elements pointer);
   Number get(Work& work, const char* argument) const;

@@ -119,6 +119,7 @@ int solve_least_squares(const Region& a, const Region& c) {
   const cudaDataType type = a.data.type;
   const Scratch tau(type, a.columns);
   factor_qr(a, tau.data());
+  if (c.is_empty()) return first_zero_on_diagonal(a);
   const Scratch space(type, kLapackBlock * c.columns);
   int info = 0;
   unmqr_routine(type,
@@ -141,7 +142,7 @@ void require_argument(bool is_valid, int position, int* info) {
 void getrf_batched(cublasHandle_t handle, Int n, ArrayList a, Int lda, int* pivots, int* info,
                    Int count) {
   const Handle& own = handle_of(handle);
-  const Region shape = Region::general(a.nowhere(), n, n, lda);
+  const Region shape = Region::general(a.nowhere(), n, n, lenient_leading(n == 0, lda, n));
   require_size(count);
   if (n == 0 || count == 0) return;
   libraries::submit(own.stream, [=](Work& work) {
@@ -180,8 +181,8 @@ void getrs_batched(cublasHandle_t handle, cublasOperation_t trans, Int n, Int nr
 void getri_batched(cublasHandle_t handle, Int n, ArrayList a, Int lda, const int* pivots,
                    ArrayList c, Int ldc, int* info, Int count) {
   const Handle& own = handle_of(handle);
-  const Region shape = Region::general(a.nowhere(), n, n, lda);
-  const Region inverse = Region::general(c.nowhere(), n, n, ldc);
+  const Region shape = Region::general(a.nowhere(), n, n, lenient_leading(n == 0, lda, n));
+  const Region inverse = Region::general(c.nowhere(), n, n, lenient_leading(n == 0, ldc, n));
   require_size(count);
   if (n == 0 || count == 0) return;
   libraries::submit(own.stream, [=](Work& work) {
@@ -199,10 +200,11 @@ void matinv_batched(cublasHandle_t handle, Int n, ArrayList a, Int lda, ArrayLis
                     int* info, Int count) {
   constexpr Int kLargest = 32;
   const Handle& own = handle_of(handle);
-  const Region shape = Region::general(a.nowhere(), n, n, lda);
-  const Region inverse = Region::general(c.nowhere(), n, n, ldc);
-  require(n <= kLargest && count >= 0);
+  const Region shape = Region::general(a.nowhere(), n, n, lenient_leading(n == 0, lda, n));
+  const Region inverse = Region::general(c.nowhere(), n, n, lenient_leading(n == 0, ldc, n));
+  require_size(count);
   if (n == 0 || count == 0) return;
+  require(n <= kLargest);
   libraries::submit(own.stream, [=](Work& work) {
     a.name(work, &Work::reads, shape, count, "A");
     c.name(work, &Work::writes, inverse, count, "Ainv");
@@ -239,17 +241,19 @@ void gels_batched(cublasHandle_t handle, cublasOperation_t trans, Int m, Int n, 
                   ArrayList a, Int lda, ArrayList c, Int ldc, int* info, int* device_info,
                   Int count) {
   const Handle& own = handle_of(handle);
-  require_argument(m >= 0, 2, info);
+  // NVIDIA's numbers, which are not the positions here.
+  require_argument(m >= 0, 1, info);
+  require_argument(nrhs >= 0, 2, info);
   require_argument(n >= 0, 3, info);
-  require_argument(nrhs >= 0, 4, info);
-  require_argument(lda >= std::max<Int>(m, 1), 6, info);
-  require_argument(ldc >= std::max<Int>(m, 1), 8, info);
-  require_argument(count >= 0, 11, info);
+  require_argument(lda >= std::max<Int>(m, 1), 5, info);
+  require_argument(ldc >= std::max<Int>(m, 1), 7, info);
+  require_argument(count >= 0, 8, info);
+  if (m == 0) return;
   libraries::require(trans == CUBLAS_OP_N && m >= n, CUBLAS_STATUS_NOT_SUPPORTED);
   require_narrow(kLapackBlock * std::max(n, nrhs));
   const Region shape = Region::general(a.nowhere(), m, n, lda);
   const Region sides = Region::general(c.nowhere(), m, nrhs, ldc);
-  if (shape.is_empty() || sides.is_empty() || count == 0) return;
+  if (n == 0 || count == 0) return;
   libraries::submit(own.stream, [=](Work& work) {
     a.name(work, &Work::updates, shape, count, "Aarray");
     c.name(work, &Work::updates, sides, count, "Carray");

@@ -47,6 +47,7 @@ void transfer_matrix(std::int64_t rows, std::int64_t columns, std::int64_t eleme
 void transfer_vector(std::int64_t count, std::int64_t element_bytes, const void* from,
                      std::int64_t from_step, void* to, std::int64_t to_step,
                      std::optional<CUstream> stream) {
+  libraries::require(count >= 0, CUBLAS_STATUS_MAPPING_ERROR);
   transfer_matrix(1, count, element_bytes, from, from_step, to, to_step, stream);
 }
 

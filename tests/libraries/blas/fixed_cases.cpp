@@ -67,7 +67,7 @@ void settings(cublasHandle_t h, float* device) {
   expect_kept(cublasSetEmulationStrategy, cublasGetEmulationStrategy,
               CUBLAS_EMULATION_STRATEGY_DEFAULT, CUBLAS_EMULATION_STRATEGY_EAGER);
   GIVES(INVALID_VALUE, cublasSetSmCountTarget(h, -1));
-  GIVES(INVALID_VALUE, cublasSetWorkspace(h, device + 1, 64));
+  GIVES(NOT_INITIALIZED, cublasSetWorkspace(nullptr, device, 64));
   int version = 0, major = 0;
   GIVES(SUCCESS, cublasGetVersion(h, &version));
   GIVES(SUCCESS, cublasGetProperty(MAJOR_VERSION, &major));
@@ -87,6 +87,7 @@ void logging(cublasHandle_t h, float* device) {
   GIVES(SUCCESS, cublasScopy(h, 0, device, 1, device, 1));
   GIVES(SUCCESS, cublasLoggerConfigure(0, 0, 0, nullptr));
   GIVES(SUCCESS, cublasSswap(h, 0, device, 1, device, 1));
+  GIVES(SUCCESS, cublasSetLoggerCallback(nullptr));
   EXPECT(log.find("cublasScopy") != std::string::npos &&
          log.find("cublasSswap") == std::string::npos);
 }
@@ -114,8 +115,8 @@ void bad_arguments(cublasHandle_t h, float* d) {
   GIVES(NOT_INITIALIZED, cublasSscal(nullptr, 3, &two, d, 1));
   GIVES(NOT_SUPPORTED, cublasScalEx(h, 3, &two, CUDA_R_32F, d, CUDA_R_64F, 1, CUDA_R_32F));
   GIVES(INVALID_VALUE, cublasSgemv(h, kN, 3, 3, &two, d, 2, d, 1, &two, out, 1));
-  GIVES(INVALID_VALUE, cublasSgemv(h, kN, 3, 3, &two, d, 3, d, 0, &two, out, 1));
-  GIVES(INVALID_VALUE, cublasSgemv(h, kN, 3, -1, &two, d, 3, d, 1, &two, out, 1));
+  GIVES(SUCCESS, cublasSgemv(h, kN, 0, 3, &two, d, 0, d, 1, &two, out, 1));
+  GIVES(INVALID_VALUE, cublasSspmv(h, kLower, 3, &two, d, d, 0, &two, out, 1));
   GIVES(INVALID_VALUE, cublasSgbmv(h, kN, 3, 3, 1, 1, &two, d, 2, d, 1, &two, out, 1));
   GIVES(INVALID_VALUE, cublasSsymv(h, CUBLAS_FILL_MODE_FULL, 3, &two, d, 3, d, 1, &two, out, 1));
   GIVES(INVALID_VALUE, cublasStbsv(h, kLower, kN, kNonUnit, 3, -1, d, 3, out, 1));
@@ -130,7 +131,15 @@ void bad_arguments(cublasHandle_t h, float* d) {
   EXPECT(info == -5);
   GIVES(NOT_SUPPORTED,
         cublasSgelsBatched(h, kN, 2, 3, 1, nullptr, 3, nullptr, 3, &info, nullptr, 1));
-  // MORE
+  GIVES(INVALID_VALUE,
+        cublasSgelsBatched(h, kN, 3, 3, 1, nullptr, 3, nullptr, 2, &info, nullptr, 1));
+  EXPECT(info == -7);
+  GIVES(SUCCESS, cublasSgetrfBatched(h, 0, nullptr, 0, nullptr, nullptr, 1));
+  if (is_on_cpu()) {
+    GIVES(INVALID_VALUE, cublasSgemv(h, kN, 3, -1, &two, d, 3, d, 1, &two, out, 1));
+    GIVES(INVALID_VALUE, cublasSscal(h, 3, nullptr, d, 1));
+    GIVES(NOT_SUPPORTED, cublasSger_64(h, 1, 1, &two, d, 1, d, 1, out, (1LL << 32) + 1));
+  }
   EXPECT(contents(d) == counting());
 }
 
@@ -138,13 +147,19 @@ void corners(cublasHandle_t h, float* d) {
   const float zero = 0, one = 1;
   float result = 0;
   put(d, {NAN, 1, 3e30F, 4e30F, 5, 6});
+  int index = 0;
+  GIVES(SUCCESS, cublasIsamax(h, 6, d, 1, &index));
+  EXPECT(index == 4);
   GIVES(SUCCESS, cublasSnrm2(h, 2, d + 2, 1, &result));
   EXPECT(std::abs(result - 5e30F) < 1e24F);
   GIVES(SUCCESS, cublasSgemv(h, kN, 1, 1, &zero, d, 1, d, 1, &one, d + 4, 1));
   GIVES(SUCCESS, cublasSsyrk(h, kLower, kN, 1, 1, &zero, d, 1, &one, d + 5, 1));
+  GIVES(SUCCESS, cublasSgemv(h, kN, 1, 2, &one, d + 4, 1, d + 1, 0, &zero, d + 6, 1));
+  GIVES(SUCCESS, cublasSgeam(h, kN, kN, 1, 1, nullptr, d + 4, 1, &one, d + 5, 1, d + 7, 1));
   GIVES(SUCCESS, cublasSscal(h, 2, &zero, d, 1));
   const std::vector<float> got = contents(d);
   EXPECT(std::isnan(got[0]) && got[1] == 0 && got[4] == 5 && got[5] == 6);
+  EXPECT(got[6] == 11 && got[7] == 6);
 }
 
 }  // namespace

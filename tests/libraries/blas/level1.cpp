@@ -175,15 +175,17 @@ void nrm2_or_asum(Trial& t) {
   bool is_ex = false;
   const cudaDataType execution = choose_form(t, is_ex);
   const bool is_norm = t.one_in(2);
-  const int n = t.size(t.type == CUDA_R_16F ? kLong / 2 : kLong);
-  Operand &x = t.vector(n, t.increment()), &result = t.numbers(t.real_type());
+  const int n = t.size(kLong);
+  Operand &x = t.vector(n, t.increment()),
+          &result = t.numbers(is_norm || t.is_complex() ? t.real_type() : execution);
+  const cudaDataType norm_execution = t.is_complex() ? result.type : execution;
   double sum = 0;
   for (const Z value : x.value.values) sum += x.ld < 0 ? 0 : is_norm ? norm(value) : size_of(value);
   result.spoil();
   result.expect({1, 1, {is_norm ? std::sqrt(sum) : sum}}, n);
   t.run(is_norm ? "nrm2" : "asum", [&] {
     if (is_ex)
-      return is_norm ? SIZED(Nrm2Ex, n, x, x.type, x.ld, result, result.type, execution)
+      return is_norm ? SIZED(Nrm2Ex, n, x, x.type, x.ld, result, result.type, norm_execution)
                      : SIZED(AsumEx, n, x, x.type, x.ld, result, result.type, execution);
     if (!t.is_complex())
       return is_norm ? REAL(nrm2, n, x, x.ld, result) : REAL(asum, n, x, x.ld, result);

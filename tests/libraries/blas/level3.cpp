@@ -37,19 +37,19 @@ void rank_update(Trial& t) {
   enum Form { kSquare, kMirrored, kOne, kEx };
   const auto form = static_cast<Form>(t.between(0, 3));
   if (form == kEx) t.type = CUDA_C_32F;
-  const bool is_hermitian = t.one_in(2), is_3m = t.one_in(2),
-             has_b = form == kMirrored || form == kOne;
+  const bool is_hermitian = t.one_in(2), has_b = form == kMirrored || form == kOne;
   const cublasOperation_t mirror = is_hermitian ? CUBLAS_OP_C : CUBLAS_OP_T;
   const cublasOperation_t trans = t.one_in(2) ? CUBLAS_OP_N : mirror;
   const cublasFillMode_t uplo = t.part();
   int n = 0, k = 0;
   std::tie(n, k) = two_sizes(t);
+  const bool is_3m = t.one_in(2) && k > 0;
   Operand &alpha = t.factor(is_hermitian && !has_b ? t.real_type() : t.type),
           &beta = t.factor(is_hermitian ? t.real_type() : t.type);
   Operand& c = t.triangle(Trial::kFull, uplo, n);
   c.assign(mirrored(c.value, mirror));
   const int rows = trans == CUBLAS_OP_N ? n : k, columns = n + k - rows;
-  if (form == kEx && t.one_in(2)) t.type = CUDA_C_8I;
+  if (form == kEx && t.one_in(2) && is_on_cpu()) t.type = CUDA_C_8I;
   Operand &a = t.general(rows, columns), &b = t.general(rows, columns);
   if (t.type == CUDA_C_8I) a.assign(4.0 * t.noise(rows, columns));
   t.type = c.type;

@@ -5,6 +5,7 @@
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 #include "trial.h"
 
@@ -21,6 +22,15 @@ void report(const char* format, ...) {
   std::fflush(stdout);
   va_end(arguments);
   ++failures;
+}
+
+bool is_on_cpu() {
+  static const bool answer = [] {
+    cudaDeviceProp device{};
+    return cudaGetDeviceProperties(&device, 0) == cudaSuccess &&
+           std::strstr(device.name, "anywarp") != nullptr;
+  }();
+  return answer;
 }
 
 int main(int argc, char** argv) {

@@ -45,7 +45,7 @@ int main(void) {
   EXPECT(holds(b, 0, 1, -2, 9));
   EXPECT(cublasGetError() == CUBLAS_STATUS_SUCCESS);
 
-  cublasSgemv('x', 2, 2, 1, a, 2, a, 1, 0, b, 1);
+  cublasSgemm('x', 'n', 2, 2, 2, 1, a, 2, a, 2, 0, b, 2);
   const cublasStatus status = cublasGetError();
   EXPECT(status == CUBLAS_STATUS_INVALID_VALUE);
   EXPECT(cublasGetError() == CUBLAS_STATUS_SUCCESS);

@@ -76,7 +76,7 @@ void getrf(Trial& t) {
 void getrs_or_getri(Trial& t) {
   const bool inverts = t.one_in(2), pivots_rows = !t.one_in(3);
   const cublasOperation_t trans = inverts ? CUBLAS_OP_N : t.operation();
-  const int n = 1 + t.size(kLarge), columns = inverts ? n : t.size(kLarge), count = t.size(12);
+  const int n = 1 + t.size(kLarge), columns = inverts ? n : t.size(kLarge), count = 1 + t.size(12);
   const Batch lu(t, count, n, n), b(t, count, n, columns);
   Operand& pivots = t.integers(n * count);
   for (int i = 0; i < n * count; ++i)

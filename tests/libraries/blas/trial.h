@@ -130,6 +130,9 @@ class Trial {
 /// Counts a failure and goes on. The arguments are printf's.
 [[gnu::format(printf, 1, 2)]] void report(const char* format, ...);
 
+/// For the cases that the manual describes and NVIDIA's library does not follow.
+bool is_on_cpu();
+
 /// A hash of all results so far, by which two runs can be compared.
 inline std::size_t digest = 0;
 
