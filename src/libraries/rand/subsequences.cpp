@@ -188,6 +188,8 @@ class PhiloxSequence final : public Sequence {
 
  private:
   void write(const Request& request, std::uint64_t position, const Crew& crew) override {
+    if (position != end_) abandon_turn();
+    end_ = position + request.count;
     const std::size_t head = std::min<std::size_t>(-position % 4, request.count);
     const std::size_t whole_turns = (request.count - head) / 4;
     const std::size_t tail = (request.count - head) % 4;
@@ -196,6 +198,15 @@ class PhiloxSequence final : public Sequence {
       draw(request, groups_[stint.group], stint, request.address_of(head + 4 * stint.turns_before));
     });
     write_part_of_turn(request, position, request.count - tail, tail);
+  }
+
+  /// A graph starts at the same position in each launch, so it never asks for the rest of its last
+  /// turn. That state must move on all the same, or it would give the same numbers again.
+  void abandon_turn() {
+    if (end_ % 4 == 0) return;
+    const std::size_t state = end_ / 4 % groups_.rota.round();
+    // A turn of doubles takes two blocks.
+    for (int block = 0; block < 2; ++block) groups_[state / kLanes].next(state % kLanes);
   }
 
   /// The state moves on only with the turn's last number.
@@ -220,6 +231,7 @@ class PhiloxSequence final : public Sequence {
   }
 
   Groups<PhiloxLanes> groups_;
+  std::uint64_t end_ = 0;  ///< the position after the last call
 };
 
 }  // namespace

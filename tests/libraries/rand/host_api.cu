@@ -301,6 +301,36 @@ void test_graph() {
   EXPECT_OK(cudaStreamDestroy(stream));
 }
 
+/// Philox makes four numbers at a time, and these counts end among them. What NVIDIA's library
+/// gives then is not documented.
+void test_philox_in_graph(std::size_t count) {
+  context = "Philox in a graph, " + std::to_string(count);
+  cudaDeviceProp device;
+  EXPECT_OK(cudaGetDeviceProperties(&device, 0));
+  if (std::string(device.name).find("anywarp") == std::string::npos) return;
+  const std::vector<double> first =
+      Subject(CURAND_RNG_PSEUDO_PHILOX4_32_10, false).run(curandGenerateUniformDouble, count);
+  Subject subject(CURAND_RNG_PSEUDO_PHILOX4_32_10, false);
+  const Buffer<double> numbers(count);
+  cudaGraph_t graph;
+  cudaGraphExec_t executable;
+  EXPECT_OK(curandSetStream(subject, cudaStreamPerThread));
+  EXPECT_OK(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal));
+  EXPECT_OK(curandGenerateUniformDouble(subject, numbers, count));
+  EXPECT_OK(cudaStreamEndCapture(cudaStreamPerThread, &graph));
+  EXPECT_OK(cudaGraphInstantiate(&executable, graph, 0));
+  std::set<double> seen;
+  for (std::size_t launch = 1; launch <= 3; ++launch) {
+    EXPECT_OK(cudaGraphLaunch(executable, cudaStreamPerThread));
+    const std::vector<double> got = numbers.read();
+    if (launch == 1) expect(got == first, "the numbers of the first launch");
+    seen.insert(got.begin(), got.end());
+    expect_near("different numbers", seen.size(), launch * count, 0);
+  }
+  EXPECT_OK(cudaGraphExecDestroy(executable));
+  EXPECT_OK(cudaGraphDestroy(graph));
+}
+
 int main(int argc, char** argv) {
   chance.seed(argc > 1 ? std::atoi(argv[1]) : 1);
   if (argc > 2) calls = std::atoi(argv[2]);
@@ -321,6 +351,7 @@ int main(int argc, char** argv) {
     test_poisson(type);
   }
   test_graph();
+  for (const std::size_t count : {1, 7}) test_philox_in_graph(count);
   test_refusals();
   return verdict();
 }
