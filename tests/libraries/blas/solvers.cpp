@@ -94,6 +94,7 @@ void getrs_or_getri(Trial& t) {
     });
   } else {
     int info = 1;
+    t.keep_plain_on_gpu();
     t.run("getrsBatched", [&] {
       return ALL_NARROW(getrsBatched, trans, n, columns, lu.list, lu.ld, given, b.list, b.ld, &info,
                         count);
@@ -150,6 +151,7 @@ void gels(Trial& t) {
   Operand& device_info = info_for(t, count);
   for (int i = 0; i < count; ++i) tame(a[i]), a[i].expect_anything(), c[i].expect_anything();
   int info = 1;
+  t.keep_plain_on_gpu();
   t.run("gelsBatched", [&] {
     return ALL_NARROW(gelsBatched, CUBLAS_OP_N, m, n, columns, a.list, a.ld, c.list, c.ld, &info,
                       device_info, count);

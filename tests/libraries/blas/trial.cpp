@@ -245,6 +245,10 @@ void Trial::compare(Operand& operand, int position) const {
   }
 }
 
+void Trial::keep_plain_on_gpu() {
+  if (!is_on_cpu()) scalars_on_device_ = may_capture_ = false;
+}
+
 void Trial::run(const char* name, const std::function<cublasStatus_t()>& call) {
   running = name + (" (trial " + std::to_string(seed_) + ", type " + std::to_string(type) + ")");
   bool has_result_on_host = false;
@@ -255,7 +259,7 @@ void Trial::run(const char* name, const std::function<cublasStatus_t()>& call) {
   must(cudaDeviceSynchronize());
   cublasSetPointerMode(handle,
                        scalars_on_device_ ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST);
-  const bool is_captured = one_in(4) && !has_result_on_host;
+  const bool is_captured = one_in(4) && may_capture_ && !has_result_on_host;
   if (is_captured) must(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal));
   const cublasStatus_t status = call();
   if (is_captured) {

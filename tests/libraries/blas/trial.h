@@ -106,6 +106,9 @@ class Trial {
   /// An array of pointers on the device.
   Pointer list(const std::vector<Operand*>& operands);
 
+  /// On a GPU, keeps to the host's pointer mode and to no graph. With those left to chance,
+  /// NVIDIA's getrs and gels sometimes crash.
+  void keep_plain_on_gpu();
   /// Runs the call, directly or through a graph, and compares all operands.
   void run(const char* name, const std::function<cublasStatus_t()>& call);
   void expect_near(const char* what, const Dense& got, const Dense& want, int terms);
@@ -123,6 +126,7 @@ class Trial {
   std::mt19937 random_;
   bool scalars_on_device_;
   bool leaves_holes_;
+  bool may_capture_ = true;
   std::deque<Operand> operands_;
   std::vector<void*> allocations_;
 };
