@@ -158,7 +158,10 @@ void test_random_call(int number) {
   if (alpha.at(0, 0) == 0.0 && on_cpu) a.spoil();
   if (beta.at(0, 0) == 0.0) c.spoil();
   if (form == kArrays) a.array(), b.array(), c.array();
-  const bool is_on_device = below(3) == 0, is_captured = below(8) == 0;
+  const bool is_on_device = below(3) == 0;
+  // For some calls NVIDIA's library fetches the arrays of pointers, which it cannot do in a
+  // capture.
+  const bool is_captured = below(8) == 0 && (on_cpu || form != kArrays);
   std::snprintf(
       call_text, sizeof call_text,
       "call %d, types %d, form %d, operations %d %d, %d x %d x %d, %d of them, factors %g %g%s",
@@ -189,9 +192,10 @@ void test_random_call(int number) {
   // NVIDIA's kernels do not cover every shape of bytes, nor every type with no terms.
   if (!on_cpu && (is_integer(types.input) || k == 0) && status == CUBLAS_STATUS_NOT_SUPPORTED)
     return;
-  if (OK(status))
-    compare_gemm(call, alpha.at(0, 0), beta.at(0, 0),
-                 precision_of(types.compute, types.input, on_cpu));
+  // A GPU may keep partial sums in C's type.
+  const double precision = precision_of(types.compute, types.input, on_cpu) +
+                           (on_cpu ? 0 : format_of(types.output).rounding);
+  if (OK(status)) compare_gemm(call, alpha.at(0, 0), beta.at(0, 0), precision);
 }
 
 void test_groups(cudaDataType type) {

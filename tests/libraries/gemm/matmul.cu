@@ -226,9 +226,10 @@ class RandomCall : Choices {
     const Number old = weight == 0.0 ? 0 : weight * c.at(is_by_rows ? T : N, index, row, column);
     const Number shift = has(kBias) ? bias.at(index, row) : 0;
     const Number scaled = factor * sum.value;
-    // A GPU may round to D's type before it adds.
-    const double early =
-        on_cpu ? 0 : format_of(types.c).rounding * (std::abs(scaled) + std::abs(old));
+    // A GPU may round to C's type before each addition.
+    const double early = on_cpu ? 0
+                                : 2 * format_of(types.c).rounding *
+                                      (std::abs(scaled) + std::abs(old) + std::abs(shift));
     return {scaled + old + shift,
             std::abs(factor) * sum.error + precision * (std::abs(old) + std::abs(shift)) + early};
   }
