@@ -139,6 +139,18 @@ void Memory::release(const void* start) {
   budget_.give_back(slot_, entry.room);
 }
 
+void Memory::replace(const std::vector<const std::byte*>& gone,
+                     const std::vector<Allocation>& come) {
+  std::unique_lock lock(mutex_);
+  for (const std::byte* start : gone) entries_.erase(start);
+  for (const Allocation& allocation : come)
+    entries_.emplace(allocation.start, Entry{.allocation = allocation});
+  lock.unlock();
+  if (observer == nullptr) return;
+  for (const std::byte* start : gone) observer->release(start);
+  for (const Allocation& allocation : come) observer->adopt(allocation);
+}
+
 void Memory::release_all() {
   std::unique_lock lock(mutex_);
   const auto entries = std::exchange(entries_, {});

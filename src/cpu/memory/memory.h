@@ -75,6 +75,9 @@ class Memory {
   /// Frees or forgets the allocation that starts there. Throws Error if none does.
   void release(const void* start);
   void release_all();
+  /// Forgets some entries of the program's own memory and enters others, which overlap none that
+  /// stay. It is one step, so another thread always finds an address that lies in both.
+  void replace(const std::vector<const std::byte*>& gone, const std::vector<Allocation>& come);
 
   struct Shared {
     os::SharedPages::Name pages;

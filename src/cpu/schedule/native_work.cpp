@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <condition_variable>
+#include <mutex>
 #include <thread>
 
 #include "cpu/memory/bad_addresses.h"
@@ -24,6 +26,37 @@ std::size_t extent_of(const abi::NativeRange& range) {
              : bytes;
 }
 
+/// Limits the threads of all devices that are in libraries' code at once. OpenBLAS has 128 buffers,
+/// and may crash past those. A thread claims parts only once it is admitted, so none that is inside
+/// waits for one that is not.
+class Admission {
+ public:
+  Admission() {
+    std::unique_lock lock = support::lock_briefly(room().mutex);
+    room().has_space.wait(lock, [] { return room().inside < kMostInside; });
+    ++room().inside;
+  }
+  Admission(const Admission&) = delete;
+  Admission& operator=(const Admission&) = delete;
+  ~Admission() {
+    const std::unique_lock lock = support::lock_briefly(room().mutex);
+    --room().inside;
+    room().has_space.notify_one();
+  }
+
+ private:
+  static constexpr unsigned kMostInside = 120;
+  struct Room {
+    std::mutex mutex;
+    std::condition_variable has_space;
+    unsigned inside = 0;
+  };
+  static Room& room() {
+    static Room& room = *new Room;
+    return room;
+  }
+};
+
 class NativeTask final : public Work, abi::NativeRun {
  public:
   NativeTask(Device& device, std::shared_ptr<const NativeCall> call)
@@ -40,6 +73,7 @@ class NativeTask final : public Work, abi::NativeRun {
   [[nodiscard]] bool takes_company() const override { return true; }
 
   Slice run(Multiprocessor& /*multiprocessor*/, const TaskPtr& task) noexcept override {
+    const Admission admission;
     const os::OpenKeys open(keys_at_launch_ | device_.keys());
     if (!is_body_free_.exchange(false)) {
       run_parts();

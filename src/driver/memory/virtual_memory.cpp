@@ -59,13 +59,17 @@ struct VirtualMemory {
       const auto found = runs.find(run.first);
       return found != runs.end() && found->second == run.second;
     };
+    std::vector<const std::byte*> gone;
+    std::vector<cpu::Allocation> come;
     for (const auto& run : entered) {
-      if (!has(wanted, run)) table.release(to_pointer(run.first));
+      if (!has(wanted, run)) gone.push_back(to_pointer(run.first));
     }
     for (const auto& run : wanted) {
       if (!has(entered, run))
-        table.enter({to_pointer(run.first), run.second, cpu::MemoryKind::kImported});
+        come.push_back({to_pointer(run.first), run.second, cpu::MemoryKind::kImported});
     }
+    // A library's work may be looking up its arrays in a run that grows or shrinks.
+    table.replace(gone, come);
     entered = std::move(wanted);
   }
 

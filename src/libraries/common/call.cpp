@@ -15,6 +15,22 @@ struct DeviceFailure {
 
 thread_local const char* running_function = "";
 
+/// A primary context stays current after a reset, but no longer tells which device it is of.
+void restart_if_primary(CUcontext context) {
+  int count = 0;
+  check(cuDeviceGetCount(&count));
+  for (CUdevice device = 0; device < count; ++device) {
+    unsigned flags = 0;
+    int is_active = 0;
+    check(cuDevicePrimaryCtxGetState(device, &flags, &is_active));
+    if (is_active != 0) continue;
+    CUcontext primary = nullptr;
+    check(cuDevicePrimaryCtxRetain(&primary, device));
+    if (primary == context) return;
+    check(cuDevicePrimaryCtxRelease(device));
+  }
+}
+
 }  // namespace
 
 void enter(const char* function) { running_function = function; }
@@ -33,7 +49,10 @@ void check(CUresult result) {
 
 CUcontext current_context() {
   CUcontext context = nullptr;
-  if (cuCtxGetCurrent(&context) == CUDA_SUCCESS && context != nullptr) return context;
+  if (cuCtxGetCurrent(&context) == CUDA_SUCCESS && context != nullptr) {
+    if (CUdevice device = 0; cuCtxGetDevice(&device) != CUDA_SUCCESS) restart_if_primary(context);
+    return context;
+  }
   check(cuInit(0));
   check(cuDevicePrimaryCtxRetain(&context, 0));
   check(cuCtxSetCurrent(context));

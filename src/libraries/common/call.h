@@ -28,7 +28,8 @@ void require(bool condition, Status otherwise) {
 /// For a call of the driver. A failure gives the table's `device_failed`, or `no_memory`.
 void check(CUresult result);
 
-/// The calling thread's, which is device 0's primary one if it had none, as in the runtime API.
+/// The calling thread's. As in the runtime API, that is device 0's primary one if it had none, and
+/// a primary one that has been reset starts again.
 CUcontext current_context();
 
 /// The name of the library's function that the calling thread is in.

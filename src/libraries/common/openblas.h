@@ -1,8 +1,8 @@
 // The project's own copy of OpenBLAS, with its LAPACK.
 //
 // It is loaded privately, so that no other BLAS in the process takes its symbols or lends it any,
-// and it starts no threads. Each call runs on the thread that makes it, and any number may run at
-// once. Its sizes are 32-bit.
+// and it starts no threads. Each call runs on the thread that makes it, and the device lets no more
+// run at once than it has buffers for. Its sizes are 32-bit.
 #pragma once
 
 #include <complex>
