@@ -13,5 +13,6 @@ struct LibraryFront {
 
 /// In the runtime. The function of anywarp's library on the CPU, and of NVIDIA's on a GPU. Null,
 /// after a message, if there is none.
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" [[gnu::visibility("default")]] void* __anywarp_library_function(
     const anywarp::abi::LibraryFront* library, const char* name);

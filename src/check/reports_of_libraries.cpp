@@ -20,12 +20,14 @@ void Reports::library_dies(const Job& job, const char* what, bool has_address,
                            const Region* region) {
   Kind kind = has_address ? Kind::kInvalidPointer : Kind::kFailedCall;
   if (region != nullptr) kind = region->is_freed ? Kind::kUseAfterFree : Kind::kOutOfBounds;
-  report(kind, hash_of(Actor{.job = &job}), nullptr, [&] {
+  const std::uint64_t detail = hash_of(Actor{.job = &job}) ^ std::hash<std::string_view>()(what);
+  report(kind, detail, nullptr, [&] {
     Finding finding = about_call(job, region);
     finding.message = fmt::format("{}: {}", job.function, what);
-    finding.advice = kind == Kind::kUseAfterFree
-                         ? "free it after its last use"
-                         : "check the pointers, sizes, leading dimensions and strides";
+    finding.advice = "check the pointers, sizes, leading dimensions and strides";
+    if (kind == Kind::kUseAfterFree) finding.advice = "free it after its last use";
+    if (kind == Kind::kFailedCall)
+      finding.advice = "correct the call, or the data that it is given";
     return finding;
   });
 }
