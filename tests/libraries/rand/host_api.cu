@@ -177,7 +177,8 @@ void test_twister(curandRngType_t type) {
   context = "twister " + std::to_string(type);
   constexpr std::size_t kCount = 200'000;
   Subject whole(type, false);
-  Subject in_parts(type, false);
+  // On a GPU, NVIDIA's MTGP32 does not go on exactly where the call before left off.
+  Subject in_parts(type, type == CURAND_RNG_PSEUDO_MTGP32);
   EXPECT_OK(curandSetPseudoRandomGeneratorSeed(whole, 5));
   const std::vector<unsigned> words = whole.run(curandGenerate, kCount);
   expect(in_parts.run(curandGenerate, 1)[0] != words[0], "another seed gives other words");
@@ -207,6 +208,8 @@ void test_sobol(curandRngType_t type, Bits (*vectors)[kBits], const Bits* consta
     Subject subject(type, done == 10);
     const std::size_t dimensions = done == 0 ? 20'000 : 1 + chance() % 9;
     Long position = chance() >> (65 - kBits + chance() % (kBits - 1));
+    // Past 2^32, NVIDIA's scrambled points do not follow its own direction vectors.
+    if (constants != nullptr) position %= 1U << 31;
     EXPECT_OK(curandSetQuasiRandomGeneratorDimensions(subject, dimensions));
     EXPECT_OK(curandSetGeneratorOffset(subject, position));
     for (int i = 0; i < kCalls; ++i) {
