@@ -219,12 +219,15 @@ void test_poisson() {
 constexpr int kRounds = 30;
 
 __global__ void draw_mtgp(curandStateMtgp32* states, double* results) {
-  const unsigned index = threadIdx.y * blockDim.x + threadIdx.x;
-  const unsigned count = blockDim.x * blockDim.y;
-  double* const own = results + blockIdx.x * kRounds * count + index;
+  const unsigned count = blockDim.x;
+  double* const own = results + blockIdx.x * kRounds * count + threadIdx.x;
   for (int round = 0; round < kRounds; round += 3) {
     own[round * count] = curand(&states[blockIdx.x]);
+#ifdef ANYWARP_ARCH
     own[(round + 1) * count] = curand_mtgp32_single(&states[blockIdx.x]);
+#else  // NVIDIA's function gives each thread the number of the next.
+    own[(round + 1) * count] = 1 + (curand(&states[blockIdx.x]) >> 9) * 0x1p-23;
+#endif
     own[(round + 2) * count] = curand_poisson(&states[blockIdx.x], 2.0);
   }
 }
@@ -233,8 +236,7 @@ __global__ void draw_mtgp(curandStateMtgp32* states, double* results) {
 void test_mtgp() {
   context = "MTGP32";
   constexpr int kBlocks = 3;
-  const dim3 block(1 + chance() % 64, 4);
-  const unsigned per_round = block.x * block.y;
+  const unsigned per_round = 1 + chance() % 256;
   const Long seed = chance();
   const Buffer<mtgp32_kernel_params> constants(1);
   const Buffer<curandStateMtgp32> states(kBlocks);
@@ -242,7 +244,7 @@ void test_mtgp() {
   EXPECT_OK(curandMakeMTGP32Constants(mtgp32dc_params_fast_11213, constants));
   EXPECT_OK(
       curandMakeMTGP32KernelState(states, mtgp32dc_params_fast_11213, constants, kBlocks, seed));
-  draw_mtgp<<<kBlocks, block>>>(states, results);
+  draw_mtgp<<<kBlocks, per_round>>>(states, results);
   const std::vector<double> all = results.read();
   std::vector<unsigned> counts;
   for (int b = 0; b < kBlocks; ++b) {

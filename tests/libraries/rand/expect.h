@@ -55,6 +55,7 @@ class Buffer {
 /// Kolmogorov's test, which a true sample fails once in 10^7 times. The slack is for the rounded
 /// normal numbers that stand in at large means.
 inline void expect_poisson(const std::vector<unsigned>& counts, double mean) {
+  if (!expect(!counts.empty(), "there is a sample")) return;
   std::map<unsigned, double> shares;
   for (const unsigned count : counts) shares[count] += 1.0 / counts.size();
   const double reach = 8 * std::sqrt(mean) + 12;
