@@ -56,7 +56,9 @@ def definitions_head(library: Library, own_headers: list[str]) -> list[str]:
 def entries(library: Library) -> list[str]:
     facts = library.facts
     own_headers = ["libraries/common/call.h", *facts["implementation"].split()]
-    statuses = (facts[key] for key in ("not_supported", "no_memory", "device_failed", "internal_error"))
+    statuses = (
+        facts[key] for key in ("not_supported", "no_memory", "device_failed", "internal_error")
+    )
     lines = [
         *definitions_head(library, own_headers),
         f"constexpr anywarp::libraries::Statuses kStatuses{{{', '.join(statuses)}}};",
@@ -156,7 +158,15 @@ def manual() -> list[str]:
     libraries = [read_library(table.parent) for table in tables]
     for library in sorted(libraries, key=lambda library: library.facts["title"].lower()):
         counts = f"{len(library.functions)} functions. {len(library.absent)} others are absent."
-        lines += ["", f"## {library.facts['title']}", "", counts, "", "| | Functions |", "|---|---|"]
+        lines += [
+            "",
+            f"## {library.facts['title']}",
+            "",
+            counts,
+            "",
+            "| | Functions |",
+            "|---|---|",
+        ]
         lines += [
             f"| {section.title} | {', '.join(map(family_name, section.families))} |"
             for section in library.sections
