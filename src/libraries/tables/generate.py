@@ -84,11 +84,11 @@ def entries(library: Library) -> list[str]:
 def front(library: Library) -> list[str]:
     facts = library.facts
     sonames = "".join(f'"{soname}", ' for soname in facts["sonames"].split())
+    fields = f'"{facts["title"]}", kSonames, "{facts["package"]}"'
     lines = [
         *definitions_head(library, ["libraries/common/front.h"]),
         f"constexpr const char* kSonames[]{{{sonames}nullptr}};",
-        f'constexpr anywarp::abi::LibraryFront kFront{{"{facts["title"]}", kSonames, '
-        f'"{facts["package"]}"}};',
+        f"constexpr anywarp::abi::LibraryFront kFront{{{fields}}};",
         "#pragma GCC visibility push(default)",
     ]
     for function in library.functions:
