@@ -12,8 +12,8 @@ for package in clang-22 lld-22 libllvm22 zlib1g libzstd1 'libstdc\+\+6'; do has 
 
 dpkg-deb --extract anywarp_*.deb root
 # Those packages hold all that the programs load.
-readelf -d root/usr/bin/* root/usr/lib/*.so root/usr/lib/anywarp/*.so | grep NEEDED >libraries
-if grep -vE '\[(ld-linux|lib(c|m|gcc_s|stdc\+\+|z|zstd|LLVM|clang-cpp)\.so)' libraries; then
+readelf -d root/usr/bin/* root/usr/lib/*.so root/usr/lib/anywarp/*.so root/usr/lib/anywarp/run/cpu/*.so.* | grep NEEDED >libraries
+if grep -vE '\[(ld-linux|lib(c|m|pthread|gcc_s|stdc\+\+|z|zstd|LLVM|clang-cpp|anywarp_cpu)\.so)' libraries; then
   fail "the package does not depend on these"
 fi
 prints '' find root -type f,l -not -path '*anywarp*'
