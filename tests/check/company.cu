@@ -126,8 +126,8 @@ __global__ void clean_child(int* row) { ++row[threadIdx.x]; }
 __global__ void clean_parent(Data data) {
   const int i = work(data);
   __syncthreads();
-  if (blockIdx.x % 100 == 99 && threadIdx.x == 0)
-    clean_child<<<1, kThreads, 0, nullptr>>>(data.out + i);
+  // NOLINTNEXTLINE(modernize-use-nullptr): the null is in the launch that Clang writes
+  if (blockIdx.x % 100 == 99 && threadIdx.x == 0) clean_child<<<1, kThreads>>>(data.out + i);
 }
 
 int main(int /*count*/, char** words) {
