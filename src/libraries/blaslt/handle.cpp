@@ -3,6 +3,7 @@
 #include "libraries/blaslt/descriptors.h"
 #include "libraries/common/handles.h"
 #include "libraries/common/openblas.h"
+#include "libraries/common/version.h"
 
 namespace anywarp::blaslt {
 namespace {
@@ -29,10 +30,8 @@ void require_handle(cublasLtHandle_t handle) {
 }
 
 void get_property(libraryPropertyType type, int* value) {
-  require(value != nullptr && static_cast<unsigned>(type) <= PATCH_LEVEL);
-  *value = type == MAJOR_VERSION   ? CUBLAS_VER_MAJOR
-           : type == MINOR_VERSION ? CUBLAS_VER_MINOR
-                                   : CUBLAS_VER_PATCH;
+  libraries::give_version_part({CUBLAS_VER_MAJOR, CUBLAS_VER_MINOR, CUBLAS_VER_PATCH}, type, value,
+                               CUBLAS_STATUS_INVALID_VALUE, CUBLAS_STATUS_INVALID_VALUE);
 }
 
 }  // namespace anywarp::blaslt

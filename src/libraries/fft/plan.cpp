@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "libraries/common/call.h"
+#include "libraries/common/version.h"
 
 namespace anywarp::fft {
 namespace {
@@ -103,19 +104,8 @@ void get_version(int* version) {
 }
 
 void get_property(libraryPropertyType type, int* value) {
-  require(value != nullptr, CUFFT_INVALID_VALUE);
-  switch (type) {
-    case MAJOR_VERSION:
-      *value = CUFFT_VER_MAJOR;
-      return;
-    case MINOR_VERSION:
-      *value = CUFFT_VER_MINOR;
-      return;
-    case PATCH_LEVEL:
-      *value = CUFFT_VER_PATCH;
-      return;
-  }
-  throw libraries::Refusal{CUFFT_INVALID_TYPE};
+  libraries::give_version_part({CUFFT_VER_MAJOR, CUFFT_VER_MINOR, CUFFT_VER_PATCH}, type, value,
+                               CUFFT_INVALID_VALUE, CUFFT_INVALID_TYPE);
 }
 
 }  // namespace anywarp::fft

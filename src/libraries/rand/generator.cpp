@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "libraries/common/handles.h"
+#include "libraries/common/version.h"
 #include "libraries/common/work.h"
 #include "libraries/rand/directions.h"
 #include "libraries/rand/poisson.h"
@@ -182,10 +183,8 @@ void get_version(int* version) {
 }
 
 void get_property(libraryPropertyType property, int* value) {
-  constexpr int kParts[]{CURAND_VER_MAJOR, CURAND_VER_MINOR, CURAND_VER_PATCH};
-  require(value != nullptr && static_cast<unsigned>(property) < std::size(kParts),
-          CURAND_STATUS_OUT_OF_RANGE);
-  *value = kParts[property];
+  libraries::give_version_part({CURAND_VER_MAJOR, CURAND_VER_MINOR, CURAND_VER_PATCH}, property,
+                               value, CURAND_STATUS_OUT_OF_RANGE, CURAND_STATUS_OUT_OF_RANGE);
 }
 
 void generate(curandGenerator_t handle, const Request& request) {

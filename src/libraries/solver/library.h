@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "libraries/common/handles.h"
+#include "libraries/common/version.h"
 
 namespace anywarp::solver {
 
@@ -41,10 +42,8 @@ struct Objects {
 inline void get_version(int* version) { give(version, CUSOLVER_VERSION); }
 
 inline void get_property(libraryPropertyType type, int* value) {
-  if (type == MAJOR_VERSION) return give(value, CUSOLVER_VER_MAJOR);
-  if (type == MINOR_VERSION) return give(value, CUSOLVER_VER_MINOR);
-  require(type == PATCH_LEVEL);
-  give(value, CUSOLVER_VER_PATCH);
+  libraries::give_version_part({CUSOLVER_VER_MAJOR, CUSOLVER_VER_MINOR, CUSOLVER_VER_PATCH}, type,
+                               value, CUSOLVER_STATUS_INVALID_VALUE, CUSOLVER_STATUS_INVALID_VALUE);
 }
 
 }  // namespace anywarp::solver

@@ -1,8 +1,7 @@
 #include "libraries/sparse/handle.h"
 
-#include <array>
-
 #include "libraries/common/handles.h"
+#include "libraries/common/version.h"
 
 namespace anywarp::sparse {
 namespace {
@@ -105,9 +104,8 @@ void get_version(cusparseHandle_t handle, int* version) {
 }
 
 void get_property(libraryPropertyType type, int* value) {
-  constexpr std::array kParts{CUSPARSE_VER_MAJOR, CUSPARSE_VER_MINOR, CUSPARSE_VER_PATCH};
-  require_among(type, MAJOR_VERSION, PATCH_LEVEL);
-  give(value, kParts[type]);
+  libraries::give_version_part({CUSPARSE_VER_MAJOR, CUSPARSE_VER_MINOR, CUSPARSE_VER_PATCH}, type,
+                               value, CUSPARSE_STATUS_INVALID_VALUE, CUSPARSE_STATUS_INVALID_VALUE);
 }
 
 const char* error_name(cusparseStatus_t status) { return text_of(status).name; }
